@@ -1,0 +1,95 @@
+"""Flat arrays of lists, the shape of nearly every table."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .intrinsics import unsigned
+from .jit import kernel, view
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Lists(NamedTuple):
+    """List i is `items[starts[i] : starts[i + 1]]`."""
+
+    starts: Array  # int64
+    items: Array  # int32
+
+
+def lists_of(rows: Sequence[Sequence[int]]) -> Lists:
+    starts = starts_of(np.fromiter(map(len, rows), np.int64, len(rows)))
+    return Lists(starts, np.fromiter(chain.from_iterable(rows), np.int32, starts[-1]))
+
+
+def starts_of(lengths: Array) -> Array:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def grouped(keys: Array, count: int) -> tuple[Array, Array]:
+    """The starts, and the stable order of items, that make lists of the items with equal keys."""
+    starts = starts_of(np.bincount(keys, minlength=count))
+    return starts, _counting_sort(np.array(keys, np.int32), starts[:-1].copy())
+
+
+@kernel
+def _counting_sort(keys: Array, free: Array) -> Array:
+    order = np.empty(len(keys), np.int64)
+    for item in range(len(keys)):
+        order[free[keys[item]]] = item
+        free[keys[item]] += 1
+    return order
+
+
+def row_of_each(starts: Array) -> Array:
+    """For each item, the number of the list that it is in."""
+    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+
+
+def take_rows(starts: Array, rows: Array) -> tuple[Array, Array]:
+    """The starts of some lists by themselves, and the places of their items."""
+    lengths = starts[rows + 1] - starts[rows]
+    taken = starts_of(lengths)
+    return taken, np.arange(taken[-1]) + np.repeat(starts[rows] - taken[:-1], lengths)
+
+
+def take_lists(lists: Lists, rows: Array) -> Lists:
+    starts, places = take_rows(lists.starts, rows)
+    return Lists(starts, lists.items[places])
+
+
+def transposed(lists: Lists, count: int) -> Lists:
+    """For each of `count` items, the sorted numbers of the lists that hold it."""
+    starts, order = grouped(lists.items, count)
+    return Lists(starts, row_of_each(lists.starts)[order])
+
+
+def read_only(table: Any) -> Any:
+    """Freeze the arrays of a table, so that compiled and memory-mapped ones share their kernels."""
+    if isinstance(table, np.ndarray):
+        table.flags.writeable = False
+    elif isinstance(table, tuple):
+        for field in table:
+            read_only(field)
+    return table
+
+
+@view
+def list_at(lists: Lists, index: int) -> Array:
+    return lists.items[lists.starts[unsigned(index)] : lists.starts[unsigned(index + 1)]]
+
+
+@kernel
+def with_room(array: Array, size: int) -> Array:
+    """The array, or a longer copy of it, with at least `size` places."""
+    if size <= len(array):
+        return array
+    longer = np.empty(max(size, 2 * len(array)), array.dtype)
+    for i in range(len(array)):
+        longer[i] = array[i]
+    return longer

@@ -1,0 +1,1 @@
+"""Compiles a rule set into the tables that the engine reads."""

@@ -1,0 +1,108 @@
+"""From a rule set to a model."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Lists, grouped, lists_of, read_only
+from ..engine.automaton import build_automaton
+from ..engine.evidence import DECISIVE, EVIDENCE, NEVER, Sources
+from ..engine.pipeline import Tables
+from ..folder.rule_set import RuleSet
+from ..folder.settings import DECISIONS
+from ..language.canonical import canonical, stems_of
+from ..language.syntax import Cue, Rule, terms_of
+from ..model import Model, Places
+from ..text.words import is_pattern, join_words
+from .programs import compile_programs
+from .scorer import compile_hierarchy, compile_scorer
+
+
+class _Stated(NamedTuple):
+    """A rule, with the category and the file that it is in."""
+
+    category: int
+    file: int
+    rule: Rule
+
+
+def compile_rule_set(rule_set: RuleSet) -> Model:
+    settings, taxonomy, blocks = rule_set.settings, rule_set.taxonomy, rule_set.blocks
+    files = {file: i for i, file in enumerate(dict.fromkeys(block.file for block in blocks))}
+    stated = [_Stated(taxonomy.number[b.category], files[b.file], rule) for b in blocks for rule in b.rules]
+    cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
+    terms = dict.fromkeys(term for each in stated for term in terms_of(each.rule.expression))
+    cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
+    terms |= cue_terms
+    stem_of = stems_of(terms, settings.analysis)
+    distinct = _distinct(stated, stem_of)
+    rules = list(distinct.values())
+
+    spellings = dict.fromkeys(stem_of.values())
+    stems, patterns = [s for s in spellings if not is_pattern(s)], [s for s in spellings if is_pattern(s)]
+    symbol = {spelling: i for i, spelling in enumerate(stems + patterns, 1)}
+    phrases = lists_of([[symbol[stem_of[word]] for word in term.words] for term in terms])
+    automaton, states = build_automaton(phrases, len(stems), len(patterns))
+    state_of = dict(zip(terms, states.tolist(), strict=True))
+    programs = compile_programs([each.rule.expression for each in rules], state_of, len(automaton.failure))
+
+    cue_rows = [(category, file, cue.line, cue_terms[cue.term], state_of[cue.term]) for category, file, cue in cues]
+    cue_category, cue_file, cue_line, cue_text, cue_state = np.array(cue_rows, np.int32).reshape(-1, 5).T
+    cue_starts, order = grouped(cue_state, len(automaton.failure))
+    sources = Sources(
+        np.array([NEVER if r.never else EVIDENCE if r.confidence else DECISIVE for _, _, r in rules], np.uint8),
+        np.array([each.category for each in rules], np.int32),
+        np.array([each.rule.confidence or 1.0 for each in rules], np.float64),
+        Lists(cue_starts, cue_category[order]),
+        np.array([cue.weight for _, _, cue in cues], np.float32)[order],
+    )
+    scorer = compile_scorer(rule_set.weights, taxonomy)
+    gates = scorer.seen.copy()
+    gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
+    hierarchy = compile_hierarchy(taxonomy, gates)
+    rule_files, rule_lines = np.array([(each.file, each.rule.line) for each in rules], np.int32).reshape(-1, 2).T
+    return Model(
+        _revision(rule_set, distinct, cues, stem_of),
+        settings,
+        list(taxonomy.ids),
+        list(taxonomy.names),
+        stems,
+        patterns,
+        list(files),
+        Places([each.rule.text for each in rules], np.arange(len(rules), dtype=np.int32), rule_files, rule_lines),
+        Places([join_words(term.words) for term in cue_terms], cue_text[order], cue_file[order], cue_line[order]),
+        read_only(Tables(automaton, programs, sources, scorer, hierarchy, DECISIONS.index(settings.decision))),
+    )
+
+
+def _distinct(stated: list[_Stated], stem_of: Mapping[str, str]) -> dict[tuple[int, bool, str], _Stated]:
+    """Of a category's equal rules, keep the first of the strongest."""
+    distinct: dict[tuple[int, bool, str], _Stated] = {}
+    for each in stated:
+        key = (each.category, each.rule.never, canonical(each.rule.expression, stem_of))
+        if key not in distinct or (each.rule.confidence or 2) > (distinct[key].rule.confidence or 2):
+            distinct[key] = each
+    return distinct
+
+
+def _revision(
+    rule_set: RuleSet,
+    rules: dict[tuple[int, bool, str], _Stated],
+    cues: list[tuple[int, int, Cue]],
+    stem_of: Mapping[str, str],
+) -> str:
+    """A hash of all that affects tags, and so not of comments, layout, file names or categories' names."""
+    settings, taxonomy, weights = rule_set.settings, rule_set.taxonomy, rule_set.weights
+    rule_lines = [f"{key} {each.rule.confidence}" for key, each in rules.items()]
+    cue_lines = [f"{category} {canonical(cue.term, stem_of)} {cue.weight}" for category, _, cue in cues]
+    facts = [
+        repr((settings.language, settings.stemming, settings.decision, taxonomy.ids, taxonomy.parents)),
+        *(rule_lines if settings.decision == "first-match" else sorted(rule_lines)),
+        *sorted(cue_lines),
+    ]
+    digest = hashlib.sha256("\n".join(facts).encode())
+    if weights:
+        digest.update(weights.seen.tobytes() + weights.table.astype("<f8").tobytes())
+    return digest.hexdigest()[:16]

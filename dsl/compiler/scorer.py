@@ -1,0 +1,29 @@
+"""Compiles a taxonomy and the scorer's weights into tables."""
+
+import numpy as np
+
+from ..arrays import Array, lists_of
+from ..engine.hierarchy import Hierarchy
+from ..engine.stack import Scorer
+from ..folder.taxonomy import Taxonomy
+from ..folder.weights import Weights, default_weights
+
+
+def compile_hierarchy(taxonomy: Taxonomy, gates: Array) -> Hierarchy:
+    return Hierarchy(lists_of(taxonomy.parents), np.array(taxonomy.levels, np.int32), gates.astype(np.uint8))
+
+
+def compile_scorer(weights: Weights | None, taxonomy: Taxonomy) -> Scorer:
+    weights = weights or default_weights(len(taxonomy.ids), False)
+    seen, parents = weights.seen.tolist(), taxonomy.parents
+    wakes = [[parent for parent in each if seen[parent]] for each in parents]
+    for category in np.flatnonzero(weights.seen & (weights.inherits != 0)).tolist():
+        for ancestor in {*parents[category], *(above for parent in parents[category] for above in parents[parent])}:
+            wakes[ancestor].append(category)
+    return Scorer(
+        weights.seen.astype(np.uint8),
+        weights.belief.copy(),
+        weights.stack.copy(),
+        np.where(weights.seen, weights.thresholds, 0.0),
+        lists_of(wakes),
+    )

@@ -1,0 +1,222 @@
+"""From scores and overriding rules to tags that agree with the taxonomy."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Lists, list_at, with_room
+from ..intrinsics import unsigned
+from ..jit import inline, kernel
+from .evidence import Overrides
+from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_lineage
+from .stack import Scores
+
+FLAT, TOP_DOWN, SINGLE, FIRST_MATCH = range(4)
+
+_CHOSEN, _WAITING, _HAS_TAGGED_CHILD = 1, 2, 4
+
+
+class Selection(NamedTuple):
+    """Which tags the caller wants."""
+
+    min_score: float = 0.0
+    most_specific: bool = False
+    by_score: bool = True  # best first; otherwise in the order of the categories
+
+
+class Tags(NamedTuple):
+    """Document d has the tags `starts[d] : starts[d + 1]`."""
+
+    starts: Array  # int64
+    categories: Array  # int32
+    scores: Array  # float64
+    origins: Array  # int32: the category itself, or the descendant that brought it or raised its score
+
+
+class DecideScratch(NamedTuple):
+    # By category, and zero between documents:
+    own: Array  # float64
+    lifted: Array  # float64: above zero once it is a tag
+    flags: Array  # uint8
+    # Free between documents:
+    origin: Array  # int32, by category
+    chosen: Array  # int32
+    waiting: Array  # int32
+    tagged: Array  # int32
+
+
+def decide_scratch(categories: int) -> DecideScratch:
+    lists = (np.zeros(categories + 1, np.int32) for _ in range(4))
+    return DecideScratch(np.zeros(categories), np.zeros(categories), np.zeros(categories, np.uint8), *lists)
+
+
+@kernel
+def decide(
+    scores: Scores,
+    overrides: Overrides,
+    decision: int,
+    thresholds: Array,
+    hierarchy: Hierarchy,
+    selection: Selection,
+    scratch: DecideScratch,
+    walk: Walk,
+) -> Tags:
+    documents = len(scores.starts) - 1
+    starts, size = np.zeros(documents + 1, np.int64), 8 * documents
+    categories, values, origins = np.empty(size, np.int32), np.empty(size), np.empty(size, np.int32)
+    end = 0
+    for d in range(documents):
+        scored = scores.categories[scores.starts[d] : scores.starts[d + 1]]
+        for i in range(len(scored)):
+            scratch.own[unsigned(scored[i])] = scores.scores[unsigned(scores.starts[d] + i)]
+        chosen = _choose(scored, overrides, d, decision, thresholds, hierarchy, scratch, walk)
+        tagged = _bring_ancestors(chosen, hierarchy.parents, scratch)
+        if end + tagged > len(values):
+            size = end + tagged
+            categories, values, origins = with_room(categories, size), with_room(values, size), with_room(origins, size)
+        kept = _select(tagged, hierarchy.parents, selection, scratch)
+        _sort(scratch.chosen, kept, scratch.lifted, selection.by_score)
+        for category in scratch.chosen[:kept]:
+            place = unsigned(end)
+            categories[place], values[place] = category, scratch.lifted[unsigned(category)]
+            origins[place] = scratch.origin[unsigned(category)]
+            end += 1
+        for category in scratch.tagged[:tagged]:
+            scratch.own[unsigned(category)] = scratch.lifted[unsigned(category)] = 0.0
+            scratch.flags[unsigned(category)] = 0
+        for category in scored:
+            scratch.own[unsigned(category)], scratch.flags[unsigned(category)] = 0.0, 0
+        starts[d + 1] = end
+    return Tags(starts, categories[:end], values[:end], origins[:end])
+
+
+@inline
+def _choose(
+    scored: Array,
+    overrides: Overrides,
+    d: int,
+    decision: int,
+    thresholds: Array,
+    hierarchy: Hierarchy,
+    scratch: DecideScratch,
+    walk: Walk,
+) -> int:
+    """List in `scratch.chosen` the categories that are tagged for their own sake."""
+    never, decisive = list_at(overrides.never, d), list_at(overrides.decisive, d)
+    set_forbidden(never, walk, True)
+    count = 0
+    for category in scored:
+        score = scratch.own[unsigned(category)]
+        passes = score >= thresholds[unsigned(category)] and score > 0
+        if passes and not (len(never) and is_forbidden(category, hierarchy.parents, walk)):
+            scratch.chosen[unsigned(count)] = category
+            count += 1
+    if decision == TOP_DOWN:
+        count = _keep_open_paths(count, decisive, hierarchy, scratch, walk)
+    elif decision == SINGLE and count:
+        count = _keep_best(count, thresholds, hierarchy.levels, scratch)
+    for category in scratch.chosen[:count]:
+        scratch.flags[unsigned(category)] = _CHOSEN
+    for category in decisive:
+        if not (len(never) and is_forbidden(category, hierarchy.parents, walk)):
+            scratch.chosen[unsigned(count)] = category
+            count += scratch.flags[unsigned(category)] != _CHOSEN
+            scratch.own[unsigned(category)], scratch.flags[unsigned(category)] = 1.0, _CHOSEN
+    set_forbidden(never, walk, False)
+    return count
+
+
+@inline
+def _keep_open_paths(count: int, decisive: Array, hierarchy: Hierarchy, scratch: DecideScratch, walk: Walk) -> int:
+    """Keep the categories whose every ancestor passed too, or has no way to."""
+    for category in scratch.chosen[:count]:
+        scratch.flags[category] = _CHOSEN
+    for category in decisive:
+        scratch.flags[category] = _CHOSEN
+    kept = 0
+    for category in scratch.chosen[:count]:
+        is_open = True
+        for ancestor in walk.lineage[: trace_lineage(category, hierarchy.parents, walk)]:
+            is_open &= scratch.flags[ancestor] == _CHOSEN or not hierarchy.gates[ancestor]
+        scratch.waiting[kept] = category
+        kept += is_open
+    for category in scratch.chosen[:count]:
+        scratch.flags[category] = 0
+    for category in decisive:
+        scratch.flags[category] = 0
+    for i in range(kept):
+        scratch.chosen[i] = scratch.waiting[i]
+    return kept
+
+
+@inline
+def _keep_best(count: int, thresholds: Array, levels: Array, scratch: DecideScratch) -> int:
+    """Keep the category that is furthest above its threshold; of equals, the deepest and then the first."""
+    best = scratch.chosen[0]
+    for category in scratch.chosen[1:count]:
+        lead = (scratch.own[category] - thresholds[category]) - (scratch.own[best] - thresholds[best])
+        if lead > 0 or (lead == 0 and (levels[category], best) > (levels[best], category)):
+            best = category
+    scratch.chosen[0] = best
+    return 1
+
+
+@inline
+def _bring_ancestors(chosen: int, parents: Lists, scratch: DecideScratch) -> int:
+    """List all tags in `scratch.tagged`, each at the highest score of itself and its tagged descendants."""
+    own, lifted, flags, origin, _, waiting, tagged = scratch
+    count = pending = chosen
+    for i in range(chosen):
+        category = scratch.chosen[i]
+        tagged[i] = waiting[i] = origin[unsigned(category)] = category
+        lifted[unsigned(category)], flags[unsigned(category)] = own[unsigned(category)], _WAITING
+    while pending:
+        pending -= 1
+        category = waiting[unsigned(pending)]
+        flags[unsigned(category)] = 0
+        score = lifted[unsigned(category)]
+        for each in list_at(parents, category):
+            parent = unsigned(each)
+            if lifted[parent] < score:
+                tagged[unsigned(count)] = each
+                count += lifted[parent] == 0
+                lifted[parent], origin[parent] = max(score, own[parent]), origin[unsigned(category)]
+                waiting[unsigned(pending)] = each
+                pending += flags[parent] != _WAITING
+                flags[parent] = _WAITING
+    return count
+
+
+@inline
+def _select(tagged: int, parents: Lists, selection: Selection, scratch: DecideScratch) -> int:
+    """List in `scratch.chosen` the tags that the caller wants."""
+    if selection.most_specific:
+        for category in scratch.tagged[:tagged]:
+            if scratch.lifted[category] >= selection.min_score:
+                for parent in list_at(parents, category):
+                    scratch.flags[parent] = _HAS_TAGGED_CHILD
+    kept = 0
+    for category in scratch.tagged[:tagged]:
+        scratch.chosen[unsigned(kept)] = category
+        kept += scratch.lifted[unsigned(category)] >= selection.min_score and scratch.flags[unsigned(category)] == 0
+    return kept
+
+
+@inline
+def _sort(categories: Array, count: int, scores: Array, by_score: bool) -> None:
+    """Shell sort: most documents have a handful of tags."""
+    gap = 1
+    while 9 * gap < count:
+        gap = 3 * gap + 1
+    while gap:
+        for i in range(gap, count):
+            moving, place = categories[unsigned(i)], i
+            while place >= gap:
+                other = categories[unsigned(place - gap)]
+                lead = scores[unsigned(other)] - scores[unsigned(moving)] if by_score else 0.0
+                if lead > 0 or (lead == 0 and other < moving):
+                    break
+                categories[unsigned(place)] = other
+                place -= gap
+            categories[unsigned(place)] = moving
+        gap //= 3

@@ -1,0 +1,143 @@
+"""From fired rules and cue hits to each category's own evidence."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Lists, with_room
+from ..intrinsics import unsigned
+from ..jit import inline, kernel
+from .match import Hits
+
+EVIDENCE, DECISIVE, NEVER = range(3)  # kinds of rule
+
+
+class Sources(NamedTuple):
+    """What rules and cues say about categories."""
+
+    rule_kind: Array  # uint8
+    rule_category: Array  # int32
+    rule_confidence: Array  # float64
+    cues: Lists  # by term: the categories that have it as a cue
+    cue_weights: Array  # float32, beside cues.items
+
+
+class Evidence(NamedTuple):
+    """Document d has the rows `starts[d] : starts[d + 1]`, one for each category that it touches."""
+
+    starts: Array  # int64
+    categories: Array  # int32
+    values: Array  # float64, with the columns below
+
+
+# The highest confidence of a rule that fired, the sum of those confidences, the sum of the cues,
+# and the number of the first rule that fired.
+BEST, TOTAL, CUES, FIRST_RULE = range(4)
+COLUMNS = 4
+
+
+class Overrides(NamedTuple):
+    """By document, the categories whose decisive or `never` rules fired. They may repeat."""
+
+    decisive: Lists
+    never: Lists
+
+
+class EvidenceScratch(NamedTuple):
+    values: Array  # float64, COLUMNS for each category; zero between documents
+    touched: Array  # uint8, by category; zero between documents
+    categories: Array  # int32
+
+
+def evidence_scratch(categories: int) -> EvidenceScratch:
+    return EvidenceScratch(
+        np.zeros((categories, COLUMNS)), np.zeros(categories, np.uint8), np.zeros(categories + 1, np.int32)
+    )
+
+
+@inline
+def cue_value(count: int, first: int, length: int) -> float:
+    """What a cue's weight is multiplied by."""
+    return (1 + math.log(count) if count > 1 else 1.0) / math.sqrt(length + 20)
+
+
+@kernel
+def cue_values(hits: Hits) -> Array:
+    """The value of each hit."""
+    values = np.empty(len(hits.terms), np.float32)
+    for d in range(len(hits.lengths)):
+        for i in range(hits.starts[d], hits.starts[d + 1]):
+            values[i] = cue_value(hits.counts[i], hits.firsts[i], hits.lengths[d])
+    return values
+
+
+@kernel
+def gather(hits: Hits, fired: Lists, sources: Sources, scratch: EvidenceScratch) -> tuple[Evidence, Overrides]:
+    documents = len(hits.lengths)
+    starts = np.zeros(documents + 1, np.int64)
+    categories, values = np.empty(len(fired.items), np.int32), np.empty(COLUMNS * len(fired.items))
+    rows = 0
+    for d in range(documents):
+        found = _add_rules(fired.items[fired.starts[d] : fired.starts[d + 1]], sources, scratch)
+        if len(sources.cue_weights):
+            found = _add_cues(hits, d, sources, scratch, found)
+        if rows + found > len(categories):
+            categories = with_room(categories, rows + found)
+            values = with_room(values, COLUMNS * len(categories))
+        for category in scratch.categories[:found]:
+            categories[unsigned(rows)], scratch.touched[unsigned(category)] = category, 0
+            for column in range(COLUMNS):
+                values[unsigned(COLUMNS * rows + column)] = scratch.values[unsigned(category), column]
+                scratch.values[unsigned(category), column] = 0
+            rows += 1
+        starts[d + 1] = rows
+    evidence = Evidence(starts, categories[:rows], values[: COLUMNS * rows].reshape(rows, COLUMNS))
+    return evidence, Overrides(_of_kind(fired, sources, DECISIVE), _of_kind(fired, sources, NEVER))
+
+
+@inline
+def _touch(scratch: EvidenceScratch, category: int, found: int) -> int:
+    scratch.categories[unsigned(found)] = category
+    found += scratch.touched[unsigned(category)] == 0
+    scratch.touched[unsigned(category)] = 1
+    return found
+
+
+@inline
+def _add_rules(rules: Array, sources: Sources, scratch: EvidenceScratch) -> int:
+    found = 0
+    for rule in rules:
+        if sources.rule_kind[unsigned(rule)] == EVIDENCE:
+            category, confidence = sources.rule_category[unsigned(rule)], sources.rule_confidence[unsigned(rule)]
+            found = _touch(scratch, category, found)
+            values = scratch.values[unsigned(category)]
+            values[FIRST_RULE] = min(values[FIRST_RULE], rule) if values[BEST] else rule
+            values[BEST] = max(values[BEST], confidence)
+            values[TOTAL] += confidence
+    return found
+
+
+@inline
+def _add_cues(hits: Hits, d: int, sources: Sources, scratch: EvidenceScratch, found: int) -> int:
+    starts, categories = sources.cues
+    for i in range(hits.starts[d], hits.starts[d + 1]):
+        term = hits.terms[unsigned(i)]
+        value = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], hits.lengths[d])
+        for cue in range(starts[unsigned(term)], starts[unsigned(term + 1)]):
+            category = categories[unsigned(cue)]
+            found = _touch(scratch, category, found)
+            scratch.values[unsigned(category), CUES] += value * sources.cue_weights[unsigned(cue)]
+    return found
+
+
+@kernel
+def _of_kind(fired: Lists, sources: Sources, kind: int) -> Lists:
+    starts, categories = np.zeros(len(fired.starts), np.int64), np.empty(len(fired.items) + 1, np.int32)
+    count = 0
+    for d in range(len(starts) - 1):
+        for rule in fired.items[fired.starts[d] : fired.starts[d + 1]]:
+            categories[unsigned(count)] = sources.rule_category[unsigned(rule)]
+            count += sources.rule_kind[unsigned(rule)] == kind
+        starts[d + 1] = count
+    return Lists(starts, categories[:count])

@@ -1,0 +1,152 @@
+"""From words to the terms that each document hits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Lists, with_room
+from ..intrinsics import unsigned
+from ..jit import inline, kernel
+from ..text.scanner import Words
+from .automaton import Automaton, follow, pair_bit, step
+
+
+class Symbols(NamedTuple):
+    """What each word number means to the automaton."""
+
+    stem: Array  # int32
+    patterns: Lists
+
+
+class Hits(NamedTuple):
+    """Document d hits `terms[starts[d] : starts[d + 1]]`, each listed once."""
+
+    starts: Array  # int64
+    terms: Array  # int32
+    counts: Array  # int32: how often the term occurs
+    firsts: Array  # int32: the position of the word that ends its first occurrence
+    lengths: Array  # int32, by document: its number of words
+
+
+class MatchScratch(NamedTuple):
+    counts: Array  # int32, by state; zero between documents
+    terms: Array  # int32
+    firsts: Array  # int32
+    live: Array  # int32: two rows for the states that hold a pattern
+
+
+def match_scratch(automaton: Automaton) -> MatchScratch:
+    size = len(automaton.failure) + 1
+    return MatchScratch(*(np.zeros(size, np.int32) for _ in range(3)), np.zeros((2, size), np.int32))
+
+
+@kernel
+def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchScratch) -> Hits:
+    documents = len(words.starts) - 1
+    starts, lengths = np.zeros(documents + 1, np.int64), np.empty(documents, np.int32)
+    longest = 0
+    for d in range(documents):
+        lengths[d] = words.starts[d + 1] - words.starts[d]
+        longest = max(longest, lengths[d])
+    states, pairs = np.empty(longest, np.int32), np.empty(longest + 1, np.int32)
+    size = len(words.numbers)
+    terms, counts, firsts = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    for d in range(documents):
+        numbers = words.numbers[words.starts[d] : words.starts[d + 1]]
+        found = _match_stems(numbers, symbols.stem, automaton, scratch, states, pairs)
+        if automaton.patterns:
+            found = _match_patterns(numbers, symbols, automaton, scratch, states, found)
+        first = starts[d]
+        starts[d + 1] = end = first + found
+        if end > len(terms):
+            terms, counts, firsts = with_room(terms, end), with_room(counts, end), with_room(firsts, end)
+        for i in range(found):
+            term, place = scratch.terms[unsigned(i)], unsigned(first + i)
+            terms[place], counts[place], firsts[place] = term, scratch.counts[unsigned(term)], scratch.firsts[i]
+            scratch.counts[unsigned(term)] = 0
+    end = starts[documents]
+    return Hits(starts, terms[:end], counts[:end], firsts[:end], lengths)
+
+
+@inline
+def _hit(scratch: MatchScratch, term: int, position: int, found: int) -> int:
+    before = scratch.counts[unsigned(term)]
+    scratch.counts[unsigned(term)] = before + 1
+    scratch.terms[unsigned(found)], scratch.firsts[unsigned(found)] = term, position
+    return found + (before == 0)
+
+
+@inline
+def _match_stems(
+    numbers: Array, stem: Array, automaton: Automaton, scratch: MatchScratch, states: Array, pairs: Array
+) -> int:
+    """Record the terms that are spelt in stems, and leave the state after each word in `states`.
+
+    After a pair of words that is in no phrase, the state is just the second word's symbol. So loops
+    without branches set that for every word, and the automaton steps only at the other pairs.
+    """
+    known = 0
+    for position in range(len(numbers)):
+        symbol = stem[unsigned(numbers[position])]
+        states[position], pairs[unsigned(known)] = symbol, position
+        known += symbol != 0
+    pair_filter = automaton.pair_filter
+    found = paired = previous = 0
+    adjacent = -1
+    for i in range(known):
+        position = pairs[i]
+        symbol = states[unsigned(position)]
+        found = _hit(scratch, symbol, position, found)
+        bit = pair_bit(pair_filter, previous, symbol)
+        pairs[unsigned(paired)] = position
+        paired += pair_filter[unsigned(bit >> 6)] >> (bit & 63) & (position == adjacent)
+        previous, adjacent = symbol, position + 1
+    for i in range(paired):
+        position = pairs[i]
+        state = step(automaton, states[unsigned(position - 1)], states[unsigned(position)])
+        states[unsigned(position)] = state
+        term = automaton.phrase_end[unsigned(state)]
+        while term:
+            found = _hit(scratch, term, position, found)
+            term = automaton.phrase_end[unsigned(automaton.failure[unsigned(term)])]
+    return found
+
+
+@inline
+def _match_patterns(
+    numbers: Array, symbols: Symbols, automaton: Automaton, scratch: MatchScratch, states: Array, found: int
+) -> int:
+    """Record the terms that hold a pattern, by following every phrase that is under way."""
+    live, alive = scratch.live, 0
+    for position in range(len(numbers)):
+        number = numbers[position]
+        patterns = symbols.patterns.items[symbols.patterns.starts[number] : symbols.patterns.starts[number + 1]]
+        if alive == 0 and len(patterns) == 0:
+            continue
+        before, after = live[position & 1], live[~position & 1]
+        reached = 0
+        for state in before[:alive]:
+            reached = _advance(automaton, state, symbols.stem[number], after, reached)
+        for pattern in patterns:
+            found = _hit(scratch, pattern, position, found)
+            after[reached] = pattern
+            reached += 1
+            for state in before[:alive]:
+                reached = _advance(automaton, state, pattern, after, reached)
+            state = states[position - 1] if position else 0
+            while state:
+                reached = _advance(automaton, state, pattern, after, reached)
+                state = automaton.failure[state]
+        alive = 0
+        for state in after[:reached]:
+            if automaton.phrase_end[state]:
+                found = _hit(scratch, state, position, found)
+            after[alive] = state
+            alive += automaton.has_edges[state] != 0
+    return found
+
+
+@inline
+def _advance(automaton: Automaton, state: int, symbol: int, after: Array, reached: int) -> int:
+    after[reached] = follow(automaton, state, symbol) if automaton.has_edges[state] else 0
+    return reached + (after[reached] != 0)

@@ -1,0 +1,24 @@
+"""Reading the text files that people edit."""
+
+from pathlib import Path
+
+import webencodings
+
+from .errors import Diagnostic, InputError
+
+
+def read_text(path: Path) -> str:
+    """Read UTF-8, or what a byte order mark announces, with every kind of line end as a line feed."""
+    try:
+        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
+    except OSError as error:
+        raise unreadable(path, error) from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
+        raise InputError(Diagnostic("encoding", message, str(path), line, fix="save the file as UTF-8")) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unreadable(path: Path | str, error: OSError) -> InputError:
+    return InputError(Diagnostic("unreadable", error.strerror or str(error), str(path)))

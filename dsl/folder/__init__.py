@@ -1,0 +1,1 @@
+"""The rule folder: its settings, taxonomy, scorer and rule files."""

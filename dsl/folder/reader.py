@@ -1,0 +1,123 @@
+"""Reads a rule folder, or a single rule file."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from ..errors import Diagnostic, InputError, did_you_mean
+from ..files import read_text, unreadable
+from ..language.parser import parse
+from ..language.syntax import Block
+from .generated import LEDGER_FILE, run_of
+from .layout import JOURNAL, rule_files
+from .rule_set import RuleSet
+from .settings import SETTINGS_FILE, Settings, line_of_key, read_settings
+from .taxonomy import TAXONOMY_FILE, Taxonomy, flat_taxonomy, read_taxonomy
+from .weights import Weights, parse_weights
+
+_MOST_SUGGESTIONS = 20
+
+
+def read_rule_set(path: Path) -> RuleSet:
+    """Raises InputError with the faults of all rule files."""
+    if path.is_dir():
+        if (path / JOURNAL).exists():
+            message, fix = "training is writing this folder, or was cut short", "wait for it, or train again"
+            raise InputError(Diagnostic("half-written", message, str(path), fix=fix))
+        folder, files = path, rule_files(path)
+        if not files:
+            raise InputError(Diagnostic("no-rules", "there is no .rules file in this folder", str(path)))
+        settings = _settings_in(folder)
+    else:
+        above = (each for each in Path(os.path.abspath(path)).parents if (each / SETTINGS_FILE).exists())  # noqa: PTH100
+        folder, files = next(above, None), [path]
+        # The scorer's weights suppose the evidence of the whole folder.
+        settings = replace(_settings_in(folder), scorer="") if folder else Settings()
+    base = path if path.is_dir() else path.parent
+    blocks, runs = _read_blocks(files, base, with_generated=bool(settings.scorer))
+    if folder and os.path.lexists(folder / TAXONOMY_FILE):
+        taxonomy = read_taxonomy(folder / TAXONOMY_FILE)
+    else:
+        taxonomy = flat_taxonomy(block.category for block in blocks)
+    _check_categories(blocks, taxonomy, base)
+    weights = _read_scorer(base, settings.scorer, taxonomy, runs) if settings.scorer else None
+    _check_cues(blocks, taxonomy, weights, base)
+    return RuleSet(settings, taxonomy, blocks, weights)
+
+
+def _settings_in(folder: Path) -> Settings:
+    return read_settings(folder / SETTINGS_FILE) if os.path.lexists(folder / SETTINGS_FILE) else Settings()
+
+
+def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[list[Block], dict[Path, str]]:
+    """Also gives the run of each generated file. Those hold cues, which only a scorer reads."""
+    blocks: list[Block] = []
+    runs: dict[Path, str] = {}
+    faults: list[Diagnostic] = []
+    for file in files:
+        try:
+            text = read_text(file)
+            parsed = parse(text, str(file))
+        except InputError as error:
+            faults += error.diagnostics
+            continue
+        name, run = file.relative_to(base).as_posix(), run_of(text)
+        if run:
+            runs[file] = run
+        for block in parsed:
+            block.file = name
+            if run and not with_generated:
+                block.cues = []
+        blocks += parsed
+    if faults:
+        raise InputError(*faults)
+    return blocks, runs
+
+
+def _check_categories(blocks: list[Block], taxonomy: Taxonomy, base: Path) -> None:
+    faults = []
+    for block in blocks:
+        if block.category not in taxonomy.number:
+            known = taxonomy.ids if len(faults) < _MOST_SUGGESTIONS else ()
+            fix = did_you_mean(block.category, known, f"add it to {TAXONOMY_FILE}")
+            message = f'"{block.category}" is not in the taxonomy'
+            faults.append(Diagnostic("unknown-category", message, str(base / block.file), block.line, 1, fix))
+    if faults:
+        raise InputError(*faults)
+
+
+def _check_cues(blocks: list[Block], taxonomy: Taxonomy, weights: Weights | None, base: Path) -> None:
+    faults = [
+        Diagnostic(
+            "unscored-cue",
+            f'no scorer weighs the cues of "{block.category}"',
+            str(base / block.file),
+            block.cues[0].line,
+            fix="write a rule instead, or train with --method stacked",
+        )
+        for block in blocks
+        if block.cues and (weights is None or not weights.seen[taxonomy.number[block.category]])
+    ]
+    if faults:
+        raise InputError(*faults)
+
+
+def _read_scorer(folder: Path, name: str, taxonomy: Taxonomy, runs: dict[Path, str]) -> Weights:
+    path = folder / name
+    if not path.is_file():
+        line = line_of_key(read_text(folder / SETTINGS_FILE), "scorer")
+        message, fix = f"the scorer {name} is missing", "restore it, or train again"
+        raise InputError(Diagnostic("missing-scorer", message, str(folder / SETTINGS_FILE), line, fix=fix))
+    text = read_text(path)
+    if (ledger := folder / LEDGER_FILE).exists():
+        try:
+            with ledger.open(encoding="utf-8-sig", errors="replace") as lines:
+                runs = runs | {ledger: run_of(lines.readline())}
+        except OSError as error:
+            raise unreadable(ledger, error) from None
+    for file, run in runs.items():
+        if run != run_of(text):
+            message = f"this file and {name} come from different training runs"
+            fix = "restore the generated files from one commit, or train again"
+            raise InputError(Diagnostic("mixed-runs", message, str(file), 1, fix=fix))
+    return parse_weights(text, path, taxonomy)

@@ -1,0 +1,17 @@
+"""All that a rule folder says."""
+
+from dataclasses import dataclass
+
+from ..language.syntax import Block
+from .settings import Settings
+from .taxonomy import Taxonomy
+from .weights import Weights
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    settings: Settings
+    taxonomy: Taxonomy
+    blocks: list[Block]
+    """In the order of their files' names, and then of their lines. Files are named from the folder."""
+    weights: Weights | None = None

@@ -1,0 +1,78 @@
+"""taxorule.toml."""
+
+import re
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from ..errors import Diagnostic, InputError, did_you_mean
+from ..files import read_text
+from ..text.analysis import LANGUAGES, Analysis
+
+SETTINGS_FILE = "taxorule.toml"
+FORMAT = 1
+DECISIONS = ("flat", "top-down", "single", "first-match")
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    format: int = FORMAT
+    language: str = "english"
+    stemming: bool = True
+    decision: str = "flat"
+    scorer: str = ""
+    """The scorer's file, relative to the folder; empty for none."""
+    training: dict[str, Any] = field(default_factory=dict)
+    """The options that the folder was trained with. Tagging does not read them."""
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self.language, self.stemming)
+
+
+def read_toml(path: Path) -> tuple[dict[str, Any], str]:
+    """A file's values and its text."""
+    text = read_text(path)
+    try:
+        return tomllib.loads(text), text
+    except tomllib.TOMLDecodeError as error:
+        message, _, place = str(error).partition(" (at ")
+        line, column = map(int, re.findall(r"\d+", place) or (text.count("\n") + 1, 0))
+        fix = 'write key = value, with text in straight quotes: language = "english"'
+        raise InputError(Diagnostic("toml", message, str(path), line, column, fix)) from None
+
+
+def line_of_key(text: str, key: str) -> int:
+    found = re.search(rf"""^[ \t\["']*{re.escape(key)}["']?[ \t]*[=\].]""", text, re.MULTILINE)
+    return text.count("\n", 0, found.start()) + 1 if found else 1
+
+
+def read_settings(path: Path) -> Settings:
+    values, text = read_toml(path)
+    if type(values.get("format")) is int and values["format"] > FORMAT:
+        message = f"this folder has format {values['format']}; this taxorule reads format {FORMAT}"
+        raise InputError(Diagnostic("format", message, str(path), line_of_key(text, "format"), fix="upgrade taxorule"))
+    faults = [
+        Diagnostic("setting", fault[0], str(path), line_of_key(text, key), fix=fault[1])
+        for key, value in values.items()
+        if (fault := _fault_in(key, value))
+    ]
+    if faults:
+        raise InputError(*faults)
+    return Settings(**values)
+
+
+def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
+    keys = [each.name for each in fields(Settings)]
+    if key not in keys:
+        return f"{key} is not a setting", did_you_mean(key, keys, f"the settings are {', '.join(keys)}")
+    kind = type(getattr(Settings(), key))
+    if type(value) is not kind:
+        wanted = {int: "a whole number", str: "text in quotes", bool: "true or false", dict: "a table"}[kind]
+        return f"{key} cannot be {value!r}", f"write {wanted}"
+    choices = {"format": (FORMAT,), "language": LANGUAGES, "decision": DECISIONS}.get(key)
+    if choices and value not in choices:
+        names = list(map(str, choices))
+        return f"{key} cannot be {value!r}", did_you_mean(str(value), names, f"choose from {', '.join(names)}")
+    return None

@@ -1,0 +1,142 @@
+"""Categories and the edges between them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import Diagnostic, InputError, did_you_mean
+from ..files import read_text
+from .tsv import tsv_rows, tsv_text
+
+TAXONOMY_FILE = "taxonomy.tsv"
+
+
+class Edge(NamedTuple):
+    """A row of a taxonomy. A root has the empty string as its parent."""
+
+    category: str
+    parent: str = ""
+    name: str = ""
+    synonyms: tuple[str, ...] = ()
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    """A DAG. Categories are numbered in the sorted order of their ids."""
+
+    ids: tuple[str, ...]
+    parents: tuple[tuple[int, ...], ...]
+    names: tuple[str, ...]
+    synonyms: tuple[tuple[str, ...], ...]
+
+    @cached_property
+    def number(self) -> dict[str, int]:
+        return {category: i for i, category in enumerate(self.ids)}
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.ids]
+        for child, parents in enumerate(self.parents):
+            for parent in parents:
+                children[parent].append(child)
+        return children
+
+    @cached_property
+    def top_down(self) -> list[int]:
+        """The categories, each after its parents."""
+        return list(TopologicalSorter(dict(enumerate(self.parents))).static_order())
+
+    @cached_property
+    def levels(self) -> list[int]:
+        """The length of each category's longest path from a root, which has level 1."""
+        levels = [1] * len(self.ids)
+        for category in self.top_down:
+            levels[category] += max((levels[parent] for parent in self.parents[category]), default=0)
+        return levels
+
+    def path(self, category: int) -> list[int]:
+        """From a root to the category, through first parents."""
+        path = [category]
+        while parents := self.parents[path[-1]]:
+            path.append(parents[0])
+        return path[::-1]
+
+    def with_ancestors(self, categories: Iterable[int]) -> set[int]:
+        found = set(categories)
+        waiting = list(found)
+        while waiting:
+            for parent in self.parents[waiting.pop()]:
+                if parent not in found:
+                    found.add(parent)
+                    waiting.append(parent)
+        return found
+
+    def edges(self) -> Iterator[Edge]:
+        for category, parents, name, synonyms in zip(self.ids, self.parents, self.names, self.synonyms, strict=True):
+            for parent in [self.ids[parent] for parent in parents] or [""]:
+                yield Edge(category, parent, name, synonyms)
+
+
+def flat_taxonomy(categories: Iterable[str]) -> Taxonomy:
+    return build_taxonomy([Edge(category) for category in set(categories)], "")
+
+
+def build_taxonomy(edges: list[Edge], file: str) -> Taxonomy:
+    """Raises InputError for unknown parents and cycles."""
+    ids = tuple(sorted({edge.category for edge in edges}))
+    number = {category: i for i, category in enumerate(ids)}
+    parents: list[set[int]] = [set() for _ in ids]
+    names: list[dict[str, None]] = [{} for _ in ids]
+    faults = []
+    for edge in edges:
+        names[number[edge.category]].update(dict.fromkeys(filter(None, (edge.name, *edge.synonyms))))
+        if edge.parent in number:
+            parents[number[edge.category]].add(number[edge.parent])
+        elif edge.parent:
+            fix = did_you_mean(edge.parent, ids if len(faults) < 10 else (), "add a row for it")
+            message = f'the parent "{edge.parent}" is not a category'
+            faults.append(Diagnostic("unknown-parent", message, file, edge.line, fix=fix))
+    if faults:
+        raise InputError(*faults)
+    taxonomy = Taxonomy(
+        ids,
+        tuple(tuple(sorted(each)) for each in parents),
+        tuple(next(iter(each), category) for each, category in zip(names, ids, strict=True)),
+        tuple(tuple(each)[1:] for each in names),
+    )
+    try:
+        _ = taxonomy.top_down
+    except CycleError as error:
+        cycle = [ids[category] for category in error.args[1]]
+        line = next(edge.line for edge in edges if [edge.parent, edge.category] == cycle[:2])
+        message = f"a category is its own ancestor: {' > '.join(cycle)}"
+        raise InputError(Diagnostic("cycle", message, file, line, fix="remove one of these edges")) from None
+    return taxonomy
+
+
+def read_taxonomy(path: Path) -> Taxonomy:
+    """Read a TSV with `id`, `parent` and optionally `name` and `synonyms`, which `|` separates."""
+    rows = list(tsv_rows(read_text(path)))
+    header = [cell.casefold() for cell in rows[0][1]] if rows else []
+    if "id" not in header or "parent" not in header:
+        message, fix = "the columns id and parent are missing", "start with the header id, parent, name, between tabs"
+        raise InputError(Diagnostic("taxonomy-header", message, str(path), rows[0][0] if rows else 1, fix=fix))
+    edges = []
+    for line, cells in rows[1:]:
+        row = dict(zip(header, cells, strict=False))
+        if not row.get("id") or any(cells[len(header) :]):
+            message = "this row has more cells than the header" if row.get("id") else "this row has no id"
+            raise InputError(Diagnostic("taxonomy-row", message, str(path), line, fix="check its tabs"))
+        synonyms = tuple(filter(None, map(str.strip, row.get("synonyms", "").split("|"))))
+        edges.append(Edge(row["id"], row.get("parent", ""), row.get("name", ""), synonyms, line))
+    return build_taxonomy(edges, str(path))
+
+
+def taxonomy_text(taxonomy: Taxonomy) -> str:
+    columns = 4 if any(taxonomy.synonyms) else 3
+    rows = [(edge.category, edge.parent, edge.name, "|".join(edge.synonyms)) for edge in taxonomy.edges()]
+    return tsv_text(row[:columns] for row in [("id", "parent", "name", "synonyms"), *rows])

@@ -1,0 +1,91 @@
+"""Machine operations that numba lacks, as portable LLVM code. They can be called from kernels only."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic as _numba_intrinsic
+
+_I8, _I64 = ir.IntType(8), ir.IntType(64)
+_BLOCK = ir.VectorType(_I8, 64)
+
+
+def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return _numba_intrinsic(definition)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:
+    """A pointer to `array[index]`, for a call whose first arguments are those two."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    return builder.bitcast(builder.gep(array.data, [arguments[1]]), pointee.as_pointer())
+
+
+@_intrinsic
+def load_eight(_typing: Any, data: Any, _index: Any) -> Any:
+    """`load_eight(data, i)`: bytes i to i + 7 as one int64."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, _I64), align=1)
+
+    return types.int64(data, types.int64), generate
+
+
+@_intrinsic
+def word_byte_mask(_typing: Any, data: Any, _index: Any) -> Any:
+    """`word_byte_mask(data, i)`: a bit for each of 64 bytes that is an ASCII letter or digit, or not ASCII."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def each(value: int) -> Any:
+            return ir.Constant(_BLOCK, [value] * 64)
+
+        def within(block: Any, first: str, count: int) -> Any:
+            return builder.icmp_unsigned("<", builder.sub(block, each(ord(first))), each(count))
+
+        block = builder.load(_address(context, builder, signature, arguments, _BLOCK), align=1)
+        alphanumeric = builder.or_(within(builder.or_(block, each(0x20)), "a", 26), within(block, "0", 10))
+        return builder.bitcast(builder.or_(alphanumeric, builder.icmp_signed("<", block, each(0))), _I64)
+
+    return types.int64(data, types.int64), generate
+
+
+@_intrinsic
+def trailing_zeros(_typing: Any, _bits: Any) -> Any:
+    """`trailing_zeros(bits)`: the index of the lowest bit that is set, or 64."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.Constant(ir.IntType(1), 0))
+
+    return types.int64(types.int64), generate
+
+
+@_intrinsic
+def popcount(_typing: Any, _bits: Any) -> Any:
+    """`popcount(bits)`: how many bits are set."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
+
+
+@_intrinsic
+def high_product(_typing: Any, _hashed: Any, _size: Any) -> Any:
+    """`high_product(hashed, size)`: a number below `size` that the high bits of `hashed` choose."""
+
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        wide = ir.IntType(128)
+        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
+        return builder.trunc(builder.lshr(product, ir.Constant(wide, 64)), _I64)
+
+    return types.int64(types.int64, types.int64), generate
+
+
+@_intrinsic
+def unsigned(_typing: Any, _index: Any) -> Any:
+    """`array[unsigned(i)]` spares numba's test for a negative index. Use it for indexing only."""
+
+    def generate(_context: Any, _builder: Any, _signature: Any, arguments: Any) -> Any:
+        return arguments[0]
+
+    return types.uint64(types.int64), generate

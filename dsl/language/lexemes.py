@@ -1,0 +1,97 @@
+"""Reads the values of single tokens, and says in plain words what is wrong with one."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from ..text.words import is_word_character, split_term
+from .printer import category_text, is_bare_category
+from .syntax import Term
+
+LONGEST_PHRASE = 100
+
+_CURLY_QUOTES = "“”„‟«»「」『』"
+_CLOSED = re.compile(r'"(?:[^"\\]|\\.)*"')
+_NUMBER = re.compile(r"[0-9]*\.?[0-9]+(?:[eE]-[0-9]+)?")
+_SIGN_OF_A_NAME = re.compile(r"(?<=[^\W\d_])[+#]+(?![^\W_])")
+
+
+class Fault(Exception):
+    """What is wrong with a token, `offset` characters into it."""
+
+    def __init__(self, code: str, message: str, fix: str, offset: int = 0) -> None:
+        super().__init__(message)
+        self.code, self.message, self.fix, self.offset = code, message, fix, offset
+
+
+@lru_cache(maxsize=1 << 16)
+def read_term(text: str) -> Term:
+    """The term that is written as a quoted string, or as bare words with spaces between them."""
+    if text.startswith('"'):
+        content = _unquote(text)
+        if sign := _SIGN_OF_A_NAME.search(text):
+            message = f"{sign.group()} would be ignored, so that the term matches without it"
+            raise Fault("symbol", message, "remove it", sign.start())
+    else:
+        content = text
+        _check_bare(text)
+    words = split_term(content)
+    if not words:
+        raise Fault("empty-term", f"{text} has no letter or digit, so it can never match", "remove it")
+    if len(words) > LONGEST_PHRASE:
+        message = f"this phrase has {len(words)} words; the limit is {LONGEST_PHRASE}"
+        raise Fault("long-phrase", message, "shorten it, or join its parts with ^")
+    return Term(words)
+
+
+def read_category(text: str) -> str:
+    if not text.startswith('"'):
+        _check_quotes(text)
+        if not is_bare_category(text):
+            raise Fault("category-name", f"the id {text} needs quotes", f"write category {category_text(text)}")
+        return text
+    if not (category := _unquote(text)):
+        raise Fault("category-name", "a category's id is empty", "write the id between the quotes")
+    return category
+
+
+def read_confidence(text: str) -> float:
+    number = text[1:].strip()
+    if _NUMBER.fullmatch(number) and 0 < float(number) <= 1:
+        return float(number)
+    raise Fault("confidence", f"{text} is not a confidence", "write a number above 0 and at most 1, such as @0.87")
+
+
+def _unquote(text: str) -> str:
+    if not _CLOSED.fullmatch(text):
+        raise Fault("unclosed-quote", "this quotation mark is never closed", 'add " at the end of the phrase')
+    return re.sub(r'\\(["\\])', r"\1", text[1:-1])
+
+
+def _check_quotes(text: str) -> None:
+    for offset, character in enumerate(text):
+        if character in _CURLY_QUOTES or (character in "‘'" and offset == 0):
+            plain = text.strip(_CURLY_QUOTES + "‘’'")
+            raise Fault("curly-quote", f"{character} is not a quotation mark here", f'write "{plain}"', offset)
+
+
+def _check_bare(text: str) -> None:
+    if text.isalnum():
+        return
+    _check_quotes(text)
+    for word in re.finditer(r"\S+", text):
+        inner = range(word.end() - len(word.group().lstrip("-'.")), word.start() + len(word.group().rstrip("-'.")))
+        for offset in range(*word.span()):
+            character = text[offset]
+            if is_word_character(character) or character in "*?" or (character in "-'." and offset in inner):
+                continue
+            shown = character if character.isprintable() else unicodedata.name(character, ascii(character))
+            if character == "#":
+                fix = "put a space before a comment; a term cannot hold #"
+            elif character in "+-" and offset == word.start():
+                fix = "write ¬term to exclude a term; a cue is a weight and one term, such as +0.5 wheat"
+            elif character == "+":
+                fix = "remove it"
+            else:
+                fix = f'remove it, or write "{text}" for these words in a row'
+            raise Fault("symbol", f"{shown} is not allowed in a term", fix, offset)

@@ -1,0 +1,109 @@
+"""The Python interface to the engine."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from .arrays import read_only, starts_of
+from .engine.decide import Selection, Tags
+from .engine.pipeline import Trace
+from .loading import load_model
+from .model import Model
+from .reasons import Explainer, Reasons
+from .text.word_table import encode
+from .workspace import Lexicon, Workspace
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+
+class Tag(NamedTuple):
+    category: str
+    score: float
+    reasons: Reasons | None = None
+
+
+class Tagger:
+    """Tags documents with a rule set. It is thread-safe, tags without the GIL, and can be pickled."""
+
+    def __init__(self, model: Model) -> None:
+        read_only(model.tables)
+        self.model = model
+        self._lexicon = Lexicon(model)
+        self._idle: list[Workspace] = []  # the last one used is the next, as its words are the warmest
+
+    @classmethod
+    def load(cls, rules: str | PathLike[str]) -> "Tagger":
+        """Load a rule folder, a `.rules` file or a bundle. Raises InputError with every fault that it finds."""
+        return cls(load_model(Path(rules)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger, (self.model,)
+
+    @property
+    def categories(self) -> list[str]:
+        """The ids of all categories, in the order of `score_matrix`'s columns."""
+        return self.model.categories
+
+    @property
+    def revision(self) -> str:
+        """A hash of all that affects tags."""
+        return self.model.revision
+
+    def tag(self, text: str, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False) -> list[Tag]:
+        """The document's tags, best first.
+
+        `min_score` drops tags that score lower. `most_specific` then drops the ancestors of other tags.
+        `reasons` fills in each tag's reasons.
+        """
+        return self.tag_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons)[0]
+
+    def tag_batch(
+        self, texts: Iterable[str], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+    ) -> list[list[Tag]]:
+        """Each document's tags, as `tag` gives them."""
+        results: list[list[Tag]] = []
+        for found, trace in self.slices(texts, Selection(float(min_score), bool(most_specific)), bool(reasons)):
+            starts, categories, scores, _ = found
+            columns: list[Iterable[Any]] = [
+                map(self.model.categories.__getitem__, categories.tolist()),
+                scores.tolist(),
+            ]
+            if trace:
+                explainer = Explainer(self.model, found, trace)
+                columns.append([each for d in range(len(starts) - 1) for each in explainer.reasons(d)])
+            tags = list(map(Tag, *columns))
+            results += (tags[start:end] for start, end in pairwise(starts.tolist()))
+        return results
+
+    def score_matrix(self, texts: Iterable[str], *, min_score: float = 0, most_specific: bool = False) -> "csr_matrix":
+        """A sparse matrix of documents by `categories`, with the score of each tag."""
+        from scipy.sparse import csr_matrix
+
+        counts, categories, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
+        for tags, _ in self.slices(texts, Selection(float(min_score), bool(most_specific), by_score=False)):
+            counts.append(tags.starts[1:] - tags.starts[:-1])
+            categories.append(tags.categories)
+            scores.append(tags.scores)
+        starts = starts_of(np.concatenate(counts))
+        shape = (len(starts) - 1, len(self.categories))
+        return csr_matrix((np.concatenate(scores), np.concatenate(categories), starts), shape=shape)
+
+    def slices(
+        self, texts: Iterable[str], selection: Selection, tell: bool = False
+    ) -> Iterator[tuple[Tags, Trace | None]]:
+        """The engine's own arrays, for one slice of the documents after another. `tell` asks for the trace."""
+        if isinstance(texts, str):
+            raise TypeError("expected several texts; use tag() for one")
+        for part in encode(texts if isinstance(texts, list) else list(texts)):
+            try:
+                workspace = self._idle.pop()
+            except IndexError:
+                workspace = Workspace(self.model, self._lexicon)
+            result = workspace.tag(part, selection, tell)
+            self._idle.append(workspace)  # not after an exception, which may have left it half updated
+            yield result

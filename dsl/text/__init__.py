@@ -1,0 +1,1 @@
+"""Text analysis: the one definition of a word, and the scanner that finds words at speed."""

@@ -1,0 +1,261 @@
+"""The kernel that turns UTF-8 into word numbers.
+
+It cuts text into chunks, which are nearly always one word as it was typed, and looks each one up
+in a hash table. A chunk that is not there is added under the next number, for Python to analyse.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..intrinsics import high_product, load_eight, popcount, trailing_zeros, unsigned, word_byte_mask
+from ..jit import Held, inline, kernel
+from .characters import COMBINING, LETTER, SEPARATOR, UNCLASSIFIED
+
+PADDING = 64  # readable bytes that must follow the last document
+MOST_WORDS_A_BYTE = 2  # one three-byte square such as ㌖ is six words
+
+# What stops a scan, as negative results.
+TABLE_FULL, NEW_SCRIPT = -1, -2
+
+# Places in `Chunks.counters`.
+NUMBERS, SPELLING_BYTES, SEED = range(3)
+
+HAS_PARTS = -(1 << 31)  # a slot's sign bit
+_NUMBER = ~HAS_PARTS
+_KEY_BYTES = 16
+_LONGEST_LIKELY_WORD = 40
+_KEY_MASKS = np.frombuffer(b"".join((b"\xff" * length).ljust(16, b"\0") for length in range(17)), np.int64).copy()
+
+
+class Chunks(NamedTuple):
+    """A hash table from a chunk's bytes to its number, counting from 1.
+
+    Keys lie in the order in which they were met, so that those of common words share a few cache lines.
+    """
+
+    slots: Array  # int32, open addressing: 0, or a number and perhaps HAS_PARTS
+    # Two int64 for each number. The key of a short chunk is its bytes. That of a long one is a hash whose
+    # first byte is zero, as in no short chunk, and then where its spelling starts << 32 | its length.
+    keys: Array
+    parts: Array  # int32, two for each number: the first of the numbers that stand in for it, and how many
+    spellings: Array  # uint8: every chunk, each followed by a line feed
+    counters: Array  # int64
+
+
+class Words(NamedTuple):
+    """The words of document d are `numbers[starts[d] : starts[d + 1]]`."""
+
+    starts: Array  # int64
+    numbers: Array  # int32
+
+
+@kernel
+def scan(data: Array, bounds: Array, held: Held[Chunks], classes: Array) -> tuple[int, Array, Array]:
+    """Scan the documents `data[bounds[d] : bounds[d + 1]]`.
+
+    Returns what stopped it, or else the next free number; and the fields of Words.
+    """
+    chunks = held.value
+    documents = len(bounds) - 1
+    longest = 0
+    for d in range(documents):
+        longest = max(longest, bounds[d + 1] - bounds[d])
+    edges = np.empty(longest + 80, np.int32)
+    starts = np.zeros(documents + 1, np.int64)
+    numbers = np.empty(MOST_WORDS_A_BYTE * (bounds[documents] - bounds[0]) + 1, np.int32)
+    count = 0
+    for d in range(documents):
+        text = data[bounds[d] :]
+        runs = _find_runs(text, bounds[d + 1] - bounds[d], edges)
+        count = _number_runs(text, edges, runs, chunks, classes, numbers, count)
+        if count < 0:
+            return count, starts, numbers[:0]
+        starts[d + 1] = count
+    return chunks.counters[NUMBERS], starts, numbers[:count]
+
+
+@inline
+def _find_runs(text: Array, length: int, edges: Array) -> int:
+    """Write where each run of word bytes starts and ends, 64 bytes at a time. Returns the number of runs."""
+    count = carry = 0
+    for block in range(0, length + 1, 64):
+        mask = word_byte_mask(text, block)
+        if length - block < 64:
+            mask &= (1 << (length - block)) - 1
+        changes = mask ^ (mask << 1 | carry)
+        carry = mask >> 63 & 1
+        place, count = count, count + popcount(changes)
+        while place < count:  # writing past the count is cheaper than a branch for each edge
+            for i in range(14):
+                edges[unsigned(place + i)] = block + trailing_zeros(changes)
+                changes &= changes - 1
+            place += 14
+    return count >> 1
+
+
+@inline
+def _number_runs(text: Array, edges: Array, runs: int, chunks: Chunks, classes: Array, out: Array, count: int) -> int:
+    slots, keys, seed = chunks.slots, chunks.keys, chunks.counters[SEED]
+    run = 0
+    while True:
+        while run < runs:  # the common case: a short run that is known as one word
+            start = edges[unsigned(2 * run)]
+            length = edges[unsigned(2 * run + 1)] - start
+            if length > _KEY_BYTES:
+                break
+            number = slots[unsigned(_short_slot(text, start, length, slots, keys, seed))]
+            if number <= 0:
+                break
+            out[unsigned(count)] = number
+            count += 1
+            run += 1
+        if run == runs:
+            return count
+        start, end = edges[2 * run], edges[2 * run + 1]
+        run += 1
+        if _KEY_BYTES < end - start <= _LONGEST_LIKELY_WORD:
+            out[count] = slots[_long_slot(text, start, end - start, chunks)]
+            if out[count] > 0:
+                count += 1
+                continue
+        count = _cut_run(text, start, end, chunks, classes, out, count)
+        if count < 0:
+            return count
+
+
+@inline
+def _short_key(text: Array, start: int, length: int) -> tuple[int, int]:
+    return (
+        load_eight(text, start) & _KEY_MASKS[unsigned(2 * length)],
+        load_eight(text, start + 8) & _KEY_MASKS[unsigned(2 * length + 1)],
+    )
+
+
+@inline
+def _home(a: int, b: int, slots: Array, seed: int) -> int:
+    return high_product((a + b * seed) * seed, len(slots))
+
+
+@inline
+def _short_slot(text: Array, start: int, length: int, slots: Array, keys: Array, seed: int) -> int:
+    """The slot that holds a short chunk, or the empty one where it belongs."""
+    a, b = _short_key(text, start, length)
+    slot = _home(a, b, slots, seed)
+    while True:
+        key = 2 * (slots[unsigned(slot)] & _NUMBER)
+        if (keys[unsigned(key)] == a and keys[unsigned(key + 1)] == b) or key == 0:
+            return slot
+        slot = (slot + 1) & (len(slots) - 1)
+
+
+@inline
+def _long_hash(text: Array, start: int, length: int, seed: int) -> int:
+    mixed = load_eight(text, start + length - 8)
+    for offset in range(start, start + length - 8, 8):
+        mixed = ((mixed ^ mixed >> 29) + load_eight(text, offset)) * seed
+    return mixed & ~0xFF
+
+
+@inline
+def _long_slot(text: Array, start: int, length: int, chunks: Chunks) -> int:
+    slots, keys, spellings = chunks.slots, chunks.keys, chunks.spellings
+    hashed = _long_hash(text, start, length, chunks.counters[SEED])
+    slot = _home(hashed, 0, slots, chunks.counters[SEED])
+    while slots[slot] != 0:
+        key = 2 * (slots[slot] & _NUMBER)
+        if keys[key] == hashed and keys[key + 1] & 0xFFFFFFFF == length:
+            spelling = keys[key + 1] >> 32
+            differences = load_eight(text, start + length - 8) ^ load_eight(spellings, spelling + length - 8)
+            for offset in range(0, length - 8, 8):
+                differences |= load_eight(text, start + offset) ^ load_eight(spellings, spelling + offset)
+            if differences == 0:
+                break
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@inline
+def _decode(text: Array, at: int) -> tuple[int, int]:
+    """The code point at a place in valid UTF-8, and its width."""
+    first = int(text[unsigned(at)]) & 0xFF
+    if first < 0x80:
+        return first, 1
+    rest = load_eight(text, at + 1)
+    if first < 0xE0:
+        return (first & 0x1F) << 6 | rest & 0x3F, 2
+    if first < 0xF0:
+        return (first & 0x0F) << 12 | (rest & 0x3F) << 6 | rest >> 8 & 0x3F, 3
+    return (first & 0x07) << 18 | (rest & 0x3F) << 12 | (rest >> 8 & 0x3F) << 6 | rest >> 16 & 0x3F, 4
+
+
+@inline
+def _cut_run(text: Array, at: int, end: int, chunks: Chunks, classes: Array, out: Array, count: int) -> int:
+    """Cut a run at its separators and around one-character words, never before a combining character."""
+    start, inside = at, SEPARATOR
+    if at > 0 and text[at - 1] > 0x20:
+        start = at - 1  # a separator can absorb a mark: = and a slash make ≠
+    while True:
+        code, width = _decode(text, at) if at < end else (0x20, 1)
+        kind = classes[unsigned(code)]
+        if kind == UNCLASSIFIED:
+            return NEW_SCRIPT
+        if kind == COMBINING:
+            inside = LETTER  # what follows may continue a word that the mark starts
+        elif kind != LETTER or inside != LETTER:
+            if inside != SEPARATOR:
+                count = _number_chunk(text, start, at - start, chunks, out, count)
+            if count < 0 or at >= end:
+                return count
+            start, inside = at, kind
+        at += width
+
+
+@inline
+def _number_chunk(text: Array, start: int, length: int, chunks: Chunks, out: Array, count: int) -> int:
+    if length <= _KEY_BYTES:
+        slot = _short_slot(text, start, length, chunks.slots, chunks.keys, chunks.counters[SEED])
+    else:
+        slot = _long_slot(text, start, length, chunks)
+    number = chunks.slots[unsigned(slot)]
+    if number < 0:
+        first, parts = chunks.parts[number & _NUMBER]
+        for i in range(parts):
+            out[count + i] = first + i
+        return count + parts
+    if number == 0:
+        number = _add_chunk(text, start, length, slot, chunks)
+        if number == TABLE_FULL:
+            return TABLE_FULL
+    out[unsigned(count)] = number
+    return count + 1
+
+
+@inline
+def _add_chunk(text: Array, start: int, length: int, slot: int, chunks: Chunks) -> int:
+    number, used, seed = chunks.counters[NUMBERS], chunks.counters[SPELLING_BYTES], chunks.counters[SEED]
+    if number >= len(chunks.parts) or used + length >= len(chunks.spellings):
+        return TABLE_FULL
+    for i in range(length):
+        chunks.spellings[used + i] = text[start + i]
+    chunks.spellings[used + length] = 10
+    if length <= _KEY_BYTES:
+        a, b = _short_key(text, start, length)
+    else:
+        a, b = _long_hash(text, start, length, seed), used << 32 | length
+    chunks.slots[slot] = number
+    chunks.keys[2 * number], chunks.keys[2 * number + 1] = a, b
+    chunks.counters[NUMBERS], chunks.counters[SPELLING_BYTES] = number + 1, used + length + 1
+    return number
+
+
+@kernel
+def place(entries: Array, keys: Array, slots: Array, seed: int) -> None:
+    """Write each entry into the slot that holds its number, or else into the empty one where it belongs."""
+    for entry in entries:
+        key = 2 * (entry & _NUMBER)
+        slot = _home(keys[key], keys[key + 1] if keys[key] & 0xFF else 0, slots, seed)
+        while slots[slot] != 0 and slots[slot] != entry & _NUMBER:
+            slot = (slot + 1) & (len(slots) - 1)
+        slots[slot] = entry
