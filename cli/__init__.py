@@ -1,0 +1,1 @@
+"""The `taxorule` command: argument parsing and printing, one file a command. Each imports its work lazily."""

@@ -1,0 +1,14 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Rules = Annotated[Path, Argument(metavar="RULES", help="A rule folder, a .rules file or a bundle.")]
+Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Labelled documents.")]
+Documents = Annotated[Path, Argument(metavar="DOCUMENTS", help="A file of documents, or - for standard input.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+MinScore = Annotated[float, Option(min=0, max=1, help="Drop tags that score lower.")]
+MostSpecific = Annotated[bool, Option("--most-specific", help="Drop the ancestors of other tags.")]
+WithReasons = Annotated[bool, Option("--reasons", help="Say why each tag was given.")]

@@ -1,0 +1,84 @@
+"""taxorule train"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import BadParameter, Context, Option
+
+from .arguments import Corpora
+from .output import progress, say
+
+if TYPE_CHECKING:
+    from ..trainer.corpus.documents import Document
+    from ..trainer.training import Training
+
+_MOST_NAMED = 30
+
+
+def command(
+    context: Context,
+    corpora: Corpora,
+    out: Annotated[Path, Option(metavar="DIR", help="The rule folder to write.")],
+    taxonomy: Annotated[Path | None, Option(metavar="FILE", help="Without one, the labels are a flat list.")] = None,
+    method: Annotated[str | None, Option(help="boollear (default) or boollear-h.")] = None,
+    language: Annotated[str | None, Option(help="english (default), another Snowball language, or chinese.")] = None,
+    stemming: Annotated[bool | None, Option(help="Whether words match by their stems. On by default.")] = None,
+    decision: Annotated[str | None, Option(help="flat, top-down, single or first-match.")] = None,
+    jobs: Annotated[int | None, Option(min=1, help="Threads; by default one a core.")] = None,
+    validation: Annotated[
+        Path | None, Option(metavar="CORPUS", help="Fit the scorer on these documents instead of out of fold.")
+    ] = None,
+    meta: Annotated[str | None, Option(help="boollear-h's regression: shared (default) or per-leaf.")] = None,
+    min_documents: Annotated[int | None, Option(help="Ignore terms that fewer documents hold (2).")] = None,
+    longest_phrase: Annotated[int | None, Option(help="The most words in a learned term (2).")] = None,
+    mpos: Annotated[float | None, Option(help="The paper's m, which smooths estimated precision (8).")] = None,
+    gpos: Annotated[float | None, Option(help="The least g-score of a term (8).")] = None,
+    max_tries_out: Annotated[int | None, Option(help="Give up after so many first terms bring no gain (50).")] = None,
+    max_tries_in: Annotated[int | None, Option(help="Give up after so many further terms bring no gain (150).")] = None,
+    min_supports: Annotated[int | None, Option(help="The fewest positive documents that a rule matches (3).")] = None,
+    max_candidates: Annotated[int | None, Option(help="The most candidate terms for a rule (500).")] = None,
+) -> None:
+    """Learn a rule folder from labelled documents."""
+    from dataclasses import fields
+
+    from ..dsl.errors import InputError
+    from ..dsl.folder.taxonomy import read_taxonomy
+    from ..trainer.options import Options
+    from ..trainer.output.folder import replaceable_files, write_folder
+    from ..trainer.training import train
+    from ..trainer.workers import Workers, usable_cores
+
+    given = {each.name: value for each in fields(Options) if (value := context.params[each.name]) is not None}
+    try:
+        options = Options(**given)
+    except InputError as error:
+        raise BadParameter(f"{error.diagnostics[0].message}; {error.diagnostics[0].fix}") from None
+    replaceable_files(out)
+    categories = read_taxonomy(taxonomy) if taxonomy else None
+    documents, held_out = _labelled(corpora), _labelled([validation] if validation else [])
+    with progress() as report:
+        training = train(documents, categories, options, Workers(jobs or usable_cores(), report), held_out)
+    write_folder(training, out)
+    _summarise(training, out)
+
+
+def _labelled(paths: list[Path]) -> "list[Document]":
+    from ..trainer.corpus.documents import read_documents
+
+    documents = list(read_documents(paths))
+    labelled = [document for document in documents if document.labels is not None]
+    if len(labelled) < len(documents):
+        say(f'Left out {len(documents) - len(labelled):,} documents that have no "labels".')
+    return labelled
+
+
+def _summarise(training: "Training", out: Path) -> None:
+    from ..dsl.errors import printable
+
+    ids, rules = training.sample.taxonomy.ids, training.learned.rules
+    say(
+        f"Wrote {sum(map(len, rules)):,} rules for {len(ids):,} categories to {out}, from {len(training.sample):,} documents."
+    )
+    if bare := [category for category, each in zip(ids, rules, strict=True) if not each]:
+        rest = f", and {len(bare) - _MOST_NAMED:,} more that the rule files mark" if len(bare) > _MOST_NAMED else ""
+        say(printable(f"{len(bare):,} categories have no rule: {', '.join(bare[:_MOST_NAMED])}{rest}."))

@@ -1,0 +1,1 @@
+"""Learns rule sets from labelled documents, and measures them."""

@@ -1,0 +1,1 @@
+"""Labelled and unlabelled documents, from files."""

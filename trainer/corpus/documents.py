@@ -1,0 +1,86 @@
+"""Reads documents from JSON Lines."""
+
+import codecs
+import gzip
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.files import unreadable
+
+STANDARD_INPUT = Path("-")
+LONGEST_LINE = 64 << 20
+
+_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 1000, 500_000
+_SHAPE = 'write one object a line, such as {"id": "1", "text": "...", "labels": ["a"]}'
+
+
+class Document(NamedTuple):
+    id: str | int
+    text: str
+    labels: tuple[str, ...] | None
+    """None for a document that nobody has labelled; empty for one that is in no category."""
+    file: str = ""
+    line: int = 0
+
+
+def read_documents(paths: Iterable[Path]) -> Iterator[Document]:
+    """Stream the documents of files, gzipped or not. One without an id gets its line number."""
+    for path in paths:
+        file = "<stdin>" if path == STANDARD_INPUT else str(path)
+        for line, data in enumerate(_lines(path, file), 1):
+            if len(data) > LONGEST_LINE:
+                raise InputError(Diagnostic("document", f"this line is over {LONGEST_LINE >> 20} MiB", file, line))
+            if data := data.removeprefix(codecs.BOM_UTF8).strip():
+                yield _document(data, file, line)
+
+
+def _lines(path: Path, file: str) -> Iterator[bytes]:
+    try:
+        with nullcontext[Any](sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as raw:
+            stream = gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
+            yield from iter(lambda: stream.readline(LONGEST_LINE + 1), b"")
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(Diagnostic("gzip", f"this file is damaged or cut short: {error}", file)) from None
+    except OSError as error:
+        raise unreadable(file, error) from None
+
+
+def _document(data: bytes, file: str, line: int) -> Document:
+    try:
+        row = orjson.loads(data)
+    except orjson.JSONDecodeError as error:
+        raise InputError(
+            Diagnostic("json", f"this is not JSON in UTF-8: {error.msg}", file, line, fix=_SHAPE)
+        ) from None
+    if not isinstance(row, dict) or not isinstance(row.get("text"), str):
+        raise InputError(Diagnostic("document", 'this document has no "text" string', file, line, fix=_SHAPE))
+    identifier, labels = row.get("id", str(line)), row.get("labels")
+    if type(identifier) not in (str, int):
+        raise InputError(Diagnostic("document", 'an "id" is a string or a whole number', file, line, fix=_SHAPE))
+    if labels is not None:
+        labels = labels if isinstance(labels, list) else [labels]
+        if not all(type(label) in (str, int) for label in labels):
+            raise InputError(Diagnostic("document", '"labels" is a list of category ids', file, line, fix=_SHAPE))
+        labels = tuple(filter(None, (str(label).strip() for label in labels)))
+    return Document(identifier, row["text"], labels, file, line)
+
+
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Lists that are long enough to tag at full speed, and short enough to keep memory constant."""
+    batch: list[Document] = []
+    characters = 0
+    for document in documents:
+        batch.append(document)
+        characters += len(document.text)
+        if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,1 @@
+"""What is learned for one category at a time: rules and cues."""

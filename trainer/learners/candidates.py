@@ -1,0 +1,105 @@
+"""BOOLLEAR's step 1: the ordered list of candidate terms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, list_at
+from ...dsl.intrinsics import unsigned
+from ...dsl.jit import inline, kernel
+from ..matrix.index import frequency, has_bit, set_bit
+from .measures import g_score
+from .problem import NEGATIVES, POSITIVES, TOUCHED, Problem
+
+
+class Candidates(NamedTuple):
+    terms: Array  # int32, the most telling first
+    positives: Array  # int64, by candidate: a bit for each uncovered positive that holds it
+
+
+@kernel
+def list_candidates(problem: Problem, positives: Array, least_g: float, least_support: int, most: int) -> Candidates:
+    """Terms that are significantly common in the category and have enough support, or are significantly rare."""
+    keys = np.empty(problem.sizes[TOUCHED] + _common_enough(problem, least_g), np.int64)
+    keys = keys[: _significant(problem, least_g, least_support, keys)]
+    _sort_first(keys, most)
+    terms = np.empty(min(most, len(keys)), np.int32)
+    for place in range(len(terms)):
+        terms[place] = keys[place] & _TERM_MASK
+    candidates = Candidates(terms, np.zeros((len(terms), problem.sizes[POSITIVES] // 64 + 1), np.int64))
+    _mark_positives(problem, positives, candidates)
+    return candidates
+
+
+_TERM_BITS = 28
+_TERM_MASK = (1 << _TERM_BITS) - 1
+_G_STEPS = 1024  # g-scores are ordered to this precision, and then by term
+
+
+@inline
+def _common_enough(problem: Problem, least_g: float) -> int:
+    """How many of the commonest terms could be significant by their absence alone."""
+    positives, negatives = problem.sizes[POSITIVES], problem.sizes[NEGATIVES]
+    count = 0
+    for term in problem.index.by_frequency:
+        if g_score(0, min(frequency(problem.index, term), negatives), positives, negatives, problem.n_ln_n) < least_g:
+            break
+        count += 1
+    return count
+
+
+@inline
+def _significant(problem: Problem, least_g: float, least_support: int, keys: Array) -> int:
+    positives, negatives, touched = problem.sizes[POSITIVES], problem.sizes[NEGATIVES], problem.sizes[TOUCHED]
+    count = 0
+    for i in range(len(keys)):
+        term = problem.touched[i] if i < touched else problem.index.by_frequency[i - touched]
+        tp = problem.tp[unsigned(term)]
+        if (tp >= least_support) != (i < touched) or not problem.is_plain[unsigned(term)]:
+            continue
+        fp = frequency(problem.index, term) - problem.gone[unsigned(term)] - tp
+        g = g_score(tp, fp, positives, negatives, problem.n_ln_n)
+        if g >= least_g and (i < touched or tp * negatives < fp * positives):
+            keys[count] = -round(g * _G_STEPS) << _TERM_BITS | term
+            count += 1
+    return count
+
+
+@inline
+def _sort_first(keys: Array, most: int) -> None:
+    """Put the `most` least keys first, in order, with a heap of that size."""
+    size = min(most, len(keys))
+    for root in range(size // 2 - 1, -1, -1):
+        _sift(keys, keys[root], root, size)
+    for i in range(size, len(keys)):
+        if keys[i] < keys[0]:
+            _sift(keys, keys[i], 0, size)
+    for end in range(size - 1, 0, -1):
+        key, keys[end] = keys[end], keys[0]
+        _sift(keys, key, 0, end)
+
+
+@inline
+def _sift(heap: Array, key: int, place: int, size: int) -> None:
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += child + 1 < size and heap[unsigned(child + 1)] > heap[unsigned(child)]
+        if heap[unsigned(child)] <= key:
+            break
+        heap[unsigned(place)], place = heap[unsigned(child)], child
+    heap[unsigned(place)] = key
+
+
+@inline
+def _mark_positives(problem: Problem, positives: Array, candidates: Candidates) -> None:
+    for place in range(len(candidates.terms)):
+        problem.place_of[candidates.terms[place]] = place + 1
+    bit = 0
+    for document in positives:
+        if not has_bit(problem.covered.bits, document):
+            for term in list_at(problem.index.rows, document):
+                if problem.place_of[unsigned(term)]:
+                    set_bit(candidates.positives[unsigned(problem.place_of[unsigned(term)] - 1)], bit)
+            bit += 1
+    for term in candidates.terms:
+        problem.place_of[term] = 0

@@ -1,0 +1,101 @@
+"""One category's documents, as rules cover more and more of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, list_at
+from ...dsl.intrinsics import unsigned
+from ...dsl.jit import inline
+from ..matrix.index import DocumentSet, Index, clear_bits, empty_set, frequency, has_bit, holds, set_bit
+from .measures import entropy_table
+
+# Places in `Problem.sizes`: the uncovered positives and negatives, the covered documents, the terms of positives.
+POSITIVES, NEGATIVES, COVERED, TOUCHED = range(4)
+
+
+class Problem(NamedTuple):
+    """Made once for a thread. All is zero between categories, so a small one costs little in a large corpus."""
+
+    index: Index
+    is_plain: Array  # bool, by term
+    n_ln_n: Array
+    sizes: Array  # int64
+    is_positive: Array  # int64: a bit for each document
+    covered: DocumentSet
+    tp: Array  # int32, by term: the uncovered positives that hold it
+    gone: Array  # int32, by term: the covered documents that hold it
+    touched: Array  # int32: the terms of the positives
+    matched: DocumentSet  # free for any step's use
+    place_of: Array  # int32, by term: its place among the candidates + 1, while they are listed
+
+
+def new_problem(index: Index, is_plain: Array) -> Problem:
+    documents, terms = len(index.rows.starts) - 1, len(is_plain)
+    tp, gone, touched, place_of = (np.zeros(terms + 1, np.int32) for _ in range(4))
+    sets = [empty_set(documents) for _ in range(3)]
+    sizes = np.zeros(4, np.int64)
+    return Problem(
+        index, is_plain, entropy_table(documents), sizes, sets[0].bits, sets[1], tp, gone, touched, sets[2], place_of
+    )
+
+
+@inline
+def pose(problem: Problem, positives: Array) -> None:
+    touched = 0
+    for document in positives:
+        set_bit(problem.is_positive, document)
+        for term in list_at(problem.index.rows, document):
+            problem.touched[unsigned(touched)] = term
+            touched += problem.tp[unsigned(term)] == 0
+            problem.tp[unsigned(term)] += 1
+    sizes = problem.sizes
+    sizes[POSITIVES], sizes[NEGATIVES] = len(positives), len(problem.index.rows.starts) - 1 - len(positives)
+    sizes[COVERED], sizes[TOUCHED] = 0, touched
+
+
+@inline
+def remove_covered(problem: Problem, documents: Array) -> None:
+    """Step 9: take the documents that a new rule matches out of the problem."""
+    for document in documents:
+        if has_bit(problem.covered.bits, document):
+            continue
+        set_bit(problem.covered.bits, document)
+        problem.covered.members[problem.sizes[COVERED]] = document
+        problem.sizes[COVERED] += 1
+        positive = has_bit(problem.is_positive, document)
+        problem.sizes[POSITIVES if positive else NEGATIVES] -= 1
+        for term in list_at(problem.index.rows, document):
+            problem.gone[unsigned(term)] += 1
+            problem.tp[unsigned(term)] -= positive
+
+
+@inline
+def dismiss(problem: Problem, positives: Array) -> None:
+    covered = problem.covered.members[: problem.sizes[COVERED]]
+    for document in covered:
+        for term in list_at(problem.index.rows, document):
+            problem.gone[unsigned(term)] = 0
+    for term in problem.touched[: problem.sizes[TOUCHED]]:
+        problem.tp[unsigned(term)] = 0
+    clear_bits(problem.covered.bits, covered)
+    clear_bits(problem.is_positive, positives)
+
+
+@inline
+def find_matches(index: Index, literals: Array, out: Array) -> int:
+    """List the documents that a rule matches. A literal is a term's number, or its complement for absence."""
+    rarest = -1
+    for literal in literals:
+        if literal >= 0 and (rarest < 0 or frequency(index, literal) < frequency(index, rarest)):
+            rarest = literal
+    count = 0
+    for document in list_at(index.postings, rarest):
+        matches = True
+        for literal in literals:
+            if literal != rarest and holds(index, max(literal, ~literal), document) != (literal >= 0):
+                matches = False
+                break
+        out[unsigned(count)] = document
+        count += matches
+    return count

@@ -1,0 +1,107 @@
+"""The matrix arranged for set operations: postings for every term, and bitsets for the common ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, Lists, list_at, transposed
+from ...dsl.engine.match import Hits
+from ...dsl.intrinsics import popcount, unsigned
+from ...dsl.jit import inline, kernel
+
+_COMMON = 512  # a term is common when it is in one of this many documents
+_SEARCH_COST = 24  # a binary search, in steps of a walk
+
+
+class Index(NamedTuple):
+    rows: Lists  # by document: its terms
+    postings: Lists  # by term: its documents, sorted
+    by_frequency: Array  # int32: the terms, commonest first
+    bitset_of: Array  # int32, by term: its row of `bitsets`, or -1
+    bitsets: Array  # int64: a bit for each document
+
+
+class DocumentSet(NamedTuple):
+    """One set in two forms. Its size is kept by its user."""
+
+    members: Array  # int32
+    bits: Array  # int64
+
+
+def build_index(hits: Hits, terms: int) -> Index:
+    rows, documents = Lists(hits.starts, hits.terms), len(hits.lengths)
+    postings = transposed(rows, terms)
+    frequencies = np.diff(postings.starts)
+    by_frequency = np.argsort(-frequencies, kind="stable").astype(np.int32)
+    common = by_frequency[: np.count_nonzero(frequencies >= max(4, documents / _COMMON))]
+    bitset_of = np.full(terms, -1, np.int32)
+    bitset_of[common] = np.arange(len(common))
+    return Index(rows, postings, by_frequency, bitset_of, _bitsets(postings, common, documents))
+
+
+def empty_set(documents: int) -> DocumentSet:
+    return DocumentSet(np.zeros(documents + 1, np.int32), np.zeros(documents // 64 + 1, np.int64))
+
+
+@kernel
+def _bitsets(postings: Lists, terms: Array, documents: int) -> Array:
+    bitsets = np.zeros((len(terms), documents // 64 + 1), np.int64)
+    for row in range(len(terms)):
+        for document in list_at(postings, terms[row]):
+            set_bit(bitsets[row], document)
+    return bitsets
+
+
+@inline
+def has_bit(bits: Array, index: int) -> int:
+    return bits[unsigned(index >> 6)] >> (index & 63) & 1
+
+
+@inline
+def set_bit(bits: Array, index: int) -> None:
+    bits[unsigned(index >> 6)] |= 1 << (index & 63)
+
+
+@inline
+def clear_bits(bits: Array, members: Array) -> None:
+    """Empty a bitset, at the cost of its members and not of its length."""
+    for index in members:
+        bits[unsigned(index >> 6)] = 0
+
+
+@inline
+def frequency(index: Index, term: int) -> int:
+    return index.postings.starts[unsigned(term + 1)] - index.postings.starts[unsigned(term)]
+
+
+@inline
+def holds(index: Index, term: int, document: int) -> int:
+    if index.bitset_of[unsigned(term)] >= 0:
+        return has_bit(index.bitsets[unsigned(index.bitset_of[unsigned(term)])], document)
+    postings = list_at(index.postings, term)
+    low, count = 0, len(postings)
+    while count > 1:
+        low += (count >> 1) * (postings[unsigned(low + (count >> 1))] <= document)
+        count -= count >> 1
+    return 1 if count and postings[unsigned(low)] == document else 0
+
+
+@inline
+def count_holding(index: Index, term: int, documents: DocumentSet, size: int) -> int:
+    """How many documents of a set hold a term, by the cheapest of four ways."""
+    count = 0
+    if index.bitset_of[unsigned(term)] >= 0:
+        bits = index.bitsets[unsigned(index.bitset_of[unsigned(term)])]
+        if 4 * size > len(bits):
+            for i in range(len(bits)):
+                count += popcount(bits[i] & documents.bits[i])
+        else:
+            for i in range(size):
+                count += has_bit(bits, documents.members[i])
+    elif size * _SEARCH_COST < frequency(index, term):
+        for i in range(size):
+            count += holds(index, term, documents.members[i])
+    else:
+        for document in list_at(index.postings, term):
+            count += has_bit(documents.bits, document)
+    return count

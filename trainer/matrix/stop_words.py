@@ -1,0 +1,24 @@
+"""Words that the trainer does not learn from. Matching knows no stop words."""
+
+from importlib.resources import files
+
+from ...dsl.text.words import split_words
+
+_ISO_CODES = {
+    "arabic": "ar", "armenian": "hy", "basque": "eu", "catalan": "ca", "chinese": "zh", "czech": "cs",
+    "danish": "da", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo", "estonian": "et", "finnish": "fi",
+    "french": "fr", "german": "de", "greek": "el", "hindi": "hi", "hungarian": "hu", "indonesian": "id",
+    "irish": "ga", "italian": "it", "japanese": "ja", "lithuanian": "lt", "norwegian": "no", "persian": "fa",
+    "polish": "pl", "portuguese": "pt", "romanian": "ro", "russian": "ru", "serbian": "hr", "sesotho": "st",
+    "spanish": "es", "swedish": "sv", "thai": "th", "turkish": "tr",
+}  # fmt: skip
+
+
+def stop_words(language: str) -> set[str]:
+    """Folded words. Stopwords ISO's English list is passed over: it holds `interest`, `fire` and `computer`."""
+    if language in ("english", "porter"):
+        return set(files(__package__).joinpath("english_stop_words.txt").read_text(encoding="utf-8").split())
+    import stopwordsiso
+
+    listed = map(split_words, stopwordsiso.stopwords(_ISO_CODES.get(language, [])))
+    return {words[0] for words in listed if len(words) == 1}

@@ -1,0 +1,61 @@
+"""The term matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, Lists, starts_of, take_rows
+from ...dsl.engine.automaton import build_automaton
+from ...dsl.engine.match import Hits, Symbols, match, match_scratch
+from ...dsl.language.syntax import Term
+from ...dsl.text.analysis import Analysis
+from .stop_words import stop_words
+from .stream import read_stream
+from .vocabulary import Vocabulary, choose_vocabulary
+
+
+@dataclass(frozen=True)
+class Terms:
+    """The columns of the matrix."""
+
+    vocabulary: Vocabulary
+    forms: list[str]
+    _made: dict[int, Term] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.vocabulary.is_plain)
+
+    def __getitem__(self, term: int) -> Term:
+        if term not in self._made:
+            starts, forms = self.vocabulary.spellings
+            words = forms[starts[term] : starts[term + 1]].tolist()
+            self._made[term] = Term(tuple(self.forms[form] for form in words))
+        return self._made[term]
+
+
+class TermMatrix(NamedTuple):
+    terms: Terms
+    hits: Hits
+    """With the numbers of `terms`."""
+
+
+def build_matrix(texts: Sequence[str], analysis: Analysis, min_documents: int, longest_phrase: int) -> TermMatrix:
+    stream = read_stream(texts, analysis)
+    vocabulary = choose_vocabulary(stream, stop_words(analysis.language), min_documents, longest_phrase)
+    phrases = Lists(vocabulary.spellings.starts, stream.stem_of[vocabulary.spellings.items])
+    automaton, states = build_automaton(phrases, int(stream.stem_of.max()), 0)
+    no_patterns = Lists(np.zeros(1, np.int64), np.zeros(0, np.int32))
+    hits = match(stream.words, Symbols(stream.stem_of, no_patterns), automaton, match_scratch(automaton))
+    term_of = np.full(len(automaton.failure), -1, np.int32)
+    term_of[states] = np.arange(len(states))
+    terms = term_of[hits.terms]
+    kept = terms >= 0
+    hits = Hits(starts_of(kept)[hits.starts], terms[kept], hits.counts[kept], hits.firsts[kept], hits.lengths)
+    return TermMatrix(Terms(vocabulary, stream.forms), hits)
+
+
+def take_hits(hits: Hits, documents: Array) -> Hits:
+    starts, places = take_rows(hits.starts, documents)
+    return Hits(starts, hits.terms[places], hits.counts[places], hits.firsts[places], hits.lengths[documents])

@@ -1,0 +1,1 @@
+"""The methods of `taxorule train`, which put the learners together."""

@@ -1,0 +1,86 @@
+"""The `boollear-h` method: a logistic regression on whether the rules of a category, a parent and a grandparent fire."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ...dsl.arrays import Array, Lists
+from ...dsl.engine.stack import FEATURES
+from ...dsl.folder.weights import Weights, default_weights
+from ..evaluation import count_outcomes
+from ..learners.boollear import Search
+from ..options import Options
+from ..workers import Workers
+from .boollear import learn_rules, search_of
+from .learned import Learned
+from .logistic import fit_logistic
+from .sample import Sample, Split
+from .trial import Decider, Trial, joined, joined_labels
+
+_COLUMNS = [FEATURES.index(name) for name in ("bias", "rule", "parent", "grandparent")]
+_PATTERNS = np.array([[1, pattern & 1, pattern >> 1 & 1, pattern >> 2] for pattern in range(8)], np.float64)
+_TRUST_IN_RULES = np.array([-4.0, 6.0, 0.0, 0.0])  # where the weights stay when the data say little
+_THRESHOLDS = np.arange(10, 0, -1) * 0.05
+
+
+def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, workers: Workers) -> Learned:
+    search, decision = search_of(options, Search()), options.decision or "flat"
+    trials = [
+        Trial(learn_rules(fitted, search, workers, f"Learning rules for validation {i}"), (), held_out)
+        for i, (fitted, held_out) in enumerate(splits, 1)
+    ]
+    weights = _fit(_count_patterns(trials), sample, options.meta)
+    _set_threshold(weights, _best_threshold(weights, trials, decision))
+    return Learned(learn_rules(sample, search, workers, "Learning rules"), (), weights, decision)
+
+
+def _count_patterns(trials: list[Trial]) -> Array:
+    """By category, pattern of fired rule sets, and truth: how many held-out documents there are."""
+    categories = len(trials[0].held_out.taxonomy.ids)
+    everything = default_weights(categories, True)
+    everything.inherits[:] = 1
+    counts = np.zeros((categories, len(_PATTERNS), 2), np.int64)
+    for trial in trials:
+        for scores, features, is_true in trial.scored(everything):
+            patterns = (features[:, _COLUMNS[1:]] > 0.5) @ np.array([1, 2, 4])
+            cells = np.ravel_multi_index((scores.categories, patterns, is_true), counts.shape)
+            counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
+    # All other pairs of a document and a category have no rule fired. They keep the class balance true.
+    positives = np.sum([trial.held_out.sizes for trial in trials], axis=0)
+    negatives = sum(len(trial.held_out) for trial in trials) - positives
+    counts[:, 0] = np.stack([negatives, positives], axis=1) - counts[:, 1:].sum(axis=1)
+    return counts
+
+
+def _fit(counts: Array, sample: Sample, meta: str) -> Weights:
+    """Roots lack two features and their children one, so each of those levels shares a model of its own."""
+
+    def fit(cells: Array, prior: Array, pull: float) -> Array:
+        return fit_logistic(_PATTERNS, cells[:, 1], cells.sum(axis=1), prior, pull)
+
+    weights, depths = default_weights(len(counts), True), np.minimum(sample.taxonomy.levels, 3)
+    for depth in np.unique(depths):
+        members = np.flatnonzero(depths == depth)
+        shared = fit(counts[members].sum(axis=0), _TRUST_IN_RULES, 0.5)
+        fitted = shared if meta == "shared" else [fit(counts[category], shared, 1.0) for category in members]
+        weights.stack[np.ix_(members, _COLUMNS)] = np.round(fitted, 3)
+    return weights
+
+
+def _set_threshold(weights: Weights, threshold: float) -> None:
+    weights.thresholds[:] = round(threshold, 2)
+    without_rule = weights.stack[:, _COLUMNS[0]] + np.maximum(weights.stack[:, _COLUMNS[2:]], 0).sum(axis=1)
+    weights.inherits[:] = without_rule >= np.log(threshold / (1 - threshold))
+
+
+def _best_threshold(weights: Weights, trials: list[Trial], decision: str) -> float:
+    """The highest threshold with the best held-out micro-F1."""
+    _set_threshold(weights, _THRESHOLDS[-1])
+    scores = joined([scored.scores for trial in trials for scored in trial.scored(weights)])
+    true, decider, count = joined_labels(trials), Decider(trials[0].held_out.taxonomy), len(weights.seen)
+
+    def micro_f1(threshold: float) -> float:
+        tags = decider.tags(scores, decision, np.full(count, threshold))
+        return count_outcomes(Lists(tags.starts, tags.categories), true, count).micro().f1
+
+    return max(_THRESHOLDS.tolist(), key=micro_f1)

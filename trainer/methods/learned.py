@@ -1,0 +1,42 @@
+"""What a method hands to the writer."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...dsl.arrays import Array
+from ...dsl.folder.weights import Weights
+from ...dsl.language.syntax import And, Expression, Not
+from ..matrix.terms import Terms
+
+
+class LearnedRule(NamedTuple):
+    literals: tuple[int, ...]
+    """A term's number for its presence, and the complement for its absence."""
+    tp: int
+    fp: int
+    """What the rule matches by itself, among the documents that it was learned from."""
+    confidence: float
+
+    def expression(self, terms: Terms) -> Expression:
+        ordered = sorted(self.literals, key=lambda literal: literal < 0)
+        operands = tuple(terms[literal] if literal >= 0 else Not(terms[~literal]) for literal in ordered)
+        return And(operands) if len(operands) > 1 else operands[0]
+
+
+class LearnedCues(NamedTuple):
+    terms: Array  # int32
+    weights: Array  # float64
+
+
+class Learned(NamedTuple):
+    """Its lists are by category."""
+
+    rules: Sequence[list[LearnedRule]]
+    cues: Sequence[LearnedCues] = ()
+    weights: Weights | None = None
+    decision: str = "flat"
+
+
+def written_confidence(confidence: float) -> float:
+    """Two decimals, and never certain."""
+    return min(max(round(confidence, 2), 0.01), 0.99)

@@ -1,0 +1,103 @@
+"""Runs what was learned on held-out documents, through the engine's own kernels."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, Lists, grouped, read_only, row_of_each, starts_of, take_lists
+from ...dsl.compiler.programs import compile_programs
+from ...dsl.compiler.scorer import compile_hierarchy, compile_scorer
+from ...dsl.engine.decide import Selection, Tags, decide, decide_scratch
+from ...dsl.engine.evaluate import evaluate, evaluate_scratch
+from ...dsl.engine.evidence import EVIDENCE, Evidence, Overrides, Sources, evidence_scratch, gather
+from ...dsl.engine.hierarchy import walk_scratch
+from ...dsl.engine.stack import Scores, stack, stack_scratch
+from ...dsl.folder.settings import DECISIONS
+from ...dsl.folder.taxonomy import Taxonomy
+from ...dsl.folder.weights import Weights
+from ..evaluation import are_true
+from ..matrix.terms import take_hits
+from .learned import LearnedCues, LearnedRule
+from .sample import Sample
+
+_SLICE = 512
+
+
+class Scored(NamedTuple):
+    scores: Scores
+    features: Array
+    is_true: Array
+    """For each row of `scores`, whether the document is in the category."""
+
+
+class Trial:
+    """Rules and cues, and documents that they were not learned from."""
+
+    def __init__(self, rules: Sequence[list[LearnedRule]], cues: Sequence[LearnedCues], held_out: Sample) -> None:
+        self.held_out, terms = held_out, held_out.terms
+        flat = [rule for each in rules for rule in each]
+        used = {max(literal, ~literal) for rule in flat for literal in rule.literals}
+        expressions = [rule.expression(terms) for rule in flat]
+        self._programs = read_only(compile_programs(expressions, {terms[term]: term for term in used}, len(terms)))
+        cue_terms, cue_weights = (np.concatenate([np.zeros(0), *(each[i] for each in cues)]) for i in (0, 1))
+        cue_starts, order = grouped(cue_terms.astype(np.int32), len(terms))
+        sources = Sources(
+            np.full(len(flat), EVIDENCE, np.uint8),
+            _owners([len(each) for each in rules]),
+            np.array([rule.confidence for rule in flat], np.float64),
+            Lists(cue_starts, _owners([len(each.terms) for each in cues])[order]),
+            cue_weights[order].astype(np.float32),
+        )
+        self._sources = read_only(sources)
+
+    def evidence(self) -> Iterator[tuple[Evidence, Lists]]:
+        """For one slice of the documents after another: their evidence, and their true categories."""
+        sample = self.held_out
+        evaluating, gathering = evaluate_scratch(self._programs), evidence_scratch(len(sample.taxonomy.ids))
+        for first in range(0, len(sample), _SLICE):
+            documents = np.arange(first, min(first + _SLICE, len(sample)))
+            hits = take_hits(sample.hits, documents)
+            evidence, _ = gather(hits, evaluate(hits, self._programs, evaluating), self._sources, gathering)
+            yield evidence, take_lists(sample.labels.true, documents)
+
+    def scored(self, weights: Weights) -> Iterator[Scored]:
+        taxonomy, count = self.held_out.taxonomy, len(weights.seen)
+        tables = read_only((compile_scorer(weights, taxonomy), compile_hierarchy(taxonomy, weights.seen)))
+        scratch = stack_scratch(count), walk_scratch(count)
+        for evidence, true in self.evidence():
+            scores, features = stack(evidence, _nothing(len(true.starts) - 1), *tables, *scratch, True)
+            yield Scored(scores, features, are_true(Lists(scores.starts, scores.categories), true))
+
+
+class Decider:
+    """Turns scores into tags, as a Tagger would."""
+
+    def __init__(self, taxonomy: Taxonomy) -> None:
+        count = len(taxonomy.ids)
+        self._hierarchy = read_only(compile_hierarchy(taxonomy, np.ones(count)))
+        self._scratch = decide_scratch(count), walk_scratch(count)
+
+    def tags(self, scores: Scores, decision: str, thresholds: Array) -> Tags:
+        none = _nothing(len(scores.starts) - 1)
+        rule = DECISIONS.index(decision), read_only(thresholds.astype(np.float64))
+        return decide(scores, Overrides(none, none), *rule, self._hierarchy, Selection(by_score=False), *self._scratch)
+
+
+def joined(parts: Sequence[Scores]) -> Scores:
+    starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+    return Scores(starts, np.concatenate([p.categories for p in parts]), np.concatenate([p.scores for p in parts]))
+
+
+def joined_labels(trials: Sequence[Trial]) -> Lists:
+    parts = [trial.held_out.labels.true for trial in trials]
+    starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
+    return Lists(starts, np.concatenate([part.items for part in parts]))
+
+
+def _owners(counts: list[int]) -> Array:
+    return row_of_each(starts_of(np.array(counts, np.int64)))
+
+
+def _nothing(documents: int) -> Lists:
+    return Lists(np.zeros(documents + 1, np.int64), np.zeros(0, np.int32))

@@ -1,0 +1,53 @@
+"""What a person can ask of the trainer."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from ..dsl.errors import Diagnostic, InputError, did_you_mean
+from ..dsl.folder.settings import DECISIONS
+from ..dsl.text.analysis import LANGUAGES, Analysis
+
+METHODS = ("boollear", "boollear-h")
+META_MODELS = ("shared", "per-leaf")
+
+_CHOICES = {"method": METHODS, "language": LANGUAGES, "decision": DECISIONS, "meta": META_MODELS}
+_LEAST = {
+    "min_documents": 1, "longest_phrase": 1, "mpos": 1, "gpos": 0, "max_tries_out": 1, "max_tries_in": 1,
+    "min_supports": 1, "max_candidates": 1,
+}  # fmt: skip
+_MOST = {"longest_phrase": 10}
+
+
+@dataclass(frozen=True)
+class Options:
+    """All that decides what is learned. None leaves the choice to the method."""
+
+    method: str = "boollear"
+    language: str = "english"
+    stemming: bool = True
+    decision: str | None = None
+    min_documents: int = 2
+    longest_phrase: int = 2
+    meta: str = "shared"
+    mpos: float | None = None
+    gpos: float | None = None
+    max_tries_out: int | None = None
+    max_tries_in: int | None = None
+    min_supports: int | None = None
+    max_candidates: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, value in self.stated().items():
+            if name in _CHOICES and value not in _CHOICES[name]:
+                fix = did_you_mean(str(value), _CHOICES[name], f"choose from {', '.join(_CHOICES[name])}")
+                raise InputError(Diagnostic("option", f"{name} cannot be {value!r}", fix=fix))
+            if name in _LEAST and not _LEAST[name] <= value <= (most := _MOST.get(name, 10**9)):
+                fix = f"give a number from {_LEAST[name]} to {most:,}"
+                raise InputError(Diagnostic("option", f"{name} cannot be {value!r}", fix=fix))
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis(self.language, self.stemming)
+
+    def stated(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}

@@ -1,0 +1,1 @@
+"""Writes what was learned as a rule folder."""

@@ -1,0 +1,57 @@
+"""From labelled documents to a trained rule set."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dsl.errors import Diagnostic, InputError
+from ..dsl.folder.taxonomy import Taxonomy
+from .corpus.documents import Document
+from .corpus.labels import number_labels, taxonomy_of_labels
+from .matrix.terms import build_matrix
+from .methods.boollear import train_boollear
+from .methods.boollear_h import train_boollear_h
+from .methods.learned import Learned
+from .methods.sample import Sample, Split, folds
+from .options import Options
+from .workers import Workers
+
+
+class Training(NamedTuple):
+    options: Options
+    sample: Sample
+    learned: Learned
+
+
+def train(
+    documents: Sequence[Document],
+    taxonomy: Taxonomy | None,
+    options: Options,
+    workers: Workers,
+    validation: Sequence[Document] = (),
+) -> Training:
+    """Learn from labelled documents. Without `validation`, a scorer is fitted on out-of-fold predictions."""
+    if not any(document.labels for document in documents):
+        raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
+    sample = _sample([*documents, *validation], taxonomy, options, workers)
+    splits = folds(sample)
+    if validation:
+        sample, held_out = map(sample.take, np.split(np.arange(len(sample)), [len(documents)]))
+        splits = [Split(sample, held_out)]
+    if options.method == "boollear":
+        learned = train_boollear(sample, options, workers)
+    else:
+        learned = train_boollear_h(sample, splits, options, workers)
+    return Training(options, sample, learned)
+
+
+def _sample(documents: Sequence[Document], taxonomy: Taxonomy | None, options: Options, workers: Workers) -> Sample:
+    workers.report("Reading terms", 0)
+    taxonomy = taxonomy or taxonomy_of_labels(documents)
+    labels, texts = number_labels(documents, taxonomy), [document.text for document in documents]
+    terms, hits = build_matrix(texts, options.analysis, options.min_documents, options.longest_phrase)
+    checksums = np.array([zlib.crc32(text.encode("utf-8", "replace")) for text in texts])
+    workers.report("Reading terms", 1)
+    return Sample(taxonomy, terms, hits, labels, checksums)
