@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .intrinsics import unsigned
-from .jit import kernel, view
+from .jit import helper, kernel, view
 
 Array: TypeAlias = NDArray[Any]
 
@@ -84,7 +84,7 @@ def list_at(lists: Lists, index: int) -> Array:
     return lists.items[lists.starts[unsigned(index)] : lists.starts[unsigned(index + 1)]]
 
 
-@kernel
+@helper
 def with_room(array: Array, size: int) -> Array:
     """The array, or a longer copy of it, with at least `size` places."""
     if size <= len(array):

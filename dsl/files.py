@@ -1,5 +1,8 @@
-"""Reading the text files that people edit."""
+"""Reading the text files that people edit, and writing files whole."""
 
+import contextlib
+import os
+import shutil
 from pathlib import Path
 
 import webencodings
@@ -22,3 +25,23 @@ def read_text(path: Path) -> str:
 
 def unreadable(path: Path | str, error: OSError) -> InputError:
     return InputError(Diagnostic("unreadable", error.strerror or str(error), str(path)))
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part. A link is written through."""
+    target = path.resolve()
+    staged = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with staged.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, staged)
+        staged.replace(target)
+    except OSError as error:
+        raise InputError(Diagnostic("unwritable", f"nothing was written: {error.strerror}", str(path))) from None
+    finally:
+        with contextlib.suppress(OSError):
+            staged.unlink()

@@ -1,7 +1,7 @@
 """Machine operations that numba lacks, as portable LLVM code. They can be called from kernels only."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
@@ -11,8 +11,8 @@ _I8, _I64 = ir.IntType(8), ir.IntType(64)
 _BLOCK = ir.VectorType(_I8, 64)
 
 
-def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    return _numba_intrinsic(definition)
+def _intrinsic(definition: Callable[..., Any]) -> Callable[..., int]:
+    return cast(Callable[..., int], _numba_intrinsic(definition))
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, pointee: Any) -> Any:

@@ -14,21 +14,29 @@ from numba.experimental import structref
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
+_COMMON: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_INTERNAL: Any = _COMMON | {"no_cpython_wrapper": True}
+_INLINE: Any = {"forceinline": True, "_nrt": False}
+
 
 def kernel(function: F) -> F:
     """Compile a function on first use, to run without the GIL, and cache it where a folder is writable."""
     # numba names a cache file after the function and watches only the function's own source file.
     function.__qualname__ += "_" + _source_digest(function.__module__)
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled: Any = numba.njit(nogil=True, **_COMMON)(function)
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     return cast(F, compiled)
 
 
+def helper(function: F) -> F:
+    """Mark a function that only kernels call, and that is cached as a part of them."""
+    return cast(F, numba.njit(**_INTERNAL)(function))
+
+
 def inline(function: F) -> F:
     """Mark a helper that is compiled into its callers. It counts no references, so it must not allocate."""
-    options: Any = {"forceinline": True, "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(F, numba.njit(error_model="numpy", **options)(function))
+    return cast(F, numba.njit(**_INTERNAL, **_INLINE)(function))
 
 
 def view(function: F) -> F:
@@ -54,14 +62,12 @@ class _HeldType(numba.types.StructRef):
 
 
 class Held(structref.StructRefProxy, Generic[T]):
-    """Tables that are already in a kernel's form. Passing them afresh costs a microsecond for every few arrays."""
+    """Tables that are already in a kernel's form. Passing them afresh costs a microsecond for every few arrays.
+
+    Each kind has a kernel of its own that makes it: a shared one's cache would import all kinds' modules.
+    """
 
     value: T  # readable in kernels only
 
 
 structref.define_proxy(Held, _HeldType, ["value"])
-
-
-@kernel
-def hold(value: T) -> Held[T]:
-    return Held(value)

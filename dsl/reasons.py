@@ -9,7 +9,7 @@ from .engine.pipeline import Trace
 from .engine.stack import FEATURES, RELATIVE_FEATURES
 from .model import Model
 
-_CUES = FEATURES.index("cues")
+_CUES, _DAMPED_CUES = FEATURES.index("cues"), FEATURES.index("damped_cues")
 _RULE_FEATURES = [FEATURES.index(feature) for feature in ("rule", "confidence", "more_rules")]
 _HIERARCHY_FEATURES = [FEATURES.index(feature) for feature in RELATIVE_FEATURES]
 
@@ -71,9 +71,10 @@ class Explainer:
                 weights, own = model.tables.scorer.weights[category], features[row_of[category]]
                 parts = (weights * own).tolist()
                 of_rules, of_hierarchy = (sum(parts[i] for i in each) for each in (_RULE_FEATURES, _HIERARCHY_FEATURES))
-                log_odds = LogOdds(parts[0], of_rules, parts[_CUES], of_hierarchy)
+                log_odds = LogOdds(parts[0], of_rules, parts[_CUES] + parts[_DAMPED_CUES], of_hierarchy)
                 if own[_CUES]:
-                    weighed = [cue._replace(log_odds=cue.log_odds * float(weights[_CUES])) for cue in cues[category]]
+                    scale = log_odds.cues / float(own[_CUES])
+                    weighed = [cue._replace(log_odds=cue.log_odds * scale) for cue in cues[category]]
                     weighed.sort(key=lambda cue: -abs(cue.log_odds))
             lifted_by = None if origin == category else model.categories[origin]
             all_reasons.append(Reasons(rules[category], weighed, log_odds, lifted_by))

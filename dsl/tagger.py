@@ -14,7 +14,7 @@ from .engine.pipeline import Trace
 from .loading import load_model
 from .model import Model
 from .reasons import Explainer, Reasons
-from .text.word_table import encode
+from .text.word_table import Texts, encode
 from .workspace import Lexicon, Workspace
 
 if TYPE_CHECKING:
@@ -99,11 +99,14 @@ class Tagger:
         """The engine's own arrays, for one slice of the documents after another. `tell` asks for the trace."""
         if isinstance(texts, str):
             raise TypeError("expected several texts; use tag() for one")
-        for part in encode(texts if isinstance(texts, list) else list(texts)):
-            try:
-                workspace = self._idle.pop()
-            except IndexError:
-                workspace = Workspace(self.model, self._lexicon)
-            result = workspace.tag(part, selection, tell)
-            self._idle.append(workspace)  # not after an exception, which may have left it half updated
-            yield result
+        return (self.run(part, selection, tell) for part in encode(texts if isinstance(texts, list) else list(texts)))
+
+    def run(self, texts: Texts, selection: Selection, tell: bool) -> tuple[Tags, Trace | None]:
+        """The same for one slice."""
+        try:
+            workspace = self._idle.pop()
+        except IndexError:
+            workspace = Workspace(self.model, self._lexicon)
+        result = workspace.tag(texts, selection, tell)
+        self._idle.append(workspace)  # not after an exception, which may have left it half updated
+        return result

@@ -8,9 +8,8 @@ import numpy as np
 from .arrays import Array, Lists, lists_of
 from .engine.decide import Selection, Tags
 from .engine.match import Hits, Symbols
-from .engine.pipeline import Trace, new_scratch, run
+from .engine.pipeline import Trace, hold_engine, new_scratch, run
 from .engine.stack import Scores
-from .jit import hold
 from .model import Model
 from .text.patterns import Patterns
 from .text.word_table import Texts, WordTable
@@ -63,7 +62,7 @@ class Workspace:
             patterns = Lists(starts, _appended(patterns.items, used, new.items))
         symbols = Symbols(_appended(stems, self._words, self._lexicon.stems(words)), patterns)
         if any(map(is_not, (symbols.stem, *symbols.patterns), (stems, *self._symbols.patterns))):
-            self._symbols, self._held = symbols, hold((symbols, self._tables, self._scratch))
+            self._symbols, self._held = symbols, hold_engine((symbols, self._tables, self._scratch))
         self._words += len(words)
 
 

@@ -104,5 +104,5 @@ def _revision(
     ]
     digest = hashlib.sha256("\n".join(facts).encode())
     if weights:
-        digest.update(weights.seen.tobytes() + weights.table.astype("<f8").tobytes())
+        digest.update(weights.seen.tobytes() + weights.table[weights.seen].astype("<f8").tobytes())
     return digest.hexdigest()[:16]

@@ -25,5 +25,6 @@ def compile_scorer(weights: Weights | None, taxonomy: Taxonomy) -> Scorer:
         weights.belief.copy(),
         weights.stack.copy(),
         np.where(weights.seen, weights.thresholds, 0.0),
+        np.where(weights.seen, weights.shares, 0.0),
         lists_of(wakes),
     )

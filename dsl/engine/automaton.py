@@ -65,7 +65,7 @@ def _add_terms(automaton: Automaton, terms: Lists) -> tuple[Array, int]:
             at = starts[term] + depth
             if at == starts[term + 1]:
                 continue
-            state, symbol = state_of[term], symbols[at]
+            state, symbol = int(state_of[term]), int(symbols[at])
             has_pattern[term] |= symbol > automaton.stems
             slot = _edge_slot(automaton.edge_keys, state, symbol)
             if automaton.edge_keys[slot] == 0:
@@ -74,7 +74,7 @@ def _add_terms(automaton: Automaton, terms: Lists) -> tuple[Array, int]:
                 if not has_pattern[term]:
                     automaton.failure[used] = step(automaton, automaton.failure[state], symbol)
                     automaton.phrase_end[used] = automaton.phrase_end[automaton.failure[used]]
-                    bit = pair_bit(automaton.pair_filter, symbols[at - 1], symbol)
+                    bit = pair_bit(automaton.pair_filter, int(symbols[at - 1]), symbol)
                     automaton.pair_filter[bit >> 6] |= 1 << (bit & 63)
                 used += 1
             state_of[term] = automaton.edge_targets[slot]

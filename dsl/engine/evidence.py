@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array, Lists, with_room
 from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..jit import helper, inline, kernel
 from .match import Hits
 
 EVIDENCE, DECISIVE, NEVER = range(3)  # kinds of rule
@@ -31,10 +31,9 @@ class Evidence(NamedTuple):
     values: Array  # float64, with the columns below
 
 
-# The highest confidence of a rule that fired, the sum of those confidences, the sum of the cues,
-# and the number of the first rule that fired.
-BEST, TOTAL, CUES, FIRST_RULE = range(4)
-COLUMNS = 4
+# The highest confidence of a rule that fired, the sum of those confidences, and the sum of the cues.
+BEST, TOTAL, CUES = range(3)
+COLUMNS = 3
 
 
 class Overrides(NamedTuple):
@@ -58,8 +57,8 @@ def evidence_scratch(categories: int) -> EvidenceScratch:
 
 @inline
 def cue_value(count: int, first: int, length: int) -> float:
-    """What a cue's weight is multiplied by."""
-    return (1 + math.log(count) if count > 1 else 1.0) / math.sqrt(length + 20)
+    """What a cue's weight is multiplied by: more for repeats and for the opening words, less in a long text."""
+    return (1 + math.log(count) if count > 1 else 1.0) * (1 + 6 / (first + 8)) / math.sqrt(length + 20)
 
 
 @kernel
@@ -112,7 +111,6 @@ def _add_rules(rules: Array, sources: Sources, scratch: EvidenceScratch) -> int:
             category, confidence = sources.rule_category[unsigned(rule)], sources.rule_confidence[unsigned(rule)]
             found = _touch(scratch, category, found)
             values = scratch.values[unsigned(category)]
-            values[FIRST_RULE] = min(values[FIRST_RULE], rule) if values[BEST] else rule
             values[BEST] = max(values[BEST], confidence)
             values[TOTAL] += confidence
     return found
@@ -131,7 +129,7 @@ def _add_cues(hits: Hits, d: int, sources: Sources, scratch: EvidenceScratch, fo
     return found
 
 
-@kernel
+@helper
 def _of_kind(fired: Lists, sources: Sources, kind: int) -> Lists:
     starts, categories = np.zeros(len(fired.starts), np.int64), np.empty(len(fired.items) + 1, np.int32)
     count = 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, with_room
+from ..arrays import Array, Lists, list_at, with_room
 from ..intrinsics import unsigned
 from ..jit import inline, kernel
 from ..text.scanner import Words
@@ -37,7 +37,8 @@ class MatchScratch(NamedTuple):
 
 def match_scratch(automaton: Automaton) -> MatchScratch:
     size = len(automaton.failure) + 1
-    return MatchScratch(*(np.zeros(size, np.int32) for _ in range(3)), np.zeros((2, size), np.int32))
+    counts, terms, firsts = np.zeros((3, size), np.int32)
+    return MatchScratch(counts, terms, firsts, np.zeros((2, size), np.int32))
 
 
 @kernel
@@ -119,8 +120,8 @@ def _match_patterns(
     """Record the terms that hold a pattern, by following every phrase that is under way."""
     live, alive = scratch.live, 0
     for position in range(len(numbers)):
-        number = numbers[position]
-        patterns = symbols.patterns.items[symbols.patterns.starts[number] : symbols.patterns.starts[number + 1]]
+        number = unsigned(numbers[position])
+        patterns = list_at(symbols.patterns, numbers[position])
         if alive == 0 and len(patterns) == 0:
             continue
         before, after = live[position & 1], live[~position & 1]
@@ -133,7 +134,7 @@ def _match_patterns(
             reached += 1
             for state in before[:alive]:
                 reached = _advance(automaton, state, pattern, after, reached)
-            state = states[position - 1] if position else 0
+            state = states[unsigned(position - 1)] if position else 0
             while state:
                 reached = _advance(automaton, state, pattern, after, reached)
                 state = automaton.failure[state]

@@ -2,15 +2,13 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ..arrays import Array, Lists, list_at
-from ..jit import Held, kernel
+from ..arrays import Array, Lists
+from ..jit import Held, inline, kernel
 from ..text.scanner import Words
 from .automaton import Automaton
 from .decide import FIRST_MATCH, DecideScratch, Selection, decide, decide_scratch
 from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
-from .evidence import BEST, FIRST_RULE, Evidence, EvidenceScratch, Sources, evidence_scratch, gather
+from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, evidence_scratch, gather
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
 from .match import Hits, MatchScratch, Symbols, match, match_scratch
 from .stack import Scorer, Scores, StackScratch, stack, stack_scratch
@@ -60,6 +58,11 @@ def new_scratch(tables: Tables) -> Scratch:
 
 
 @kernel
+def hold_engine(engine: tuple[Symbols, Tables, Scratch]) -> Held[tuple[Symbols, Tables, Scratch]]:
+    return Held(engine)
+
+
+@kernel
 def run(
     starts: Array,
     numbers: Array,
@@ -78,32 +81,32 @@ def run(
     hierarchy, walk = tables.hierarchy, scratch.walk
     hits = match(words, symbols, tables.automaton, scratch.match)
     fired = evaluate(hits, tables.programs, scratch.evaluate)
-    evidence, overrides = gather(hits, fired, tables.sources, scratch.evidence)
     if tables.decision == FIRST_MATCH:
-        evidence = _first_matches(evidence, overrides.never, hierarchy, walk)
+        fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, tables.sources, hierarchy.parents, walk)])
+    evidence, overrides = gather(hits, fired, tables.sources, scratch.evidence)
     scores, features = stack(evidence, overrides.never, tables.scorer, hierarchy, scratch.stack, walk, tell)
     thresholds = tables.scorer.thresholds
     tags = decide(scores, overrides, tables.decision, thresholds, hierarchy, selection, scratch.decide, walk)
     return tags[:], (hits[:], fired[:], scores[:], features) if tell else None
 
 
-@kernel
-def _first_matches(evidence: Evidence, never: Lists, hierarchy: Hierarchy, walk: Walk) -> Evidence:
-    """Keep, for each document, only the category of the first rule that fired."""
-    starts, categories, values = np.zeros_like(evidence.starts), evidence.categories, evidence.values
-    kept = 0
-    for d in range(len(starts) - 1):
-        first = -1
-        set_forbidden(list_at(never, d), walk, True)
-        for row in range(evidence.starts[d], evidence.starts[d + 1]):
-            is_earlier = values[row, BEST] > 0 and (first < 0 or values[row, FIRST_RULE] < values[first, FIRST_RULE])
-            if is_earlier and not is_forbidden(categories[row], hierarchy.parents, walk):
-                first = row
-        set_forbidden(list_at(never, d), walk, False)
-        if first >= 0:
-            categories[kept] = categories[first]
-            for column in range(values.shape[1]):
-                values[kept, column] = values[first, column]
-            kept += 1
-        starts[d + 1] = kept
-    return Evidence(starts, categories[:kept], values[:kept])
+@inline
+def _keep_first_matches(fired: Lists, sources: Sources, parents: Lists, walk: Walk) -> int:
+    """Of each document's rules with a confidence, drop all but the first that no `never` rule bars."""
+    kept = start = 0
+    for d in range(len(fired.starts) - 1):
+        rules, first = fired.items[start : fired.starts[d + 1]], len(sources.rule_kind)
+        for rule in rules:
+            if sources.rule_kind[rule] == NEVER:
+                set_forbidden(sources.rule_category[rule : rule + 1], walk, True)
+        for rule in rules:
+            if sources.rule_kind[rule] == EVIDENCE and not is_forbidden(
+                int(sources.rule_category[rule]), parents, walk
+            ):
+                first = min(first, rule)
+        for rule in rules:
+            set_forbidden(sources.rule_category[rule : rule + 1], walk, False)
+            fired.items[kept] = rule
+            kept += sources.rule_kind[rule] != EVIDENCE or rule == first
+        start, fired.starts[d + 1] = fired.starts[d + 1], kept
+    return kept

@@ -16,8 +16,8 @@ from ..jit import inline, kernel
 from .evidence import BEST, CUES, TOTAL, Evidence
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden
 
-OWN_FEATURES = ("bias", "rule", "confidence", "more_rules", "cues")
-RELATIVE_FEATURES = ("parent", "grandparent", "sibling", "child")
+OWN_FEATURES = ("bias", "rule", "confidence", "more_rules", "cues", "damped_cues")
+RELATIVE_FEATURES = ("parent", "grandparent", "sibling", "child", "rivals")
 FEATURES = OWN_FEATURES + RELATIVE_FEATURES
 _OWN, _ALL = len(OWN_FEATURES), len(FEATURES)
 
@@ -30,6 +30,7 @@ class Scorer(NamedTuple):
     belief_weights: Array  # float64, by category and own feature
     weights: Array  # float64, by category and feature
     thresholds: Array  # float64, by category
+    shares: Array  # float64, by category: the share of its documents that were labelled with it, not a descendant
     wakes: Lists  # by category: those that are scored when it has a belief, though they have none
 
 
@@ -44,7 +45,8 @@ class Scores(NamedTuple):
 class StackScratch(NamedTuple):
     """By category, and zero between documents. One more place stands for a parent of all roots."""
 
-    row: Array  # int32: its row of evidence + 1, or -1 if it is scored without one
+    is_scored: Array  # uint8
+    row: Array  # int32: its row of evidence; never cleared, so it may be stale
     belief: Array  # float64
     best_child: Array  # float64: the highest belief among its children
     second_child: Array  # float64: the next highest
@@ -54,8 +56,8 @@ class StackScratch(NamedTuple):
 
 def stack_scratch(categories: int) -> StackScratch:
     size = categories + 1
-    beliefs = (np.zeros(size) for _ in range(3))
-    return StackScratch(np.zeros(size, np.int32), *beliefs, np.zeros(size, np.int32), np.zeros(_ALL))
+    (row, scored), (belief, best_child, second_child) = np.zeros((2, size), np.int32), np.zeros((3, size))
+    return StackScratch(np.zeros(size, np.uint8), row, belief, best_child, second_child, scored, np.zeros(_ALL))
 
 
 @inline
@@ -68,6 +70,7 @@ def _own_features(values: Array, out: Array) -> None:
         out[2] = math.log((best + 0.01) / (1.01 - best))
         out[3] = math.log1p(values[TOTAL] - best)
     out[4] = values[CUES]
+    out[5] = values[CUES] / (1 + 0.5 * abs(values[CUES]))  # labels are noisy, so even a wealth of cues proves little
 
 
 @kernel
@@ -106,16 +109,23 @@ def stack(
     for d in range(documents):
         believed = _believe(evidence, d, list_at(never, d), scorer, hierarchy, scratch, walk)
         count = _wake(believed, scorer, scratch)
+        labels = 0.0  # how many the document is expected to have
+        for category in scratch.scored[:believed]:
+            labels += scorer.shares[unsigned(category)] * scratch.belief[unsigned(category)]
         if rows + count > len(scores):
             categories, scores = with_room(categories, rows + count), with_room(scores, rows + count)
         if tell:
             told = with_room(told, _ALL * (rows + count))
         for category in scratch.scored[:count]:
-            row = scratch.row[unsigned(category)]
-            _own_features(evidence.values[row - 1] if row > 0 else no_evidence, scratch.features)
-            _relative_features(category, hierarchy.parents, scratch)
-            categories[unsigned(rows)], scores[unsigned(rows)] = category, scratch.belief[unsigned(category)]
+            belief = scratch.belief[unsigned(category)]
+            categories[unsigned(rows)], scores[unsigned(rows)] = category, belief
             if scorer.seen[unsigned(category)]:
+                row = scratch.row[unsigned(category)]
+                has_row = evidence.starts[d] <= row < evidence.starts[d + 1] and evidence.categories[row] == category
+                _own_features(evidence.values[row] if has_row else no_evidence, scratch.features)
+                _relative_features(category, hierarchy.parents, scratch)
+                others = max(0.0, labels - scorer.shares[unsigned(category)] * belief)
+                scratch.features[_ALL - 1] = math.log(1 + 10 * others)
                 log_odds = _dot(scorer.weights[unsigned(category)], scratch.features, _ALL)
                 scores[unsigned(rows)] = 1 / (1 + math.exp(-log_odds))
             if tell:
@@ -136,7 +146,7 @@ def _believe(
     set_forbidden(never, walk, True)
     for row in range(evidence.starts[d], evidence.starts[d + 1]):
         category, values = evidence.categories[unsigned(row)], evidence.values[unsigned(row)]
-        belief = values[BEST]
+        belief, scratch.row[unsigned(category)] = values[BEST], row
         if scorer.seen[unsigned(category)]:
             _own_features(values, scratch.features)
             log_odds = _dot(scorer.belief_weights[unsigned(category)], scratch.features, _OWN)
@@ -145,7 +155,7 @@ def _believe(
             belief = 1 / (1 + math.exp(-log_odds))
         if belief == 0 or (len(never) and is_forbidden(category, hierarchy.parents, walk)):
             continue
-        scratch.row[unsigned(category)], scratch.belief[unsigned(category)] = row + 1, belief
+        scratch.is_scored[unsigned(category)], scratch.belief[unsigned(category)] = 1, belief
         scratch.scored[unsigned(count)] = category
         count += 1
         parents = list_at(hierarchy.parents, category)
@@ -169,8 +179,8 @@ def _wake(believed: int, scorer: Scorer, scratch: StackScratch) -> int:
     count = believed
     for i in range(believed):
         for category in list_at(scorer.wakes, scratch.scored[i]):
-            if scratch.row[unsigned(category)] == 0:
-                scratch.row[unsigned(category)] = -1
+            if not scratch.is_scored[unsigned(category)]:
+                scratch.is_scored[unsigned(category)] = 1
                 scratch.scored[unsigned(count)] = category
                 count += 1
     return count
@@ -203,6 +213,6 @@ def _relative_features(category: int, parents: Lists, scratch: StackScratch) -> 
 def _forget(count: int, parents: Lists, scratch: StackScratch) -> None:
     scratch.best_child[len(scratch.row) - 1] = scratch.second_child[len(scratch.row) - 1] = 0.0
     for category in scratch.scored[:count]:
-        scratch.row[unsigned(category)], scratch.belief[unsigned(category)] = 0, 0.0
+        scratch.is_scored[unsigned(category)], scratch.belief[unsigned(category)] = 0, 0.0
         for parent in list_at(parents, category):
             scratch.best_child[unsigned(parent)] = scratch.second_child[unsigned(parent)] = 0.0

@@ -1,10 +1,15 @@
-"""Which files of a folder are rule files."""
+"""Which files a rule set is read from."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import NoReturn
 
+from ..errors import InputError
 from ..files import unreadable
+from .generated import LEDGER_FILE
+from .settings import SETTINGS_FILE, read_settings
+from .taxonomy import TAXONOMY_FILE
 
 RETIRED_FOLDER = "retired"
 JOURNAL = ".taxorule-writing/journal"  # exists only while the trainer is swapping files
@@ -31,3 +36,20 @@ def rule_files(folder: Path) -> list[Path]:
         folders[:] = sorted(name for name in folders if name[0] != "." and here / name != folder / RETIRED_FOLDER)
         found += (here / name for name in names if name[0] != "." and is_rule_file(Path(name)))
     return sorted(found, key=lambda path: path.parts)
+
+
+def folder_of_file(path: Path) -> Path | None:
+    """The nearest folder above a single rule file that has settings."""
+    above = Path(os.path.abspath(path)).parents  # noqa: PTH100 (a link's own place counts, not its target's)
+    return next((folder for folder in above if (folder / SETTINGS_FILE).exists()), None)
+
+
+def source_files(rules: Path) -> list[Path]:
+    """Every file that loading RULES may read, or would if it were there."""
+    if not rules.is_dir():
+        folder = folder_of_file(rules) if is_rule_file(rules) else None
+        return [rules, folder / SETTINGS_FILE, folder / TAXONOMY_FILE] if folder else [rules]
+    named = [SETTINGS_FILE, TAXONOMY_FILE, LEDGER_FILE, JOURNAL]
+    with contextlib.suppress(InputError):
+        named += filter(None, [read_settings(rules / SETTINGS_FILE).scorer])
+    return [*rule_files(rules), *(rules / name for name in named)]

@@ -9,7 +9,7 @@ from ..files import read_text, unreadable
 from ..language.parser import parse
 from ..language.syntax import Block
 from .generated import LEDGER_FILE, run_of
-from .layout import JOURNAL, rule_files
+from .layout import JOURNAL, folder_of_file, rule_files
 from .rule_set import RuleSet
 from .settings import SETTINGS_FILE, Settings, line_of_key, read_settings
 from .taxonomy import TAXONOMY_FILE, Taxonomy, flat_taxonomy, read_taxonomy
@@ -29,8 +29,7 @@ def read_rule_set(path: Path) -> RuleSet:
             raise InputError(Diagnostic("no-rules", "there is no .rules file in this folder", str(path)))
         settings = _settings_in(folder)
     else:
-        above = (each for each in Path(os.path.abspath(path)).parents if (each / SETTINGS_FILE).exists())  # noqa: PTH100
-        folder, files = next(above, None), [path]
+        folder, files = folder_of_file(path), [path]
         # The scorer's weights suppose the evidence of the whole folder.
         settings = replace(_settings_in(folder), scorer="") if folder else Settings()
     base = path if path.is_dir() else path.parent

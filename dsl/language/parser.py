@@ -2,8 +2,8 @@
 
 import re
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedToken
@@ -56,7 +56,7 @@ class _Builder(Transformer[Token, Any]):
 
 @cache
 def _lark() -> Lark:
-    grammar = files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8")
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
     return Lark(grammar, start="statement", parser="lalr", lexer="basic", transformer=_Builder(), postlex=_KeepLines())
 
 

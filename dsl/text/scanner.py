@@ -52,6 +52,11 @@ class Words(NamedTuple):
 
 
 @kernel
+def hold_chunks(chunks: Chunks) -> Held[Chunks]:
+    return Held(chunks)
+
+
+@kernel
 def scan(data: Array, bounds: Array, held: Held[Chunks], classes: Array) -> tuple[int, Array, Array]:
     """Scan the documents `data[bounds[d] : bounds[d + 1]]`.
 
@@ -254,7 +259,7 @@ def _add_chunk(text: Array, start: int, length: int, slot: int, chunks: Chunks) 
 def place(entries: Array, keys: Array, slots: Array, seed: int) -> None:
     """Write each entry into the slot that holds its number, or else into the empty one where it belongs."""
     for entry in entries:
-        key = 2 * (entry & _NUMBER)
+        key = 2 * int(entry & _NUMBER)
         slot = _home(keys[key], keys[key + 1] if keys[key] & 0xFF else 0, slots, seed)
         while slots[slot] != 0 and slots[slot] != entry & _NUMBER:
             slot = (slot + 1) & (len(slots) - 1)

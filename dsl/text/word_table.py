@@ -1,22 +1,33 @@
 """Numbers the words of documents, and analyses each spelling once."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence, Sized
+from typing import AnyStr, NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, starts_of
-from ..jit import hold
 from .characters import CLASSES, classify_all_in
-from .scanner import HAS_PARTS, NEW_SCRIPT, NUMBERS, PADDING, SEED, SPELLING_BYTES, Chunks, Words, place, scan
+from .scanner import (
+    HAS_PARTS,
+    NEW_SCRIPT,
+    NUMBERS,
+    PADDING,
+    SEED,
+    SPELLING_BYTES,
+    Chunks,
+    Words,
+    hold_chunks,
+    place,
+    scan,
+)
 from .words import split_words
 
 _FIRST_CAPACITY = 1 << 14
 _SLOTS_A_CHUNK = 4  # a sparse table, so that the first probe nearly always hits
-_SLICE_BYTES = 1 << 17  # keeps what the kernels hand each other in the processor's cache
+_SLICE_BYTES = 1 << 18  # keeps what the kernels hand each other in the processor's cache
 _SLICE_DOCUMENTS = 1 << 10
-_PADDING = bytes(PADDING)
+_PADDING, _TEXT_PADDING = bytes(PADDING), "\0" * PADDING
 _SLASH = "\u0338"  # an ASCII separator can absorb this mark, so a run that holds it must always be cut
 
 
@@ -29,22 +40,34 @@ class Texts(NamedTuple):
 
 def encode(texts: Sequence[str]) -> Iterator[Texts]:
     """Encode documents, in slices of a size that suits the kernels. A lone surrogate separates words."""
-    if len(texts) == 1:
-        data = str.encode(texts[0], "utf-8", "replace")
-        yield Texts(np.frombuffer(data + _PADDING, np.uint8), np.array((0, len(data)), np.int64))
-        return
-    characters = starts_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-    first = 0
-    while first < len(texts):
-        end = int(characters.searchsorted(characters[first] + _SLICE_BYTES))
-        end = min(end, first + _SLICE_DOCUMENTS, len(texts))
-        part = texts[first:end]
+    for part, bounds in _slices(texts):
         if all(map(str.isascii, part)):
-            data, bounds = "".join([*part, "\0" * PADDING]).encode(), characters[first : end + 1] - characters[first]
+            yield Texts(np.frombuffer("".join([*part, _TEXT_PADDING]).encode(), np.uint8), bounds)
         else:
             encoded = [text.encode("utf-8", "replace") for text in part]
-            data, bounds = b"".join([*encoded, _PADDING]), starts_of(np.fromiter(map(len, encoded), np.int64))
-        yield Texts(np.frombuffer(data, np.uint8), bounds)
+            yield Texts(np.frombuffer(b"".join([*encoded, _PADDING]), np.uint8), _bounds(encoded))
+
+
+def pack(texts: Sequence[bytes]) -> Iterator[Texts]:
+    """The same for documents that are valid UTF-8 already."""
+    for part, bounds in _slices(texts):
+        yield Texts(np.frombuffer(b"".join([*part, _PADDING]), np.uint8), bounds)
+
+
+def _bounds(texts: Sequence[Sized]) -> Array:
+    if len(texts) == 1:
+        return np.array((0, len(texts[0])), np.int64)
+    return starts_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+
+
+def _slices(texts: Sequence[AnyStr]) -> Iterator[tuple[Sequence[AnyStr], Array]]:
+    bounds, first = _bounds(texts), 0
+    if len(texts) == 1:
+        yield texts, bounds
+        return
+    while first < len(texts):
+        end = min(int(bounds.searchsorted(bounds[first] + _SLICE_BYTES)), first + _SLICE_DOCUMENTS, len(texts))
+        yield texts[first:end], bounds[first : end + 1] - bounds[first]
         first = end
 
 
@@ -60,7 +83,7 @@ class WordTable:
         self.numbers, self.spelling_bytes = 1, 0
         counters = np.array([1, 0, secrets.randbits(63) | 1], np.int64)
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)
-        self._held = hold(self._chunks)
+        self._held = hold_chunks(self._chunks)
         on_new_words([""])
 
     def words(self, texts: Texts) -> Words:
@@ -109,7 +132,7 @@ class WordTable:
             entries = old.slots[old.slots != 0]
             # The oldest go first, so that common words keep the first probe.
             place(entries[np.argsort(entries & ~HAS_PARTS)], new.keys, new.slots, int(old.counters[SEED]))
-        self._held = hold(self._chunks)
+        self._held = hold_chunks(self._chunks)
 
 
 def _empty_chunks(capacity: int, spellings: Array, counters: Array) -> Chunks:

@@ -32,12 +32,9 @@ class _Spacing(dict[int, str]):
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        if not is_word_character(character):
-            spaced = " "
-        else:
-            spaced = f" {character} " if stands_alone(character) else character
-        self[code] = spaced
-        return spaced
+        spaced = f" {character} " if stands_alone(character) else character
+        self[code] = spaced if is_word_character(character) else " "
+        return self[code]
 
 
 class _Marks(dict[int, str]):

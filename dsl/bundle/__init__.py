@@ -1,0 +1,1 @@
+"""A compiled rule set in one file."""

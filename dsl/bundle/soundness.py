@@ -1,0 +1,122 @@
+"""Checks all that the kernels take on trust, so that no file can make one leave its arrays or loop for ever."""
+
+import numpy as np
+
+from ..arrays import Array, Lists, row_of_each
+from ..engine.automaton import Automaton
+from ..engine.evaluate import FAILS, Programs
+from ..engine.evidence import NEVER
+from ..engine.pipeline import Tables
+from ..engine.stack import FEATURES, OWN_FEATURES
+from ..folder.settings import DECISIONS
+from ..model import Model, Places
+from ..text.analysis import LANGUAGES
+
+_LARGEST = 1e7
+
+
+def check_model(model: Model) -> None:
+    """Raises ValueError."""
+    tables, categories = model.tables, len(model.categories)
+    automaton, sources = tables.automaton, tables.sources
+    states, rules = len(automaton.failure), len(tables.programs.entry)
+    texts = (
+        model.categories,
+        model.names,
+        model.stems,
+        model.patterns,
+        model.files,
+        model.rules.texts,
+        model.cues.texts,
+    )
+    _need(all(type(each) is list and set(map(type, each)) <= {str} for each in texts), "names")
+    _need(type(model.revision) is str and model.settings.language in LANGUAGES, "settings")
+    _need(0 <= tables.decision < len(DECISIONS) and model.settings.decision in DECISIONS, "decision")
+    _need((automaton.stems, automaton.patterns) == (len(model.stems), len(model.patterns)), "symbols")
+    _need(len(set(model.stems)) == len(model.stems) and len(model.names) == categories, "symbols")
+    _check_automaton(automaton)
+    _check_programs(tables.programs, states)
+    _numbers(sources.rule_kind, rules, 0, NEVER + 1)
+    _numbers(sources.rule_category, rules, 0, categories)
+    _reals(sources.rule_confidence, (rules,), 0, 1)
+    _lists(sources.cues, states, categories)
+    _reals(sources.cue_weights, sources.cues.items.shape, -_LARGEST, _LARGEST)
+    _check_scoring(tables, categories)
+    _check_places(model.rules, rules, len(model.files))
+    _check_places(model.cues, len(sources.cue_weights), len(model.files))
+
+
+def _check_automaton(automaton: Automaton) -> None:
+    keys, targets, failure, phrase_end, has_edges, pair_filter, stems, patterns = automaton
+    states, first_phrase = len(failure), 1 + stems + patterns
+    _need(states >= first_phrase, "states")
+    for table in (keys, pair_filter):
+        _need(table.ndim == 1 and len(table).bit_count() == 1, "table size")
+    _numbers(targets, len(keys), 0, states)
+    _numbers(has_edges, states, 0, 2)
+    _numbers(failure, states, 0, np.maximum(np.arange(states), 1))
+    _numbers(phrase_end, states, 0, np.arange(states) + 1)
+    used = keys != 0
+    _need(2 * used.sum() <= len(keys) and not targets[~used].any(), "full table")
+    # The edges form a tree, so the phrases that are under way are distinct, and fit their scratch array.
+    _need(bool((targets[used] >= first_phrase).all()) and np.bincount(targets[used]).max(initial=0) <= 1, "edges")
+    _need(bool(((keys[used] >> 32) < targets[used]).all()), "edges")
+    has_pattern = np.zeros(states, bool)
+    has_pattern[1 + stems : first_phrase] = True
+    has_pattern[targets[used]] = keys[used] & 0xFFFFFFFF > stems
+    _numbers(keys[used] >> 32, int(used.sum()), 1, states)
+    while patterns and (spread := targets[used][has_pattern[keys[used] >> 32] > has_pattern[targets[used]]]).size:
+        has_pattern[spread] = True
+    _need(not has_pattern[failure].any(), "failure links")
+
+
+def _check_programs(programs: Programs, states: int) -> None:
+    rules, tests = len(programs.entry), len(programs.word)
+    _lists(programs.anchored, states, rules)
+    _numbers(programs.guards, len(programs.anchored.items), 0, states)
+    _numbers(programs.unanchored, len(programs.unanchored), 0, rules)
+    _numbers(programs.entry, rules, FAILS, tests)
+    _numbers(programs.word, tests, 0, (states + 63) // 64)
+    _need(programs.mask.shape == programs.wanted.shape == (tests,), "masks")
+    for jumps in (programs.if_yes, programs.if_no):
+        _numbers(jumps, tests, FAILS, np.arange(tests))
+
+
+def _check_scoring(tables: Tables, categories: int) -> None:
+    scorer, (parents, levels, gates) = tables.scorer, tables.hierarchy
+    for flags in (scorer.seen, gates):
+        _numbers(flags, categories, 0, 2)
+    _reals(scorer.belief_weights, (categories, len(OWN_FEATURES)), -_LARGEST, _LARGEST)
+    _reals(scorer.weights, (categories, len(FEATURES)), -_LARGEST, _LARGEST)
+    _reals(scorer.thresholds, (categories,), -_LARGEST, _LARGEST)
+    _reals(scorer.shares, (categories,), -_LARGEST, _LARGEST)
+    _lists(scorer.wakes, categories, categories)
+    _lists(parents, categories, categories)
+    _numbers(levels, categories, 1, categories + 1)
+    _need(bool((levels[parents.items] < levels[row_of_each(parents.starts)]).all()), "cycle")
+
+
+def _check_places(places: Places, count: int, files: int) -> None:
+    _numbers(places.text, count, 0, len(places.texts))
+    _numbers(places.file, count, 0, files)
+    _numbers(places.line, count, 0, 1 << 31)
+
+
+def _lists(lists: Lists, count: int, limit: int) -> None:
+    starts, items = lists
+    _numbers(starts, count + 1, 0, len(items) + 1)
+    _need(starts[0] == 0 and starts[-1] == len(items) and bool((starts[1:] >= starts[:-1]).all()), "list starts")
+    _numbers(items, len(items), 0, limit)
+
+
+def _numbers(array: Array, length: int, least: int, limit: int | Array) -> None:
+    _need(array.shape == (length,) and bool(((array >= least) & (array < limit)).all()), "a number out of range")
+
+
+def _reals(array: Array, shape: tuple[int, ...], least: float, most: float) -> None:
+    _need(array.shape == shape and bool(((array >= least) & (array <= most)).all()), "a weight out of range")
+
+
+def _need(condition: bool, what: str) -> None:
+    if not condition:
+        raise ValueError(what)
