@@ -17,9 +17,7 @@ def command(rules: Rules, corpora: Corpora, as_json: AsJson = False) -> None:
 
     result = assess(Tagger.load(rules), read_documents(corpora))
     if unknown := result["unknown_labels"]:
-        say(
-            f"{len(unknown)} labels are not categories of the rule set, and count as misses; the first is {unknown[0]!r}."
-        )
+        say(f"{len(unknown)} labels are not in the rule set and count as misses, such as {unknown[0]!r}.")
     if as_json:
         print_json(result)
     else:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from . import evaluate, tag, train
+from . import client, compile, evaluate, health, serve, tag, train
 
 app = typer.Typer(
     help="Learn readable rules for a taxonomy, edit them as code, and serve them over gRPC.",
@@ -16,6 +16,10 @@ app = typer.Typer(
 app.command("train")(train.command)
 app.command("tag")(tag.command)
 app.command("eval")(evaluate.command)
+app.command("compile")(compile.command)
+app.command("serve")(serve.command)
+app.command("client")(client.command)
+app.command("health")(health.command)
 
 
 def main() -> None:

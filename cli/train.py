@@ -20,22 +20,24 @@ def command(
     corpora: Corpora,
     out: Annotated[Path, Option(metavar="DIR", help="The rule folder to write.")],
     taxonomy: Annotated[Path | None, Option(metavar="FILE", help="Without one, the labels are a flat list.")] = None,
-    method: Annotated[str | None, Option(help="boollear (default) or boollear-h.")] = None,
+    method: Annotated[str | None, Option(help="stacked (default), boollear or boollear-h.")] = None,
     language: Annotated[str | None, Option(help="english (default), another Snowball language, or chinese.")] = None,
     stemming: Annotated[bool | None, Option(help="Whether words match by their stems. On by default.")] = None,
     decision: Annotated[str | None, Option(help="flat, top-down, single or first-match.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Threads; by default one a core.")] = None,
+    max_cues: Annotated[int | None, Option(help="The most cues of a category (1000); 0 for rules alone.")] = None,
+    min_precision: Annotated[float | None, Option(help="Give up recall until tags are this often right.")] = None,
     validation: Annotated[
         Path | None, Option(metavar="CORPUS", help="Fit the scorer on these documents instead of out of fold.")
     ] = None,
     meta: Annotated[str | None, Option(help="boollear-h's regression: shared (default) or per-leaf.")] = None,
     min_documents: Annotated[int | None, Option(help="Ignore terms that fewer documents hold (2).")] = None,
     longest_phrase: Annotated[int | None, Option(help="The most words in a learned term (2).")] = None,
-    mpos: Annotated[float | None, Option(help="The paper's m, which smooths estimated precision (8).")] = None,
-    gpos: Annotated[float | None, Option(help="The least g-score of a term (8).")] = None,
+    mpos: Annotated[float | None, Option(help="The m that smooths estimated precision (8; stacked 10).")] = None,
+    gpos: Annotated[float | None, Option(help="The least g-score of a term (8; stacked 15).")] = None,
     max_tries_out: Annotated[int | None, Option(help="Give up after so many first terms bring no gain (50).")] = None,
-    max_tries_in: Annotated[int | None, Option(help="Give up after so many further terms bring no gain (150).")] = None,
-    min_supports: Annotated[int | None, Option(help="The fewest positive documents that a rule matches (3).")] = None,
+    max_tries_in: Annotated[int | None, Option(help="Give up after so many qualifiers bring no gain (150).")] = None,
+    min_supports: Annotated[int | None, Option(help="The fewest positives of a rule (3; stacked 2).")] = None,
     max_candidates: Annotated[int | None, Option(help="The most candidate terms for a rule (500).")] = None,
 ) -> None:
     """Learn a rule folder from labelled documents."""
@@ -75,10 +77,10 @@ def _labelled(paths: list[Path]) -> "list[Document]":
 def _summarise(training: "Training", out: Path) -> None:
     from ..dsl.errors import printable
 
-    ids, rules = training.sample.taxonomy.ids, training.learned.rules
-    say(
-        f"Wrote {sum(map(len, rules)):,} rules for {len(ids):,} categories to {out}, from {len(training.sample):,} documents."
-    )
+    ids, rules, documents = training.sample.taxonomy.ids, training.learned.rules, len(training.sample)
+    cues = sum(len(each.terms) for each in training.learned.cues)
+    learned = f"{sum(map(len, rules)):,} rules" + (f" and {cues:,} cues" if cues else "")
+    say(f"Wrote {learned} for {len(ids):,} categories to {out}, from {documents:,} documents.")
     if bare := [category for category, each in zip(ids, rules, strict=True) if not each]:
         rest = f", and {len(bare) - _MOST_NAMED:,} more that the rule files mark" if len(bare) > _MOST_NAMED else ""
         say(printable(f"{len(bare):,} categories have no rule: {', '.join(bare[:_MOST_NAMED])}{rest}."))

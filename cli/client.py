@@ -1,0 +1,105 @@
+"""taxorule client"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import BadParameter, Exit, Option
+
+from .arguments import Documents, MinScore, MostSpecific, WithReasons
+from .output import print_json, print_json_lines, say
+
+if TYPE_CHECKING:
+    import grpc
+
+    from ..service import Tagged
+
+
+def command(
+    documents: Documents = Path("-"),
+    address: Annotated[str, Option(metavar="HOST:PORT", envvar="TAXORULE_ADDRESS")] = "127.0.0.1:50051",
+    text: Annotated[list[str] | None, Option(help="Tag this text instead of a file. May be repeated.")] = None,
+    rule_set: Annotated[bool, Option("--rule-set", help="Describe the rule set instead of tagging.")] = False,
+    min_score: MinScore = 0.0,
+    most_specific: MostSpecific = False,
+    reasons: WithReasons = False,
+    timeout: Annotated[float, Option(min=0, help="Seconds for each call, with its retries.")] = 30,
+    token_file: Annotated[Path | None, Option(help="Send the first token in this file.")] = None,
+    tls: Annotated[bool, Option("--tls", help="Use TLS, trusting the usual authorities.")] = False,
+    tls_ca: Annotated[Path | None, Option(help="Use TLS, trusting this authority.")] = None,
+    tls_cert: Annotated[Path | None, Option(help="The client's certificate, for mutual TLS.")] = None,
+    tls_key: Annotated[Path | None, Option(help="Its private key.")] = None,
+) -> None:
+    """Tag documents through a running server, and print what `taxorule tag` would."""
+    from ..service import Client
+    from ..service.security import read_tokens
+    from ..trainer.corpus.documents import Document, batches, read_documents
+
+    token = read_tokens(token_file)[0] if token_file else None
+    credentials = _credentials(tls_ca, tls_key, tls_cert) if tls or tls_ca or tls_cert or tls_key else None
+    refused = 0
+    with _reporting(address), Client(address, timeout=timeout, token=token, credentials=credentials) as client:
+        if rule_set:
+            print_json(_as_json(client.rule_set()))
+            return
+        given = [Document(str(i), each, None) for i, each in enumerate(text or (), 1)]
+        for batch in batches(given or read_documents([documents])):
+            texts = [document.text for document in batch]
+            results = client.tag_batch(texts, min_score=min_score, most_specific=most_specific, reasons=reasons)
+            print_json_lines(_line(document.id, result) for document, result in zip(batch, results, strict=True))
+            refused += sum(result.error is not None for result in results)
+    if refused:
+        say(f"The server refused {refused:,} documents; their lines have an error.")
+        raise Exit(1)
+
+
+def _credentials(ca: Path | None, key: Path | None, certificate: Path | None) -> "grpc.ChannelCredentials":
+    import grpc
+
+    from ..service.security import read_pem
+
+    if bool(key) != bool(certificate):
+        raise BadParameter("--tls-cert and --tls-key go together")
+    return grpc.ssl_channel_credentials(*(read_pem(path) if path else None for path in (ca, key, certificate)))
+
+
+@contextmanager
+def _reporting(address: str) -> Iterator[None]:
+    import grpc
+
+    from ..dsl.errors import Diagnostic, InputError
+
+    try:
+        yield
+    except grpc.RpcError as error:
+        raise InputError(
+            Diagnostic(error.code().name.lower().replace("_", "-"), error.details() or "", address)
+        ) from None
+
+
+def _line(identifier: str | int, result: "Tagged") -> dict[str, Any]:
+    line: dict[str, Any] = {"id": identifier, "tags": []}
+    for tag in result.tags:
+        line["tags"].append({"category": tag.category, "score": tag.score})
+        if tag.HasField("reasons"):
+            line["tags"][-1]["reasons"] = _as_json(tag.reasons)
+    return line | {"error": result.error} if result.error else line
+
+
+def _as_json(message: Any) -> dict[str, Any]:
+    """Every field, with null for one that is absent."""
+
+    def plain(field: Any, value: Any) -> Any:
+        return _as_json(value) if field.message_type else value
+
+    fields = {}
+    for field in message.DESCRIPTOR.fields:
+        value = getattr(message, field.name)
+        if field.is_repeated:
+            fields[field.name] = [plain(field, each) for each in value]
+        else:
+            fields[field.name] = (
+                None if field.has_presence and not message.HasField(field.name) else plain(field, value)
+            )
+    return fields

@@ -1,0 +1,193 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Document(_message.Message):
+    __slots__ = ("id", "text")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    text: str
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
+
+class TagOptions(_message.Message):
+    __slots__ = ("min_score", "most_specific", "reasons")
+    MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
+    MOST_SPECIFIC_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    min_score: float
+    most_specific: bool
+    reasons: bool
+    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ...) -> None: ...
+
+class Result(_message.Message):
+    __slots__ = ("id", "tags", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    tags: _containers.RepeatedCompositeFieldContainer[Tag]
+    error: str
+    def __init__(self, id: _Optional[str] = ..., tags: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
+
+class Tag(_message.Message):
+    __slots__ = ("category", "score", "reasons")
+    CATEGORY_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    REASONS_FIELD_NUMBER: _ClassVar[int]
+    category: str
+    score: float
+    reasons: Reasons
+    def __init__(self, category: _Optional[str] = ..., score: _Optional[float] = ..., reasons: _Optional[_Union[Reasons, _Mapping]] = ...) -> None: ...
+
+class Reasons(_message.Message):
+    __slots__ = ("rules", "cues", "log_odds", "lifted_by")
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    CUES_FIELD_NUMBER: _ClassVar[int]
+    LOG_ODDS_FIELD_NUMBER: _ClassVar[int]
+    LIFTED_BY_FIELD_NUMBER: _ClassVar[int]
+    rules: _containers.RepeatedCompositeFieldContainer[FiredRule]
+    cues: _containers.RepeatedCompositeFieldContainer[CueHit]
+    log_odds: LogOdds
+    lifted_by: str
+    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ...) -> None: ...
+
+class FiredRule(_message.Message):
+    __slots__ = ("text", "file", "line", "confidence")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    file: str
+    line: int
+    confidence: float
+    def __init__(self, text: _Optional[str] = ..., file: _Optional[str] = ..., line: _Optional[int] = ..., confidence: _Optional[float] = ...) -> None: ...
+
+class CueHit(_message.Message):
+    __slots__ = ("term", "file", "line", "log_odds")
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    FILE_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    LOG_ODDS_FIELD_NUMBER: _ClassVar[int]
+    term: str
+    file: str
+    line: int
+    log_odds: float
+    def __init__(self, term: _Optional[str] = ..., file: _Optional[str] = ..., line: _Optional[int] = ..., log_odds: _Optional[float] = ...) -> None: ...
+
+class LogOdds(_message.Message):
+    __slots__ = ("bias", "rules", "cues", "hierarchy")
+    BIAS_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    CUES_FIELD_NUMBER: _ClassVar[int]
+    HIERARCHY_FIELD_NUMBER: _ClassVar[int]
+    bias: float
+    rules: float
+    cues: float
+    hierarchy: float
+    def __init__(self, bias: _Optional[float] = ..., rules: _Optional[float] = ..., cues: _Optional[float] = ..., hierarchy: _Optional[float] = ...) -> None: ...
+
+class TagRequest(_message.Message):
+    __slots__ = ("document", "options")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    document: Document
+    options: TagOptions
+    def __init__(self, document: _Optional[_Union[Document, _Mapping]] = ..., options: _Optional[_Union[TagOptions, _Mapping]] = ...) -> None: ...
+
+class TagResponse(_message.Message):
+    __slots__ = ("result", "revision")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    revision: str
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ..., revision: _Optional[str] = ...) -> None: ...
+
+class TagBatchRequest(_message.Message):
+    __slots__ = ("documents", "options")
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    documents: _containers.RepeatedCompositeFieldContainer[Document]
+    options: TagOptions
+    def __init__(self, documents: _Optional[_Iterable[_Union[Document, _Mapping]]] = ..., options: _Optional[_Union[TagOptions, _Mapping]] = ...) -> None: ...
+
+class TagBatchResponse(_message.Message):
+    __slots__ = ("results", "revision")
+    RESULTS_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    results: _containers.RepeatedCompositeFieldContainer[Result]
+    revision: str
+    def __init__(self, results: _Optional[_Iterable[_Union[Result, _Mapping]]] = ..., revision: _Optional[str] = ...) -> None: ...
+
+class TagStreamRequest(_message.Message):
+    __slots__ = ("document", "options")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    OPTIONS_FIELD_NUMBER: _ClassVar[int]
+    document: Document
+    options: TagOptions
+    def __init__(self, document: _Optional[_Union[Document, _Mapping]] = ..., options: _Optional[_Union[TagOptions, _Mapping]] = ...) -> None: ...
+
+class TagStreamResponse(_message.Message):
+    __slots__ = ("result", "revision")
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    result: Result
+    revision: str
+    def __init__(self, result: _Optional[_Union[Result, _Mapping]] = ..., revision: _Optional[str] = ...) -> None: ...
+
+class GetRuleSetRequest(_message.Message):
+    __slots__ = ("omit_categories",)
+    OMIT_CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    omit_categories: bool
+    def __init__(self, omit_categories: _Optional[bool] = ...) -> None: ...
+
+class GetRuleSetResponse(_message.Message):
+    __slots__ = ("revision", "language", "decision", "category_count", "rule_count", "cue_count", "categories", "reload_error", "limits", "workers", "worker")
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    LANGUAGE_FIELD_NUMBER: _ClassVar[int]
+    DECISION_FIELD_NUMBER: _ClassVar[int]
+    CATEGORY_COUNT_FIELD_NUMBER: _ClassVar[int]
+    RULE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    CUE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    RELOAD_ERROR_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    WORKERS_FIELD_NUMBER: _ClassVar[int]
+    WORKER_FIELD_NUMBER: _ClassVar[int]
+    revision: str
+    language: str
+    decision: str
+    category_count: int
+    rule_count: int
+    cue_count: int
+    categories: _containers.RepeatedCompositeFieldContainer[Category]
+    reload_error: str
+    limits: Limits
+    workers: int
+    worker: int
+    def __init__(self, revision: _Optional[str] = ..., language: _Optional[str] = ..., decision: _Optional[str] = ..., category_count: _Optional[int] = ..., rule_count: _Optional[int] = ..., cue_count: _Optional[int] = ..., categories: _Optional[_Iterable[_Union[Category, _Mapping]]] = ..., reload_error: _Optional[str] = ..., limits: _Optional[_Union[Limits, _Mapping]] = ..., workers: _Optional[int] = ..., worker: _Optional[int] = ...) -> None: ...
+
+class Category(_message.Message):
+    __slots__ = ("id", "name", "parents")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    PARENTS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    parents: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., parents: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Limits(_message.Message):
+    __slots__ = ("max_message_bytes", "max_document_bytes", "max_batch_documents")
+    MAX_MESSAGE_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_DOCUMENT_BYTES_FIELD_NUMBER: _ClassVar[int]
+    MAX_BATCH_DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    max_message_bytes: int
+    max_document_bytes: int
+    max_batch_documents: int
+    def __init__(self, max_message_bytes: _Optional[int] = ..., max_document_bytes: _Optional[int] = ..., max_batch_documents: _Optional[int] = ...) -> None: ...

@@ -1,0 +1,88 @@
+import subprocess
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+
+from taxorule.service import Client
+from taxorule.v1 import tagger_pb2 as api
+from tests.folders import ids
+from tests.service.harness import Server
+from tests.service.test_api import status_of
+from tests.service.test_reload import version
+
+
+def identity(folder, name):
+    """A key and its self-signed certificate."""
+    key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1"
+    command += " -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(
+        [*command.split(), "-subj", f"/CN={name}", "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    return key, certificate
+
+
+def is_serving(channel):
+    response = health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest(), timeout=10)
+    return response.status == response.SERVING
+
+
+def test_tokens_guard_all_but_health_and_rotate_on_sighup(tmp_path):
+    tokens = tmp_path / "tokens"
+    tokens.write_bytes(b"# ours\r\nfirst-token\r\n")
+    with Server(version(tmp_path / "rules", 0), "--token-file", tokens) as server:
+        stub, refused = server.stub(), grpc.StatusCode.UNAUTHENTICATED
+
+        def status(value):
+            return stub.Tag.future(api.TagRequest(), metadata=[("authorization", value)]).code()
+
+        assert status_of(stub.GetRuleSet, api.GetRuleSetRequest()) == stub.TagStream(iter([])).code() == refused
+        assert status_of(ProtoReflectionDescriptorDatabase(server.channel()).get_services) == refused
+        assert {status(value) for value in ("Bearer ", "Bearer first", "first-token", "Bearer # ours")} == {refused}
+        assert status("Bearer first-token") == grpc.StatusCode.OK
+        assert is_serving(server.channel())
+        tokens.write_text("")
+        assert "holds no token" in server.reload()["error"]
+        assert (status("Bearer first-token"), status("Bearer ")) == (grpc.StatusCode.OK, refused)
+        tokens.write_text("second-token")
+        server.reload()
+        assert (status("Bearer first-token"), status("bearer second-token")) == (refused, grpc.StatusCode.OK)
+        assert "-token" not in server.log
+
+
+def test_mutual_tls_with_a_plain_port_for_probes(tmp_path, taxorule):
+    key, certificate = identity(tmp_path, "server")
+    ours, strangers = identity(tmp_path, "client"), identity(tmp_path, "stranger")
+    tls = ("--tls-key", key, "--tls-cert", certificate, "--tls-client-ca", ours[1], "--health", "127.0.0.1:0")
+
+    def credentials(files=()):
+        return grpc.ssl_channel_credentials(certificate.read_bytes(), *(file.read_bytes() for file in files))
+
+    with Server(version(tmp_path / "rules", 0), *tls) as server:
+        for wrong in (None, credentials(), credentials(strangers)):
+            assert status_of(server.stub(wrong).Tag, api.TagRequest()) == grpc.StatusCode.UNAVAILABLE
+        options = ("--tls-ca", certificate, "--tls-key", ours[0], "--tls-cert", ours[1])
+        assert '"v0"' in taxorule("client", "--address", server.address, "--text", "oil", *options).out
+        with grpc.insecure_channel(server.ports["health"]) as plain:
+            assert is_serving(plain)
+            assert status_of(plain.unary_unary("/taxorule.v1.TaggerService/Tag"), b"") == grpc.StatusCode.UNIMPLEMENTED
+        identity(tmp_path, "server")
+        server.reload()
+        with Client(server.address, credentials=credentials(ours)) as client:
+            assert ids(client.tag("oil").tags) == ["v0"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--listen 0.0.0.0:0", "--allow-unauthenticated"),
+        ("--listen [::]:0 --tls-cert a --tls-key b", "--allow-unauthenticated"),
+        ("--metrics 0.0.0.0:0", "--public-metrics"),
+        ("--tls-client-ca a", "--tls-cert"),
+    ],
+)
+def test_unsafe_settings_are_refused_before_anything_is_bound(taxorule, options, message):
+    run = taxorule("serve", "absent", *options.split())
+    assert (run.status, message in run.err) == (1, True)
