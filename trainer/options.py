@@ -7,28 +7,31 @@ from ..dsl.errors import Diagnostic, InputError, did_you_mean
 from ..dsl.folder.settings import DECISIONS
 from ..dsl.text.analysis import LANGUAGES, Analysis
 
-METHODS = ("boollear", "boollear-h")
+METHODS = ("stacked", "boollear", "boollear-h")
 META_MODELS = ("shared", "per-leaf")
 
 _CHOICES = {"method": METHODS, "language": LANGUAGES, "decision": DECISIONS, "meta": META_MODELS}
 _LEAST = {
     "min_documents": 1, "longest_phrase": 1, "mpos": 1, "gpos": 0, "max_tries_out": 1, "max_tries_in": 1,
-    "min_supports": 1, "max_candidates": 1,
+    "min_supports": 1, "max_candidates": 1, "max_cues": 0, "min_precision": 0,
 }  # fmt: skip
-_MOST = {"longest_phrase": 10}
+_MOST = {"longest_phrase": 10, "min_precision": 1}
+_METHODS_OF = {"max_cues": ("stacked",), "min_precision": ("stacked", "boollear-h"), "meta": ("boollear-h",)}
 
 
 @dataclass(frozen=True)
 class Options:
     """All that decides what is learned. None leaves the choice to the method."""
 
-    method: str = "boollear"
+    method: str = "stacked"
     language: str = "english"
     stemming: bool = True
     decision: str | None = None
     min_documents: int = 2
     longest_phrase: int = 2
-    meta: str = "shared"
+    max_cues: int | None = None
+    min_precision: float | None = None
+    meta: str | None = None
     mpos: float | None = None
     gpos: float | None = None
     max_tries_out: int | None = None
@@ -44,6 +47,11 @@ class Options:
             if name in _LEAST and not _LEAST[name] <= value <= (most := _MOST.get(name, 10**9)):
                 fix = f"give a number from {_LEAST[name]} to {most:,}"
                 raise InputError(Diagnostic("option", f"{name} cannot be {value!r}", fix=fix))
+            if self.method not in _METHODS_OF.get(name, METHODS):
+                fix = f"it is for {' and '.join(_METHODS_OF[name])}"
+                raise InputError(Diagnostic("option", f"{self.method} has no {name}", fix=fix))
+        if self.decision == "first-match" and self.method != "boollear":
+            raise InputError(Diagnostic("option", "first-match takes no scorer", fix="use it with the method boollear"))
 
     @property
     def analysis(self) -> Analysis:

@@ -1,7 +1,7 @@
 """From labelled documents to a trained rule set."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,13 @@ from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.taxonomy import Taxonomy
 from .corpus.documents import Document
 from .corpus.labels import number_labels, taxonomy_of_labels
-from .matrix.terms import build_matrix
+from .matrix.names import name_texts, read_names
+from .matrix.terms import build_matrix, take_hits
 from .methods.boollear import train_boollear
 from .methods.boollear_h import train_boollear_h
 from .methods.learned import Learned
 from .methods.sample import Sample, Split, folds
+from .methods.stacked import train_stacked
 from .options import Options
 from .workers import Workers
 
@@ -35,23 +37,29 @@ def train(
     """Learn from labelled documents. Without `validation`, a scorer is fitted on out-of-fold predictions."""
     if not any(document.labels for document in documents):
         raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
-    sample = _sample([*documents, *validation], taxonomy, options, workers)
-    splits = folds(sample)
+    sample = read_sample([*documents, *validation], taxonomy, options, workers)
+    splits: Iterable[Split] = folds(sample)
     if validation:
         sample, held_out = map(sample.take, np.split(np.arange(len(sample)), [len(documents)]))
         splits = [Split(sample, held_out)]
     if options.method == "boollear":
         learned = train_boollear(sample, options, workers)
-    else:
+    elif options.method == "boollear-h":
         learned = train_boollear_h(sample, splits, options, workers)
+    else:
+        learned = train_stacked(sample, list(splits), options, workers)
     return Training(options, sample, learned)
 
 
-def _sample(documents: Sequence[Document], taxonomy: Taxonomy | None, options: Options, workers: Workers) -> Sample:
+def read_sample(documents: Sequence[Document], taxonomy: Taxonomy | None, options: Options, workers: Workers) -> Sample:
     workers.report("Reading terms", 0)
     taxonomy = taxonomy or taxonomy_of_labels(documents)
     labels, texts = number_labels(documents, taxonomy), [document.text for document in documents]
-    terms, hits = build_matrix(texts, options.analysis, options.min_documents, options.longest_phrase)
+    named = name_texts(taxonomy) if options.method == "stacked" else []
+    all_texts = texts + [text for _, text in named]
+    terms, hits = build_matrix(all_texts, options.analysis, options.min_documents, options.longest_phrase, len(texts))
+    hits, name_hits = (take_hits(hits, rows) for rows in np.split(np.arange(len(all_texts)), [len(texts)]))
+    names = read_names([owner for owner, _ in named], name_hits, terms, len(taxonomy.ids))
     checksums = np.array([zlib.crc32(text.encode("utf-8", "replace")) for text in texts])
     workers.report("Reading terms", 1)
-    return Sample(taxonomy, terms, hits, labels, checksums)
+    return Sample(taxonomy, terms, names, hits, labels, checksums)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...dsl.arrays import Array, list_at, with_room
 from ...dsl.intrinsics import popcount, unsigned
-from ...dsl.jit import Held, inline, kernel
+from ...dsl.jit import Held, helper, inline, kernel
 from ..matrix.index import clear_bits, count_holding, frequency, has_bit, holds, set_bit
 from .candidates import Candidates, list_candidates
 from .measures import f1, g_score, smoothed_precision
@@ -28,6 +28,7 @@ class Search(NamedTuple):
     # Beyond the paper:
     patience: int = 0  # how many rules that fail to raise F1 are kept before the search ends
     longest: int = 1 << 20  # the most terms in a rule
+    most: int = 1 << 30  # rules
 
 
 class _Found(NamedTuple):
@@ -46,7 +47,7 @@ def learn_rule_set(held: Held[Problem], positives: Array, covered: Array, search
     remove_covered(problem, covered)
     starts, literals = np.zeros(len(positives) + 1, np.int64), np.empty(16, np.int32)
     rules = failures = 0
-    while problem.sizes[POSITIVES] >= search.support:
+    while problem.sizes[POSITIVES] >= search.support and rules < search.most:
         candidates = list_candidates(problem, positives, search.g, search.support, search.candidates)
         rule, found = best_rule(problem, candidates, search)
         if not found.length:
@@ -61,21 +62,21 @@ def learn_rule_set(held: Held[Problem], positives: Array, covered: Array, search
             literals[starts[rules] + i] = rule[i]
         rules += 1
         matches = problem.matched.members
-        remove_covered(problem, matches[: find_matches(problem.index, rule[: found.length], matches)])
+        remove_covered(problem, matches[: find_matches(problem.matrix, rule[: found.length], matches)])
     dismiss(problem, positives)
     return starts[: rules + 1], literals[: starts[rules]]
 
 
-@kernel
+@helper
 def best_rule(problem: Problem, candidates: Candidates, search: Search) -> tuple[Array, _Found]:
     """Steps 2 to 7: grow a rule from each candidate in turn, and keep the most precise."""
     best, rule = np.empty(len(candidates.terms), np.int32), np.empty(len(candidates.terms), np.int32)
     cover = np.empty(candidates.positives.shape[1], np.int64)
     found, tries = _Found(0, -np.inf, 0, 0), 0
     for first in range(len(candidates.terms)):
-        term = candidates.terms[first]
-        tp = np.int64(problem.tp[term])
-        fp = frequency(problem.index, term) - problem.gone[term] - tp
+        term = int(candidates.terms[first])
+        tp = problem.tp[term] + 0  # widened, so that the helpers are compiled once
+        fp = frequency(problem.matrix, term) - problem.gone[term] - tp
         if tp * problem.sizes[NEGATIVES] <= fp * problem.sizes[POSITIVES]:
             continue  # it speaks against the category, so it can only qualify a rule
         grown = grow_rule(problem, candidates, first, tp, fp, found.precision, search, rule, cover)
@@ -155,7 +156,7 @@ def best_qualifier(
         if _could_win(with_tp, rule, best.precision + error, prior, search, problem.n_ln_n) or _could_win(
             rule.tp - with_tp, rule, best.precision + error, prior, search, problem.n_ln_n
         ):
-            with_fp = count_holding(problem.index, candidates.terms[unsigned(place)], problem.matched, rule.fp)
+            with_fp = count_holding(problem.matrix, candidates.terms[unsigned(place)], problem.matched, rule.fp)
             present = with_tp * rule.fp > with_fp * rule.tp
             tp, fp = (with_tp, with_fp) if present else (rule.tp - with_tp, rule.fp - with_fp)
             precision = smoothed_precision(tp, fp, prior, search.m) - error
@@ -182,14 +183,14 @@ def _list_negatives(problem: Problem, literal: int, listed: int, is_first: bool)
     members, bits = problem.matched
     count = 0
     if is_first:
-        for document in list_at(problem.index.postings, literal):
+        for document in list_at(problem.matrix.postings, literal):
             members[unsigned(count)] = document
             count += 1 - (has_bit(problem.is_positive, document) | has_bit(problem.covered.bits, document))
     else:
         clear_bits(bits, members[:listed])
         for document in members[:listed]:
             members[unsigned(count)] = document
-            count += holds(problem.index, max(literal, ~literal), document) == (literal >= 0)
+            count += holds(problem.matrix, max(literal, ~literal), document) == (literal >= 0)
     for document in members[:count]:
         set_bit(bits, document)
     return count
@@ -204,7 +205,7 @@ def count_matches(held: Held[Problem], positives: Array, starts: Array, literals
         set_bit(problem.is_positive, document)
     for rule in range(len(counts)):
         matches = problem.matched.members
-        for document in matches[: find_matches(problem.index, literals[starts[rule] : starts[rule + 1]], matches)]:
+        for document in matches[: find_matches(problem.matrix, literals[starts[rule] : starts[rule + 1]], matches)]:
             counts[rule, 1 - has_bit(problem.is_positive, document)] += 1
     clear_bits(problem.is_positive, positives)
     return counts

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...dsl.arrays import Array, list_at
 from ...dsl.intrinsics import unsigned
-from ...dsl.jit import inline, kernel
+from ...dsl.jit import helper, inline
 from ..matrix.index import frequency, has_bit, set_bit
 from .measures import g_score
 from .problem import NEGATIVES, POSITIVES, TOUCHED, Problem
@@ -17,7 +17,7 @@ class Candidates(NamedTuple):
     positives: Array  # int64, by candidate: a bit for each uncovered positive that holds it
 
 
-@kernel
+@helper
 def list_candidates(problem: Problem, positives: Array, least_g: float, least_support: int, most: int) -> Candidates:
     """Terms that are significantly common in the category and have enough support, or are significantly rare."""
     keys = np.empty(problem.sizes[TOUCHED] + _common_enough(problem, least_g), np.int64)
@@ -41,8 +41,8 @@ def _common_enough(problem: Problem, least_g: float) -> int:
     """How many of the commonest terms could be significant by their absence alone."""
     positives, negatives = problem.sizes[POSITIVES], problem.sizes[NEGATIVES]
     count = 0
-    for term in problem.index.by_frequency:
-        if g_score(0, min(frequency(problem.index, term), negatives), positives, negatives, problem.n_ln_n) < least_g:
+    for term in problem.matrix.by_frequency:
+        if g_score(0, min(frequency(problem.matrix, term), negatives), positives, negatives, problem.n_ln_n) < least_g:
             break
         count += 1
     return count
@@ -53,11 +53,11 @@ def _significant(problem: Problem, least_g: float, least_support: int, keys: Arr
     positives, negatives, touched = problem.sizes[POSITIVES], problem.sizes[NEGATIVES], problem.sizes[TOUCHED]
     count = 0
     for i in range(len(keys)):
-        term = problem.touched[i] if i < touched else problem.index.by_frequency[i - touched]
+        term = int(problem.touched[i] if i < touched else problem.matrix.by_frequency[i - touched])
         tp = problem.tp[unsigned(term)]
         if (tp >= least_support) != (i < touched) or not problem.is_plain[unsigned(term)]:
             continue
-        fp = frequency(problem.index, term) - problem.gone[unsigned(term)] - tp
+        fp = frequency(problem.matrix, term) - problem.gone[unsigned(term)] - tp
         g = g_score(tp, fp, positives, negatives, problem.n_ln_n)
         if g >= least_g and (i < touched or tp * negatives < fp * positives):
             keys[count] = -round(g * _G_STEPS) << _TERM_BITS | term
@@ -97,7 +97,7 @@ def _mark_positives(problem: Problem, positives: Array, candidates: Candidates) 
     bit = 0
     for document in positives:
         if not has_bit(problem.covered.bits, document):
-            for term in list_at(problem.index.rows, document):
+            for term in list_at(problem.matrix.rows, document):
                 if problem.place_of[unsigned(term)]:
                     set_bit(candidates.positives[unsigned(problem.place_of[unsigned(term)] - 1)], bit)
             bit += 1

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...dsl.arrays import Array, list_at
 from ...dsl.intrinsics import unsigned
-from ...dsl.jit import inline
+from ...dsl.jit import Held, inline, kernel
 from ..matrix.index import DocumentSet, Index, clear_bits, empty_set, frequency, has_bit, holds, set_bit
 from .measures import entropy_table
 
@@ -17,7 +17,7 @@ POSITIVES, NEGATIVES, COVERED, TOUCHED = range(4)
 class Problem(NamedTuple):
     """Made once for a thread. All is zero between categories, so a small one costs little in a large corpus."""
 
-    index: Index
+    matrix: Index
     is_plain: Array  # bool, by term
     n_ln_n: Array
     sizes: Array  # int64
@@ -30,14 +30,18 @@ class Problem(NamedTuple):
     place_of: Array  # int32, by term: its place among the candidates + 1, while they are listed
 
 
-def new_problem(index: Index, is_plain: Array) -> Problem:
+@kernel
+def hold_problem(problem: Problem) -> Held[Problem]:
+    return Held(problem)
+
+
+def new_problem(index: Index, is_plain: Array) -> Held[Problem]:
     documents, terms = len(index.rows.starts) - 1, len(is_plain)
     tp, gone, touched, place_of = (np.zeros(terms + 1, np.int32) for _ in range(4))
-    sets = [empty_set(documents) for _ in range(3)]
-    sizes = np.zeros(4, np.int64)
-    return Problem(
-        index, is_plain, entropy_table(documents), sizes, sets[0].bits, sets[1], tp, gone, touched, sets[2], place_of
-    )
+    positives, covered, matched = (empty_set(documents) for _ in range(3))
+    n_ln_n, sizes = entropy_table(documents), np.zeros(4, np.int64)
+    problem = Problem(index, is_plain, n_ln_n, sizes, positives.bits, covered, tp, gone, touched, matched, place_of)
+    return hold_problem(problem)
 
 
 @inline
@@ -45,12 +49,12 @@ def pose(problem: Problem, positives: Array) -> None:
     touched = 0
     for document in positives:
         set_bit(problem.is_positive, document)
-        for term in list_at(problem.index.rows, document):
+        for term in list_at(problem.matrix.rows, document):
             problem.touched[unsigned(touched)] = term
             touched += problem.tp[unsigned(term)] == 0
             problem.tp[unsigned(term)] += 1
     sizes = problem.sizes
-    sizes[POSITIVES], sizes[NEGATIVES] = len(positives), len(problem.index.rows.starts) - 1 - len(positives)
+    sizes[POSITIVES], sizes[NEGATIVES] = len(positives), len(problem.matrix.rows.starts) - 1 - len(positives)
     sizes[COVERED], sizes[TOUCHED] = 0, touched
 
 
@@ -65,7 +69,7 @@ def remove_covered(problem: Problem, documents: Array) -> None:
         problem.sizes[COVERED] += 1
         positive = has_bit(problem.is_positive, document)
         problem.sizes[POSITIVES if positive else NEGATIVES] -= 1
-        for term in list_at(problem.index.rows, document):
+        for term in list_at(problem.matrix.rows, document):
             problem.gone[unsigned(term)] += 1
             problem.tp[unsigned(term)] -= positive
 
@@ -74,7 +78,7 @@ def remove_covered(problem: Problem, documents: Array) -> None:
 def dismiss(problem: Problem, positives: Array) -> None:
     covered = problem.covered.members[: problem.sizes[COVERED]]
     for document in covered:
-        for term in list_at(problem.index.rows, document):
+        for term in list_at(problem.matrix.rows, document):
             problem.gone[unsigned(term)] = 0
     for term in problem.touched[: problem.sizes[TOUCHED]]:
         problem.tp[unsigned(term)] = 0

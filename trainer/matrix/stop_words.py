@@ -1,6 +1,6 @@
 """Words that the trainer does not learn from. Matching knows no stop words."""
 
-from importlib.resources import files
+from pathlib import Path
 
 from ...dsl.text.words import split_words
 
@@ -17,7 +17,7 @@ _ISO_CODES = {
 def stop_words(language: str) -> set[str]:
     """Folded words. Stopwords ISO's English list is passed over: it holds `interest`, `fire` and `computer`."""
     if language in ("english", "porter"):
-        return set(files(__package__).joinpath("english_stop_words.txt").read_text(encoding="utf-8").split())
+        return set(Path(__file__).with_name("english_stop_words.txt").read_text(encoding="utf-8").split())
     import stopwordsiso
 
     listed = map(split_words, stopwordsiso.stopwords(_ISO_CODES.get(language, [])))

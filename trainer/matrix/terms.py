@@ -22,6 +22,8 @@ class Terms:
 
     vocabulary: Vocabulary
     forms: list[str]
+    stem_of: Array
+    """By form."""
     _made: dict[int, Term] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -34,6 +36,10 @@ class Terms:
             self._made[term] = Term(tuple(self.forms[form] for form in words))
         return self._made[term]
 
+    def stems(self, term: int) -> tuple[int, ...]:
+        starts, forms = self.vocabulary.spellings
+        return tuple(self.stem_of[forms[starts[term] : starts[term + 1]]].tolist())
+
 
 class TermMatrix(NamedTuple):
     terms: Terms
@@ -41,9 +47,14 @@ class TermMatrix(NamedTuple):
     """With the numbers of `terms`."""
 
 
-def build_matrix(texts: Sequence[str], analysis: Analysis, min_documents: int, longest_phrase: int) -> TermMatrix:
+def build_matrix(
+    texts: Sequence[str], analysis: Analysis, min_documents: int, longest_phrase: int, documents: int | None = None
+) -> TermMatrix:
+    """Texts after the first `documents` are names, whose terms are kept however rare they are."""
     stream = read_stream(texts, analysis)
-    vocabulary = choose_vocabulary(stream, stop_words(analysis.language), min_documents, longest_phrase)
+    vocabulary = choose_vocabulary(
+        stream, stop_words(analysis.language), min_documents, longest_phrase, documents or len(texts)
+    )
     phrases = Lists(vocabulary.spellings.starts, stream.stem_of[vocabulary.spellings.items])
     automaton, states = build_automaton(phrases, int(stream.stem_of.max()), 0)
     no_patterns = Lists(np.zeros(1, np.int64), np.zeros(0, np.int32))
@@ -53,7 +64,7 @@ def build_matrix(texts: Sequence[str], analysis: Analysis, min_documents: int, l
     terms = term_of[hits.terms]
     kept = terms >= 0
     hits = Hits(starts_of(kept)[hits.starts], terms[kept], hits.counts[kept], hits.firsts[kept], hits.lengths)
-    return TermMatrix(Terms(vocabulary, stream.forms), hits)
+    return TermMatrix(Terms(vocabulary, stream.forms, stream.stem_of), hits)
 
 
 def take_hits(hits: Hits, documents: Array) -> Hits:

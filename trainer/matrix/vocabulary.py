@@ -10,12 +10,16 @@ from ...dsl.jit import kernel
 from ...dsl.text.words import split_term, stands_alone
 from .stream import Stream
 
+_ALWAYS = 2**31 - 1
+
 
 class Vocabulary(NamedTuple):
     spellings: Lists
     """By term: the forms in which it is most often written."""
     is_plain: Array
-    """By term: whether a rule may use it. One with a number in it is not plain."""
+    """By term: whether a rule may use it. One that holds a number, or only single letters, is not plain."""
+    is_unspaced: Array
+    """By term: whether it is a run of one-character words."""
 
 
 class _Grams(NamedTuple):
@@ -26,22 +30,28 @@ class _Grams(NamedTuple):
     example: Array  # int64, by run: a position at which it is spelt in its usual way
 
 
-def choose_vocabulary(stream: Stream, stop_words: set[str], min_documents: int, longest_phrase: int) -> Vocabulary:
-    """Terms that occur in enough documents. In unspaced scripts, a phrase may have twice as many words."""
+def choose_vocabulary(
+    stream: Stream, stop_words: set[str], min_documents: int, longest_phrase: int, documents: int
+) -> Vocabulary:
+    """Terms that occur in enough of the first `documents` texts, or in a later one.
+
+    In unspaced scripts, a phrase may have twice as many words.
+    """
     forms, numbers = stream.forms, stream.words.numbers
     is_alone = np.array([not form.isascii() and stands_alone(form[0]) for form in forms])
     is_stop = np.array([form in stop_words for form in forms])
     is_number = np.array([form.isdigit() for form in forms])
+    is_letter = np.array([len(form) == 1 for form in forms]) & ~is_alone
     # A rule file must give back the word that was counted.
     is_writable = np.array([form.isascii() or split_term(form) == (form,) for form in forms])
     stems = np.where(is_writable, stream.stem_of, -1)[numbers]
     starts = np.zeros(len(numbers), np.int32)
-    spellings, plain = [], []
+    spellings, plain, all_unspaced = [], [], []
     for length in range(1, 2 * longest_phrase + 1):
-        grams = _Grams(*_extend(stream.words.starts, numbers, starts, stems, length))
+        grams = _Grams(*_extend(stream.words.starts, numbers, starts, stems, length, documents))
         frequent = grams.documents >= min_documents
         words = numbers[grams.example[:, None] + np.arange(length)]
-        unspaced = is_alone[words].all(axis=1)
+        unspaced: Array = is_alone[words].sum(axis=1) == length
         # A stop word inside a phrase is free (`bank of japan`), and a stop character may be part of any word.
         weight = np.where(unspaced, (length + 1) // 2, (~is_stop[words]).sum(axis=1))
         fits = frequent & (weight <= longest_phrase) & (unspaced | (length <= longest_phrase + 1))
@@ -50,16 +60,19 @@ def choose_vocabulary(stream: Stream, stop_words: set[str], min_documents: int, 
         if longest_phrase == 1:
             chosen &= unspaced | (length == 1)
         spellings.append(words[chosen])
-        plain.append(~is_number[words[chosen]].any(axis=1))
+        plain.append(~is_number[words[chosen]].any(axis=1) & ~is_letter[words[chosen]].all(axis=1))
+        all_unspaced.append(unspaced[chosen])
         grows = fits & (unspaced | (~is_stop[words[:, 0]] & (length <= longest_phrase)))
         starts = np.where(np.append(grows, False)[grams.at], grams.at, -1)
     lengths = np.concatenate([np.full(len(each), each.shape[1]) for each in spellings])
     items = np.concatenate([each.ravel() for each in spellings])
-    return Vocabulary(Lists(starts_of(lengths), items), np.concatenate(plain))
+    return Vocabulary(Lists(starts_of(lengths), items), np.concatenate(plain), np.concatenate(all_unspaced))
 
 
 @kernel
-def _extend(bounds: Array, forms: Array, shorter: Array, stems: Array, length: int) -> tuple[Array, Array, Array]:
+def _extend(
+    bounds: Array, forms: Array, shorter: Array, stems: Array, length: int, counted: int
+) -> tuple[Array, Array, Array]:
     """Add a stem to each of the runs `shorter`, and give the fields of _Grams."""
     most = (shorter >= 0).sum()
     slots = np.full(2 * most + 1, -1, np.int32)
@@ -79,7 +92,7 @@ def _extend(bounds: Array, forms: Array, shorter: Array, stems: Array, length: i
                 slots[slot], keys[count], documents[count], last[count], votes[count] = count, key, 0, -1, 0
                 count += 1
             gram = at[position] = slots[slot]
-            documents[gram] += last[gram] != d
+            documents[gram] = documents[gram] + (last[gram] != d) if d < counted else _ALWAYS
             last[gram] = d
             if votes[gram] == 0:  # Boyer and Moore's majority vote
                 example[gram] = position

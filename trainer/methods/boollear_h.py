@@ -1,21 +1,21 @@
-"""The `boollear-h` method: a logistic regression on whether the rules of a category, a parent and a grandparent fire."""
+"""The `boollear-h` method: a logistic regression on the rule sets of a category, a parent and a grandparent."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists
+from ...dsl.arrays import Array
 from ...dsl.engine.stack import FEATURES
 from ...dsl.folder.weights import Weights, default_weights
-from ..evaluation import count_outcomes
 from ..learners.boollear import Search
 from ..options import Options
 from ..workers import Workers
 from .boollear import learn_rules, search_of
+from .decisions import Decision, Judge
 from .learned import Learned
 from .logistic import fit_logistic
 from .sample import Sample, Split
-from .trial import Decider, Trial, joined, joined_labels
+from .trial import Trial
 
 _COLUMNS = [FEATURES.index(name) for name in ("bias", "rule", "parent", "grandparent")]
 _PATTERNS = np.array([[1, pattern & 1, pattern >> 1 & 1, pattern >> 2] for pattern in range(8)], np.float64)
@@ -29,8 +29,8 @@ def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, 
         Trial(learn_rules(fitted, search, workers, f"Learning rules for validation {i}"), (), held_out)
         for i, (fitted, held_out) in enumerate(splits, 1)
     ]
-    weights = _fit(_count_patterns(trials), sample, options.meta)
-    _set_threshold(weights, _best_threshold(weights, trials, decision))
+    weights = _fit(_count_patterns(trials), sample, options.meta or "shared")
+    _set_threshold(weights, _best_threshold(weights, trials, decision, options.min_precision))
     return Learned(learn_rules(sample, search, workers, "Learning rules"), (), weights, decision)
 
 
@@ -63,24 +63,19 @@ def _fit(counts: Array, sample: Sample, meta: str) -> Weights:
         members = np.flatnonzero(depths == depth)
         shared = fit(counts[members].sum(axis=0), _TRUST_IN_RULES, 0.5)
         fitted = shared if meta == "shared" else [fit(counts[category], shared, 1.0) for category in members]
-        weights.stack[np.ix_(members, _COLUMNS)] = np.round(fitted, 3)
+        weights.stack[members[:, None], _COLUMNS] = np.round(fitted, 3)
     return weights
 
 
 def _set_threshold(weights: Weights, threshold: float) -> None:
-    weights.thresholds[:] = round(threshold, 2)
+    weights.thresholds[:] = round(threshold, 4)
     without_rule = weights.stack[:, _COLUMNS[0]] + np.maximum(weights.stack[:, _COLUMNS[2:]], 0).sum(axis=1)
     weights.inherits[:] = without_rule >= np.log(threshold / (1 - threshold))
 
 
-def _best_threshold(weights: Weights, trials: list[Trial], decision: str) -> float:
-    """The highest threshold with the best held-out micro-F1."""
+def _best_threshold(weights: Weights, trials: list[Trial], name: str, min_precision: float | None) -> float:
+    """The highest threshold with the best held-out micro-F1, or a higher one that gives the precision."""
     _set_threshold(weights, _THRESHOLDS[-1])
-    scores = joined([scored.scores for trial in trials for scored in trial.scored(weights)])
-    true, decider, count = joined_labels(trials), Decider(trials[0].held_out.taxonomy), len(weights.seen)
-
-    def micro_f1(threshold: float) -> float:
-        tags = decider.tags(scores, decision, np.full(count, threshold))
-        return count_outcomes(Lists(tags.starts, tags.categories), true, count).micro().f1
-
-    return max(_THRESHOLDS.tolist(), key=micro_f1)
+    judge = Judge([(trial, weights) for trial in trials])
+    decision = judge.best((Decision(name, np.full(len(weights.seen), each)) for each in _THRESHOLDS), weights.seen, 0)
+    return float((judge.with_precision(decision, min_precision) if min_precision else decision).thresholds[0])

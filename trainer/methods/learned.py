@@ -16,16 +16,18 @@ class LearnedRule(NamedTuple):
     fp: int
     """What the rule matches by itself, among the documents that it was learned from."""
     confidence: float
+    is_name: bool = False
 
     def expression(self, terms: Terms) -> Expression:
         ordered = sorted(self.literals, key=lambda literal: literal < 0)
-        operands = tuple(terms[literal] if literal >= 0 else Not(terms[~literal]) for literal in ordered)
-        return And(operands) if len(operands) > 1 else operands[0]
+        operands = [terms[literal] if literal >= 0 else Not(terms[~literal]) for literal in ordered]
+        return And(tuple(operands)) if len(operands) > 1 else operands[0]
 
 
 class LearnedCues(NamedTuple):
     terms: Array  # int32
     weights: Array  # float64
+    offset: float  # with this added, their sum is 1 at the boundary that they were fitted for
 
 
 class Learned(NamedTuple):

@@ -1,7 +1,7 @@
 """Labelled documents in the form that learners read."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ...dsl.engine.match import Hits
 from ...dsl.folder.taxonomy import Taxonomy
 from ..corpus.labels import Labels
 from ..matrix.index import Index, build_index
+from ..matrix.names import Names
 from ..matrix.terms import Terms, take_hits
 
 FOLDS = 3
@@ -21,6 +22,7 @@ FOLDS = 3
 class Sample:
     taxonomy: Taxonomy
     terms: Terms
+    names: list[Names]
     hits: Hits
     labels: Labels
     checksums: Array
@@ -48,7 +50,7 @@ class Sample:
 
     def take(self, documents: Array) -> "Sample":
         labels = Labels(*(take_lists(each, documents) for each in self.labels))
-        return Sample(self.taxonomy, self.terms, take_hits(self.hits, documents), labels, self.checksums[documents])
+        return replace(self, hits=take_hits(self.hits, documents), labels=labels, checksums=self.checksums[documents])
 
 
 class Split(NamedTuple):

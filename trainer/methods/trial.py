@@ -8,13 +8,10 @@ import numpy as np
 from ...dsl.arrays import Array, Lists, grouped, read_only, row_of_each, starts_of, take_lists
 from ...dsl.compiler.programs import compile_programs
 from ...dsl.compiler.scorer import compile_hierarchy, compile_scorer
-from ...dsl.engine.decide import Selection, Tags, decide, decide_scratch
 from ...dsl.engine.evaluate import evaluate, evaluate_scratch
-from ...dsl.engine.evidence import EVIDENCE, Evidence, Overrides, Sources, evidence_scratch, gather
+from ...dsl.engine.evidence import EVIDENCE, Evidence, Sources, evidence_scratch, gather
 from ...dsl.engine.hierarchy import walk_scratch
 from ...dsl.engine.stack import Scores, stack, stack_scratch
-from ...dsl.folder.settings import DECISIONS
-from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.folder.weights import Weights
 from ..evaluation import are_true
 from ..matrix.terms import take_hits
@@ -63,41 +60,16 @@ class Trial:
 
     def scored(self, weights: Weights) -> Iterator[Scored]:
         taxonomy, count = self.held_out.taxonomy, len(weights.seen)
-        tables = read_only((compile_scorer(weights, taxonomy), compile_hierarchy(taxonomy, weights.seen)))
+        scorer, hierarchy = read_only((compile_scorer(weights, taxonomy), compile_hierarchy(taxonomy, weights.seen)))
         scratch = stack_scratch(count), walk_scratch(count)
         for evidence, true in self.evidence():
-            scores, features = stack(evidence, _nothing(len(true.starts) - 1), *tables, *scratch, True)
+            scores, features = stack(evidence, no_lists(len(true.starts) - 1), scorer, hierarchy, *scratch, True)
             yield Scored(scores, features, are_true(Lists(scores.starts, scores.categories), true))
-
-
-class Decider:
-    """Turns scores into tags, as a Tagger would."""
-
-    def __init__(self, taxonomy: Taxonomy) -> None:
-        count = len(taxonomy.ids)
-        self._hierarchy = read_only(compile_hierarchy(taxonomy, np.ones(count)))
-        self._scratch = decide_scratch(count), walk_scratch(count)
-
-    def tags(self, scores: Scores, decision: str, thresholds: Array) -> Tags:
-        none = _nothing(len(scores.starts) - 1)
-        rule = DECISIONS.index(decision), read_only(thresholds.astype(np.float64))
-        return decide(scores, Overrides(none, none), *rule, self._hierarchy, Selection(by_score=False), *self._scratch)
-
-
-def joined(parts: Sequence[Scores]) -> Scores:
-    starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
-    return Scores(starts, np.concatenate([p.categories for p in parts]), np.concatenate([p.scores for p in parts]))
-
-
-def joined_labels(trials: Sequence[Trial]) -> Lists:
-    parts = [trial.held_out.labels.true for trial in trials]
-    starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
-    return Lists(starts, np.concatenate([part.items for part in parts]))
 
 
 def _owners(counts: list[int]) -> Array:
     return row_of_each(starts_of(np.array(counts, np.int64)))
 
 
-def _nothing(documents: int) -> Lists:
+def no_lists(documents: int) -> Lists:
     return Lists(np.zeros(documents + 1, np.int64), np.zeros(0, np.int32))

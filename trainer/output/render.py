@@ -2,17 +2,18 @@
 
 import hashlib
 from collections import defaultdict
+from functools import cache
 
 import tomlkit
 
 from ...dsl.errors import printable
-from ...dsl.folder.generated import LEDGER_FILE, stamp
+from ...dsl.folder.generated import CUES_FOLDER, LEDGER_FILE, stamp
 from ...dsl.folder.settings import FORMAT, SETTINGS_FILE
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, taxonomy_text
 from ...dsl.folder.tsv import tsv_text
 from ...dsl.folder.weights import SCORER_FILE, weights_text
 from ...dsl.language.canonical import canonical, stems_of
-from ...dsl.language.printer import category_text, rule_text
+from ...dsl.language.printer import category_text, rule_text, term_text
 from ...dsl.language.syntax import Rule, terms_of
 from ..training import Training
 from .placement import file_names
@@ -35,9 +36,22 @@ def render(training: Training) -> dict[str, str]:
     files = {path: "\n".join(each) for path, each in blocks.items()}
     files |= {SETTINGS_FILE: _settings(training), TAXONOMY_FILE: taxonomy_text(taxonomy)}
     generated = {SCORER_FILE: weights_text(learned.weights, taxonomy)} if learned.weights else {}
+    generated |= _cue_files(training)
     run = digest("".join([*files.values(), *generated.values()]))
     files |= {path: stamp(run) + text for path, text in generated.items()}
     return files | {LEDGER_FILE: stamp(run) + _ledger(training, files)}
+
+
+def _cue_files(training: Training) -> dict[str, str]:
+    taxonomy, terms, cues = training.sample.taxonomy, training.sample.terms, training.learned.cues
+    written = cache(lambda term: term_text(terms[term]))
+    blocks: dict[str, list[str]] = defaultdict(list)
+    for category, name in file_names(taxonomy).items():
+        if cues and len(cues[category].terms):
+            pairs = zip(cues[category].weights.tolist(), cues[category].terms.tolist(), strict=True)
+            lines = "".join(f"    {weight:+.2f} {written(term)}\n" for weight, term in pairs)
+            blocks[f"{CUES_FOLDER}/{name}.rules"].append(f"\n{_header(taxonomy, category)}\n{lines}")
+    return {path: "".join(each) for path, each in blocks.items()}
 
 
 def digest(text: str) -> str:

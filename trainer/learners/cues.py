@@ -1,0 +1,253 @@
+"""Learns a category's cues: a linear SVM that is allowed only so many terms.
+
+The loss is the squared hinge, under an elastic net whose L1 part rises until the budget is met. It is
+solved by dual coordinate descent on the positives and on the negatives that the cues so far get
+wrong. Those are found through the cues' postings, so the cost does not follow the size of the corpus.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, Lists, grouped, list_at, row_of_each, with_room
+from ...dsl.engine.evidence import cue_values
+from ...dsl.engine.match import Hits
+from ...dsl.intrinsics import high_product, unsigned
+from ...dsl.jit import Held, helper, inline, kernel
+
+_RIDGE = 0.2  # 1 / 2C
+_LEAST_L1 = 0.1
+_RELAXED_L1 = 0.3  # the share of the L1 penalty that stays once the terms are chosen
+_BIAS_SCALE = 0.15  # the square of the constant feature's value
+_CANDIDATES = 2500
+_NAME_SCALE = 3.0  # a term of the category's name is so much cheaper
+_SEARCHES = 3  # rounds that may change the terms; two more only weigh them
+_EPOCHS = 3
+
+
+class CueProblem(NamedTuple):
+    """Made once for a thread. Its scratch arrays are zero between categories."""
+
+    rows: Lists
+    row_values: Array  # float32, beside rows.items
+    postings: Lists
+    posting_values: Array  # float32, beside postings.items
+    scales: Array  # by term: a term with a larger scale is penalised less
+    by_term: Array  # int32, scratch
+    scores: Array  # by document, scratch
+    is_used: Array  # bool, by document, scratch
+    found: Array  # int32, a list of documents
+
+
+class _Examples(NamedTuple):
+    """The positives and then the hard negatives, with only their candidate terms."""
+
+    starts: Array
+    features: Array  # int32: places among the candidates
+    values: Array  # float32
+    duals: Array
+
+
+class _Fit(NamedTuple):
+    """By candidate."""
+
+    terms: Array
+    scales: Array  # 0 for one that was not chosen
+    sums: Array  # the weights before the L1 penalty
+    weights: Array
+
+
+def cue_matrix(hits: Hits, scales: Array) -> tuple[Lists, Array, Lists, Array, Array]:
+    """The fields of a CueProblem that threads share."""
+    values, (starts, order) = cue_values(hits), grouped(hits.terms, len(scales))
+    idf = np.log((len(hits.lengths) + 1) / (np.diff(starts) + 1)) + 1
+    postings = Lists(starts, row_of_each(hits.starts)[order])
+    return Lists(hits.starts, hits.terms), values, postings, values[order], scales * (idf / 6) ** 0.8
+
+
+@kernel
+def hold_problem(problem: CueProblem) -> Held[CueProblem]:
+    return Held(problem)
+
+
+def new_cue_problem(matrix: tuple[Lists, Array, Lists, Array, Array]) -> Held[CueProblem]:
+    documents, terms = len(matrix[0].starts) - 1, len(matrix[-1])
+    by_term, found = np.zeros(terms, np.int32), np.zeros(max(documents, terms) + 1, np.int32)
+    return hold_problem(CueProblem(*matrix, by_term, np.zeros(documents), np.zeros(documents, np.bool_), found))
+
+
+@kernel
+def learn_cues(held: Held[CueProblem], positives: Array, named: Array, budget: int) -> tuple[Array, Array, float]:
+    """At most `budget` terms, their weights, and the bias. `named` lists the terms of the category's name."""
+    problem = held.value
+    fit = _candidates(problem, positives, named)
+    batch = 2 * len(positives) + 100
+    documents = np.empty(min(len(problem.scores), len(positives) + batch * (_SEARCHES + 1)), np.int32)
+    for i in range(len(positives)):
+        documents[i], problem.is_used[positives[i]] = positives[i], True
+    starts, duals = np.zeros(len(documents) + 1, np.int64), np.zeros(len(documents))
+    examples = _Examples(starts, np.empty(0, np.int32), np.empty(0, np.float32), duals)
+    listed, count, bias, l1 = 0, len(positives), -1.0, _LEAST_L1
+    for turn in range(_SEARCHES + 2):
+        examples, listed = _add_examples(problem, documents[:count], listed, fit, examples), count
+        if turn == _SEARCHES:
+            l1 *= _RELAXED_L1
+            _freeze_terms(fit, examples, count)
+            _shrink(fit, l1)
+        for epoch in range(_EPOCHS if turn else 1):
+            bias = _descend(examples, count, len(positives), fit, bias, l1, _EPOCHS * turn + epoch)
+            if turn < _SEARCHES:
+                l1 = max(_LEAST_L1, _nth_largest(np.abs(fit.sums), budget))
+                _shrink(fit, l1)
+        if turn <= _SEARCHES:
+            count = _add_hard_negatives(problem, fit, -1 - bias if turn else 0.0, batch, documents, count)
+        if turn == 0:  # with no negatives to learn from, it only served to find some
+            duals[:], fit.sums[:], fit.weights[:], bias, l1 = 0.0, 0.0, 0.0, -1.0, _LEAST_L1
+    for document in documents[:count]:
+        problem.is_used[document] = False
+    for place in range(len(fit.terms)):
+        problem.by_term[fit.terms[place]] = 0
+        fit.weights[place] *= fit.scales[place]
+    return fit.terms, fit.weights, bias
+
+
+@kernel
+def _nth_largest(values: Array, n: int) -> float:
+    """The value that at most n exceed, by Hoare's selection, which reorders them; or 0 if there are no more."""
+    low, high = 0, len(values) - 1
+    if n > high:
+        return 0.0
+    while low < high:
+        pivot, i, j = values[(low + high) >> 1], low, high
+        while i <= j:
+            while values[unsigned(i)] > pivot:
+                i += 1
+            while values[unsigned(j)] < pivot:
+                j -= 1
+            if i <= j:
+                values[unsigned(i)], values[unsigned(j)] = values[unsigned(j)], values[unsigned(i)]
+                i, j = i + 1, j - 1
+        low, high = (i if j < n else low), (j if n < i else high)
+    return values[n]
+
+
+@helper
+def _candidates(problem: CueProblem, positives: Array, named: Array) -> _Fit:
+    """The positives' most telling terms. Leaves each one's place + 1 in `problem.by_term`."""
+    tp, seen, count = problem.by_term, problem.found, 0
+    for document in positives:
+        for term in list_at(problem.rows, document):
+            seen[unsigned(count)] = term
+            count += tp[unsigned(term)] == 0
+            tp[unsigned(term)] += 1
+    for term in named:
+        tp[term] = -tp[term]
+    merits, prior = np.empty(count), len(positives) / len(problem.scores)
+    for i in range(count):
+        own, documents = abs(tp[seen[i]]), len(list_at(problem.postings, seen[i]))
+        merit = own * abs(np.log((own + prior) / (documents + 5) / prior))
+        merits[i] = np.inf if tp[seen[i]] < 0 else merit * (documents > 1) * (problem.scales[seen[i]] > 0)
+    least = _nth_largest(merits.copy(), _CANDIDATES)
+    terms, scales, kept = np.empty(count, np.int32), np.empty(count), 0
+    for i in range(count):
+        term = seen[i]
+        terms[kept], scales[kept] = term, problem.scales[term] * (_NAME_SCALE if tp[term] < 0 else 1.0)
+        kept += merits[i] > least
+        tp[term] = kept if merits[i] > least else 0
+    return _Fit(terms[:kept], scales[:kept], np.zeros(kept), np.zeros(kept))
+
+
+@helper
+def _add_examples(problem: CueProblem, documents: Array, listed: int, fit: _Fit, examples: _Examples) -> _Examples:
+    starts, end = examples.starts, examples.starts[listed]
+    size = end + 1
+    for document in documents[listed:]:
+        size += len(list_at(problem.rows, document))
+    features, values = with_room(examples.features, size), with_room(examples.values, size)
+    for example in range(listed, len(documents)):
+        for i in range(problem.rows.starts[documents[example]], problem.rows.starts[documents[example] + 1]):
+            place = problem.by_term[unsigned(problem.rows.items[unsigned(i)])]
+            features[unsigned(end)], values[unsigned(end)] = place - 1, problem.row_values[unsigned(i)]
+            end += place != 0
+        for i in range(starts[example], end):
+            values[unsigned(i)] *= fit.scales[unsigned(features[unsigned(i)])]
+        starts[example + 1] = end
+    return _Examples(starts, features, values, examples.duals)
+
+
+@inline
+def _freeze_terms(fit: _Fit, examples: _Examples, count: int) -> None:
+    """Drop the candidates that have no weight."""
+    for place in range(len(fit.terms)):
+        if fit.weights[place] == 0:
+            fit.sums[place] = fit.scales[place] = 0.0
+    start = end = 0
+    for example in range(count):
+        for i in range(start, examples.starts[example + 1]):
+            examples.features[end], examples.values[end] = examples.features[i], examples.values[i]
+            end += fit.scales[examples.features[i]] != 0
+        start, examples.starts[example + 1] = examples.starts[example + 1], end
+
+
+@inline
+def _shrunk(total: float, l1: float) -> float:
+    return total - min(max(total, -l1), l1)
+
+
+@inline
+def _shrink(fit: _Fit, l1: float) -> None:
+    for place in range(len(fit.sums)):
+        fit.weights[place] = _shrunk(fit.sums[place], l1)
+
+
+@helper
+def _descend(examples: _Examples, count: int, positives: int, fit: _Fit, bias: float, l1: float, epoch: int) -> float:
+    """One step for each example, in a shuffled order that is the same on every run. Returns the new bias."""
+    starts, features, values, duals = examples
+    order, state = np.empty(count, np.int32), epoch
+    for i in range(count):
+        state = state * 6364136223846793005 + 1442695040888963407
+        j = high_product(state, i + 1)
+        order[i] = order[j]
+        order[j] = i
+    for example in order:
+        sign, score, square = 1.0 if example < positives else -1.0, bias, _RIDGE + _BIAS_SCALE
+        for i in range(starts[example], starts[example + 1]):
+            score += fit.weights[unsigned(features[unsigned(i)])] * values[unsigned(i)]
+            square += values[unsigned(i)] * values[unsigned(i)]
+        change = max(-duals[example], (1 - sign * score - _RIDGE * duals[example]) / square)
+        if change != 0:
+            duals[example] += change
+            bias += sign * change * _BIAS_SCALE
+            for i in range(starts[example], starts[example + 1]):
+                place = unsigned(features[unsigned(i)])
+                fit.sums[place] += sign * change * values[unsigned(i)]
+                fit.weights[place] = _shrunk(fit.sums[place], l1)
+    return bias
+
+
+@helper
+def _add_hard_negatives(problem: CueProblem, fit: _Fit, margin: float, most: int, documents: Array, count: int) -> int:
+    """Add the unused documents whose cues sum highest, if that is above the margin."""
+    scores, found, hit = problem.scores, problem.found, 0
+    for place in range(len(fit.terms)):
+        if fit.weights[place] != 0:
+            weight, term = fit.weights[place] * fit.scales[place], fit.terms[place]
+            for i in range(problem.postings.starts[term], problem.postings.starts[term + 1]):
+                document = problem.postings.items[unsigned(i)]
+                found[unsigned(hit)] = document
+                hit += scores[unsigned(document)] == 0
+                total = scores[unsigned(document)] + weight * problem.posting_values[unsigned(i)]
+                scores[unsigned(document)] = total if total != 0 else 1e-300  # zero marks one that is not listed
+    sums, hard = np.empty(hit + 1), 0
+    for document in found[:hit]:
+        found[unsigned(hard)], sums[unsigned(hard)] = document, scores[unsigned(document)]
+        hard += (scores[unsigned(document)] > margin) & ~problem.is_used[unsigned(document)]
+        scores[unsigned(document)] = 0.0
+    least = _nth_largest(sums[:hard].copy(), most) if hard > most else -np.inf
+    end = min(count + most, len(documents))
+    for i in range(hard):
+        if sums[i] >= least and count < end:
+            documents[count], problem.is_used[found[i]] = found[i], True
+            count += 1
+    return count

@@ -1,0 +1,48 @@
+"""The cues of the `stacked` method, for every category."""
+
+import numpy as np
+
+from ...dsl.arrays import Array
+from ...dsl.jit import Held
+from ..learners.cues import CueProblem, cue_matrix, learn_cues, new_cue_problem
+from ..workers import Workers
+from .learned import LearnedCues
+from .sample import Sample
+
+MOST_CUES = 1000
+NO_CUES = LearnedCues(np.zeros(0, np.int32), np.zeros(0), 0.0)
+
+_MEDIAN_CUES, _MEDIAN_UNSPACED_CUES = 100, 300  # in unspaced scripts a cue is often only part of a word
+_FIRST_CUES, _GROWTH = 12, 0.7  # a category of n documents may have 12 n^0.7 cues
+_PHRASE_SCALE = 0.7  # phrases are many, so more of them look good by chance
+_LEAST_WEIGHT = 0.1
+
+
+def cue_budgets(sample: Sample, most: int) -> Array:
+    """By a category's number of documents, how many cues it may have. The median category stays short."""
+    is_unspaced = sample.terms.vocabulary.is_unspaced[sample.hits.terms]
+    median_cues = _MEDIAN_UNSPACED_CUES if 2 * is_unspaced.sum() > len(is_unspaced) else _MEDIAN_CUES
+    typical = max(1.0, float(np.quantile(sample.sizes, 0.5, method="higher")))
+    budgets = min(_FIRST_CUES, median_cues / typical**_GROWTH) * np.arange(len(sample) + 1) ** _GROWTH
+    return np.minimum(np.maximum(budgets, min(_FIRST_CUES, median_cues)), most).astype(np.int64)
+
+
+def learn_all_cues(sample: Sample, budgets: Array, workers: Workers, stage: str) -> list[LearnedCues]:
+    if not budgets.any():
+        return [NO_CUES] * len(sample.sizes)
+    vocabulary = sample.terms.vocabulary
+    is_phrase = np.diff(vocabulary.spellings.starts) > 1 + vocabulary.is_unspaced
+    matrix = cue_matrix(sample.hits, np.where(is_phrase, _PHRASE_SCALE, 1.0))
+
+    def learn(problem: Held[CueProblem], category: int) -> LearnedCues:
+        positives = sample.positives(category)
+        if not len(positives):
+            return NO_CUES
+        terms, weights, bias = learn_cues(
+            problem, positives, sample.names[category].terms, int(budgets[len(positives)])
+        )
+        kept = np.flatnonzero(np.abs(weights) >= _LEAST_WEIGHT)
+        kept = kept[np.argsort(-weights[kept], kind="stable")]
+        return LearnedCues(terms[kept], np.round(weights[kept], 2), bias + 1)
+
+    return workers.map(stage, sample.sizes, lambda: new_cue_problem(matrix), learn)

@@ -1,0 +1,106 @@
+"""Chooses the decision and the thresholds that do best on held-out scores."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.arrays import Array, Lists, read_only, starts_of
+from ...dsl.compiler.scorer import compile_hierarchy
+from ...dsl.engine.decide import Selection, Tags, decide, decide_scratch
+from ...dsl.engine.evidence import Overrides
+from ...dsl.engine.hierarchy import walk_scratch
+from ...dsl.engine.stack import FEATURES, Scores
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.settings import DECISIONS
+from ...dsl.folder.weights import Weights
+from ..evaluation import Outcomes, are_true, count_outcomes
+from .logistic import fit_logistic
+from .trial import Trial, no_lists
+
+_LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
+_FLOORS = (*np.arange(0, 0.95, 0.02).round(2).tolist(), 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
+
+
+class Decision(NamedTuple):
+    name: str
+    thresholds: Array
+
+
+class Judge:
+    """Decides held-out documents as a Tagger would."""
+
+    def __init__(self, trials: Sequence[tuple[Trial, Weights]]) -> None:
+        seen = [(_notable(each.scores), weights.seen) for trial, weights in trials for each in trial.scored(weights)]
+        parts = [part for part, _ in seen]
+        self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
+        self._scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
+        labels = [trial.held_out.labels.true for trial, _ in trials]
+        self._true = Lists(_joined_starts(labels), np.concatenate([each.items for each in labels]))
+        taxonomy = trials[0][0].held_out.taxonomy
+        self._count = len(taxonomy.ids)
+        self._hierarchy = read_only(compile_hierarchy(taxonomy, np.ones(self._count)))
+
+    def _tags(self, decision: Decision) -> Tags:
+        none = no_lists(len(self._true.starts) - 1)
+        rule = DECISIONS.index(decision.name), read_only(decision.thresholds.astype(np.float64))
+        scratch = decide_scratch(self._count), walk_scratch(self._count)
+        return decide(self._scores, Overrides(none, none), *rule, self._hierarchy, Selection(by_score=False), *scratch)
+
+    def outcomes(self, decision: Decision) -> Outcomes:
+        tags = self._tags(decision)
+        return count_outcomes(Lists(tags.starts, tags.categories), self._true, self._count)
+
+    def calibrate(self, decision: Decision, weights: Weights) -> None:
+        """Rescale the log-odds, of these scores and of `weights`, so that tags are right as often as they claim.
+
+        An ancestor takes the highest of several scores, which makes even well-fitted ones too confident.
+        """
+        tags, scores = self._tags(decision), self._scores.scores
+        features = np.stack([np.ones(len(tags.scores)), _log_odds(tags.scores)], axis=1)
+        is_true = are_true(Lists(tags.starts, tags.categories), self._true)
+        shift, scale = fit_logistic(features, is_true, np.ones(len(is_true)), np.array([0.0, 1.0]), 100.0)
+        scale = max(scale, 0.5)
+        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * _log_odds(scores[self._is_seen])))
+        weights.stack[:] *= scale
+        weights.stack[:, FEATURES.index("bias")] += shift
+
+    def best(self, decisions: Iterable[Decision], judged: Array, macro_weight: float) -> Decision:
+        """The first with the highest sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""
+
+        def merit(decision: Decision) -> float:
+            outcomes = self.outcomes(decision)
+            return outcomes.micro().f1 + macro_weight * outcomes.of(judged).macro().f1
+
+        return max(decisions, key=merit)
+
+    def with_precision(self, decision: Decision, wanted: float) -> Decision:
+        """Raise the thresholds until micro-precision, less its standard error, is as wanted."""
+        best = 0.0
+        for floor in _FLOORS:
+            raised = decision._replace(thresholds=np.maximum(decision.thresholds, floor))
+            outcomes = self.outcomes(raised)
+            precision = outcomes.micro().precision
+            cases = max(
+                1, min(int(outcomes.tagged.sum()), len(self._true.starts) - 1)
+            )  # a document's tags err together
+            best = max(best, precision - (precision * (1 - precision) / cases) ** 0.5)
+            if best >= wanted:
+                return raised
+        message = f"no threshold gives a precision of {wanted:g} on held-out documents"
+        raise InputError(
+            Diagnostic("precision", message, fix=f"the most that can be promised is {best // 0.001 / 1000:g}")
+        )
+
+
+def _log_odds(scores: Array) -> Array:
+    return np.log(scores) - np.log(np.maximum(1 - scores, 1e-12))
+
+
+def _notable(scores: Scores) -> Scores:
+    kept = scores.scores >= _LEAST_SCORE
+    return Scores(starts_of(kept)[scores.starts], scores.categories[kept], scores.scores[kept])
+
+
+def _joined_starts(parts: Sequence[Scores | Lists]) -> Array:
+    return starts_of(np.concatenate([np.diff(part.starts) for part in parts]))

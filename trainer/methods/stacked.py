@@ -1,0 +1,54 @@
+"""The `stacked` method: rules and cues for each category, weighed with the evidence for its relatives."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+import numpy as np
+
+from ..options import Options
+from ..workers import Workers
+from .boollear import search_of
+from .cues import MOST_CUES, cue_budgets, learn_all_cues
+from .decisions import Decision, Judge
+from .learned import Learned
+from .readable_rules import SEARCH, learn_readable_rules
+from .sample import Sample, Split
+from .stacking import Fitted, fit_stack
+from .trial import Trial
+
+_MACRO_WEIGHT = 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
+_COMMON = 100  # documents; thresholds rise with a category's size up to here
+_NEVER_ALONE = 2.0  # a threshold that no score reaches
+
+
+def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, workers: Workers) -> Learned:
+    rules, split_rules = learn_readable_rules(sample, splits, search_of(options, SEARCH), workers)
+    budgets = cue_budgets(sample, MOST_CUES if options.max_cues is None else options.max_cues)
+    trials = []
+    for i, ((fitted, held_out), each) in enumerate(zip(splits, split_rules, strict=True), 1):
+        cues = learn_all_cues(fitted, budgets, workers, f"Learning cues for validation {i}")
+        trials.append((Trial(each, cues, held_out), Fitted.of(fitted, cues)))
+    cues = learn_all_cues(sample, budgets, workers, "Learning cues")
+    weights_for = fit_stack(trials, lambda done: workers.report("Fitting the scorer", done))
+    workers.report("Choosing thresholds", 0)
+    judge, fitted = Judge([(trial, weights_for(each)) for trial, each in trials]), Fitted.of(sample, cues)
+    weights = weights_for(fitted)
+    judge.calibrate(next(_decisions(fitted, options.decision)), weights)
+    decision = judge.best(_decisions(fitted, options.decision), sample.sizes > 1, _MACRO_WEIGHT)
+    if options.min_precision:
+        decision = judge.with_precision(decision, options.min_precision)
+    weights.thresholds[:] = decision.thresholds
+    np.round(weights.stack, 2, out=weights.stack)
+    return Learned(rules, cues, weights, decision.name)
+
+
+def _decisions(fitted: Fitted, wanted: str | None) -> Iterator[Decision]:
+    """Rare categories get lower thresholds: one threshold for all would cost them most of their recall."""
+    commonness = np.minimum(1, np.log1p(fitted.sizes) / np.log(_COMMON))
+    if wanted != "single":
+        for common, rare in product((0.4, 0.45, 0.35, 0.5, 0.3), (0.2, 0.15, 0.3, 0.1, 0.05)):
+            yield Decision(wanted or "flat", np.round(rare + (common - rare) * commonness, 2))
+    if wanted in ("single", None):
+        is_label = (fitted.shares > 0) | (fitted.sizes == 0)
+        for common in (0, 0.05, 0.1, 0.2):
+            yield Decision("single", np.where(is_label, np.round(common * commonness, 2), _NEVER_ALONE))
