@@ -1,0 +1,1 @@
+"""Each module is a benchmark: `python -m benchmarks.NAME`. They check their answers, and give ratios from one run."""

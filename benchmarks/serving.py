@@ -1,0 +1,123 @@
+"""Each gRPC method beside a grpcio handler that returns the same replies without tagging."""
+
+import multiprocessing
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import Any
+
+import grpc
+import numpy as np
+
+from taxorule.dsl import Tagger
+from taxorule.v1 import tagger_pb2 as api
+from taxorule.v1.tagger_pb2_grpc import TaggerServiceServicer, TaggerServiceStub, add_TaggerServiceServicer_to_server
+from tests.service.harness import Server
+
+from .material import DATA, texts_of
+from .measure import check, print_header, print_row
+from .tagging import batch_requests
+
+RULES = DATA / "speed/reuters.rules"
+ROUNDS = 9
+
+
+class Prepared(TaggerServiceServicer):
+    """Looks up a finished message by the first document's id."""
+
+    def __init__(self, singles: list[bytes], batches: list[bytes]) -> None:
+        self.singles = {each.result.id: each for each in map(api.TagResponse.FromString, singles)}
+        self.streamed = {each.result.id: each for each in map(api.TagStreamResponse.FromString, singles)}
+        self.batches = {each.results[0].id: each for each in map(api.TagBatchResponse.FromString, batches)}
+
+    def Tag(self, request: Any, context: Any) -> Any:
+        return self.singles[request.document.id]
+
+    def TagBatch(self, request: Any, context: Any) -> Any:
+        return self.batches[request.documents[0].id]
+
+    def TagStream(self, request_iterator: Any, context: Any) -> Iterator[Any]:
+        return (self.streamed[request.document.id] for request in request_iterator)
+
+
+def serve_prepared(link: Connection, singles: list[bytes], batches: list[bytes]) -> None:
+    server = grpc.server(ThreadPoolExecutor(8))
+    add_TaggerServiceServicer_to_server(Prepared(singles, batches), server)
+    link.send(server.add_insecure_port("127.0.0.1:0"))
+    server.start()
+    link.poll(600)
+
+
+def one_by_one(call: Callable[[Any], Any], requests: list[Any]) -> list[float]:
+    """The latency of each call."""
+    moments = [time.perf_counter()]
+    for request in requests:
+        call(request)
+        moments.append(time.perf_counter())
+    return np.diff(moments).tolist()
+
+
+def streamed(stub: Any, requests: list[Any]) -> list[float]:
+    """The latency of each request, with eight under way at a time."""
+    sent: list[float] = []
+    queue, latencies = SimpleQueue[Any](), []
+
+    def send() -> None:
+        sent.append(time.perf_counter())
+        queue.put(requests[len(sent) - 1] if len(sent) <= len(requests) else None)
+
+    for _ in range(8):
+        send()
+    for i, _ in enumerate(stub.TagStream(iter(queue.get, None))):
+        latencies.append(time.perf_counter() - sent[i])
+        send()
+    return latencies
+
+
+def compare(name: str, documents: int, run: Callable[[Any], list[float]], stubs: dict[str, Any]) -> None:
+    rates: dict[str, list[float]] = {server: [] for server in stubs}
+    latencies: dict[str, list[float]] = {server: [] for server in stubs}
+    for _ in range(ROUNDS):
+        for server, stub in stubs.items():
+            started = time.perf_counter()
+            latencies[server] += run(stub)
+            rates[server].append(documents / (time.perf_counter() - started))
+    for server in stubs:
+        p50, p99 = np.percentile(latencies[server], [50, 99]) * 1000
+        share = statistics.median(np.divide(rates[server], rates["no tagging"]))
+        print_row(
+            [name, server, f"{statistics.median(rates[server]):,.0f}", f"{share:.0%}", f"{p50:.2f}", f"{p99:.2f}"]
+        )
+
+
+def main() -> None:
+    texts, tagger = texts_of("reuters21578"), Tagger.load(RULES)
+    batches = batch_requests(texts)
+    documents = [document for batch in batches for document in batch.documents][:1500]
+    singles = [api.TagRequest(document=each) for each in documents]
+    streams = [api.TagStreamRequest(document=each) for each in documents]
+    with Server(RULES) as server:
+        stub = server.stub()
+        single_replies, batch_replies = list(map(stub.Tag, singles)), list(map(stub.TagBatch, batches))
+        results = [result for reply in batch_replies for result in reply.results]
+        expected = [[tag[:2] for tag in tags] for tags in tagger.tag_batch(texts)]
+        check([[(tag.category, tag.score) for tag in result.tags] for result in results] == expected, "TagBatch")
+        for replies in (single_replies, stub.TagStream(iter(streams))):
+            check([reply.result for reply in replies] == results[: len(documents)], "Tag or TagStream")
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        encoded = ([reply.SerializeToString() for reply in replies] for replies in (single_replies, batch_replies))
+        context.Process(target=serve_prepared, args=(theirs, *encoded), daemon=True).start()
+        with grpc.insecure_channel(f"127.0.0.1:{ours.recv()}") as channel:
+            stubs = {"no tagging": TaggerServiceStub(channel), "taxorule": stub}
+            print_header("method", "server", "documents/s", "share", "p50, ms", "p99, ms")
+            compare("`Tag`", len(singles), lambda stub: one_by_one(stub.Tag, singles), stubs)
+            compare("`TagBatch`", 20 * len(texts), lambda stub: one_by_one(stub.TagBatch, 20 * batches), stubs)
+            compare("`TagStream`", len(streams), lambda stub: streamed(stub, streams), stubs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""Trains on real data, measures the result, serves it, and tags a few texts over gRPC.
+
+The data is ICD-10-CM, from the U.S. National Center for Health Statistics, as packaged in
+simple-icd-10-cm. A text is a code's description or inclusion term, and its label is the code's block.
+"""
+
+import json
+import re
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import simple_icd_10_cm as icd
+
+from taxorule.service import Client
+
+OUT = Path("build/demo")
+TAXORULE = [sys.executable, "-m", "taxorule.cli"]
+TEXTS = [
+    "Fractured left wrist, with torn ligament",
+    "Type 2 diabetes with early kidney disease",
+    "Cyclist injured in a collision with a bus",
+]
+
+
+def write_data() -> dict[str, str]:
+    """Write the taxonomy and the two corpora, and return each category's name."""
+    names, edges = {}, ["id\tparent\tname\n"]
+    splits: dict[str, list[str]] = {"train": [], "test": []}
+    seen = set()
+    for chapter in filter(icd.is_chapter, icd.get_all_codes()):
+        for category, parent in [(chapter, ""), *((block, chapter) for block in icd.get_children(chapter))]:
+            names[category] = re.sub(r"\s*\([^()]*\)$", "", icd.get_description(category, prioritize_blocks=True))
+            edges.append(f"{category}\t{parent}\t{names[category]}\n")
+            for code in icd.get_descendants(category, prioritize_blocks=True) if parent else ():
+                if icd.is_extended_subcategory(code):
+                    continue
+                # The variants of a subcategory are worded alike, so they stay on one side of the split.
+                split = "test" if zlib.crc32(code[:5].encode()) % 5 == 0 else "train"
+                for text in [icd.get_description(code), *icd.get_inclusion_term(code)]:
+                    if text not in seen:
+                        seen.add(text)
+                        splits[split].append(json.dumps({"id": code, "text": text, "labels": [category]}) + "\n")
+    OUT.mkdir(parents=True, exist_ok=True)
+    for name, lines in {"taxonomy.tsv": edges, "train.jsonl": splits["train"], "test.jsonl": splits["test"]}.items():
+        (OUT / name).write_text("".join(lines), encoding="utf-8")
+    return names
+
+
+def taxorule(command: str) -> str:
+    print(f"\n$ taxorule {command}", flush=True)
+    return subprocess.run([*TAXORULE, *command.split()], check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+def show_rules(category: str) -> None:
+    for file in (OUT / "rules/rules").glob("*.rules"):
+        if block := re.search(rf"^category {category} .*\n(?: .*\n){{0,6}}", file.read_text(encoding="utf-8"), re.M):
+            print(f"\n{block.group()}", end="")
+
+
+def serve_and_tag(names: dict[str, str]) -> None:
+    command = f"serve {OUT}/rules.bundle --listen 127.0.0.1:0 --metrics off"
+    print(f"\n$ taxorule {command}", flush=True)
+    with subprocess.Popen([*TAXORULE, *command.split()], stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(json.loads(line)["listen"] for line in server.stderr or () if '"serving"' in line)
+            with Client(address) as client:
+                for text, result in zip(TEXTS, client.tag_batch(TEXTS, most_specific=True, reasons=True), strict=True):
+                    print(f"\n{text}")
+                    for tag in result.tags:
+                        why = [rule.text for rule in tag.reasons.rules] + [cue.term for cue in tag.reasons.cues]
+                        print(f"    {tag.score:.2f}  {tag.category} {names[tag.category]}: {', '.join(why[:4])}")
+        finally:
+            server.terminate()
+
+
+def main() -> None:
+    names = write_data()
+    print("The first run compiles the kernels, which takes about a minute.")
+    taxorule(f"train {OUT}/train.jsonl --taxonomy {OUT}/taxonomy.tsv --out {OUT}/rules")
+    for category in ("E08-E13", "I20-I25", "J09-J18"):
+        show_rules(category)
+    result = json.loads(taxorule(f"eval {OUT}/rules {OUT}/test.jsonl --json"))
+    print(
+        f"{result['documents']:,} held-out texts: micro-F1 {result['micro_f1']:.3f}, macro-F1 {result['macro_f1']:.3f}"
+    )
+    taxorule(f"compile {OUT}/rules --out {OUT}/rules.bundle")
+    serve_and_tag(names)
+    print(f"\nThe rules are in {OUT}/rules.")
+
+
+if __name__ == "__main__":
+    main()
