@@ -30,8 +30,12 @@ class Workers:
     report: Report = lambda stage, done: None
 
     def map(self, stage: str, costs: Array, prepare: Callable[[], S], work: Callable[[S, int], R]) -> list[R]:
-        """`work(state, i)` for each i, the costliest first. Each thread has its own state from `prepare`."""
-        self.report(stage, 0)
+        """`work(state, i)` for each i, the costliest first. Each thread has its own state from `prepare`.
+
+        A stage without a name is not reported.
+        """
+        report = self.report if stage else lambda stage, done: None
+        report(stage, 0)
         order = np.argsort(-costs, kind="stable")
         done = np.cumsum(costs[order] + 1) / (costs + 1).sum()
         ends = np.unique(np.append(np.searchsorted(done, np.linspace(0, 1, _TASKS)[1:-1]) + 1, len(order)))
@@ -47,7 +51,7 @@ class Workers:
         try:
             for part in pool.map(run, np.split(order, ends[:-1])):
                 results += part
-                self.report(stage, float(done[len(results) - 1]))
+                report(stage, float(done[len(results) - 1]))
         finally:
             pool.shutdown(cancel_futures=True)
         return [results[place] for place in np.argsort(order).tolist()]

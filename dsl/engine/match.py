@@ -137,7 +137,7 @@ def _match_patterns(
             state = states[unsigned(position - 1)] if position else 0
             while state:
                 reached = _advance(automaton, state, pattern, after, reached)
-                state = automaton.failure[state]
+                state = automaton.failure[unsigned(state)]
         alive = 0
         for state in after[:reached]:
             if automaton.phrase_end[state]:

@@ -15,7 +15,7 @@ from .decisions import Decision, Judge
 from .learned import Learned
 from .logistic import fit_logistic
 from .sample import Sample, Split
-from .trial import Trial
+from .trial import Scored, Trial
 
 _COLUMNS = [FEATURES.index(name) for name in ("bias", "rule", "parent", "grandparent")]
 _PATTERNS = np.array([[1, pattern & 1, pattern >> 1 & 1, pattern >> 2] for pattern in range(8)], np.float64)
@@ -29,22 +29,26 @@ def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, 
         Trial(learn_rules(fitted, search, workers, f"Learning rules for validation {i}"), (), held_out)
         for i, (fitted, held_out) in enumerate(splits, 1)
     ]
-    weights = _fit(_count_patterns(trials), sample, options.meta or "shared")
-    _set_threshold(weights, _best_threshold(weights, trials, decision, options.min_precision))
+    weights = _fit(_count_patterns(trials, workers), sample, options.meta or "shared")
+    _set_threshold(weights, _best_threshold(weights, trials, decision, options.min_precision, workers))
     return Learned(learn_rules(sample, search, workers, "Learning rules"), (), weights, decision)
 
 
-def _count_patterns(trials: list[Trial]) -> Array:
+def _count_patterns(trials: list[Trial], workers: Workers) -> Array:
     """By category, pattern of fired rule sets, and truth: how many held-out documents there are."""
     categories = len(trials[0].held_out.taxonomy.ids)
     everything = default_weights(categories, True)
     everything.inherits[:] = 1
     counts = np.zeros((categories, len(_PATTERNS), 2), np.int64)
+
+    def count(scored: Scored) -> tuple[Array, Array]:
+        patterns = (scored.features[:, _COLUMNS[1:]] > 0.5) @ np.array([1, 2, 4])
+        cells = np.ravel_multi_index((scored.scores.categories, patterns, scored.is_true), counts.shape)
+        return np.unique(cells, return_counts=True)
+
     for trial in trials:
-        for scores, features, is_true in trial.scored(everything):
-            patterns = (features[:, _COLUMNS[1:]] > 0.5) @ np.array([1, 2, 4])
-            cells = np.ravel_multi_index((scores.categories, patterns, is_true), counts.shape)
-            counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
+        for cells, found in trial.scored(workers, everything, count):
+            counts.flat[cells] += found
     # All other pairs of a document and a category have no rule fired. They keep the class balance true.
     positives = np.sum([trial.held_out.sizes for trial in trials], axis=0)
     negatives = sum(len(trial.held_out) for trial in trials) - positives
@@ -73,9 +77,11 @@ def _set_threshold(weights: Weights, threshold: float) -> None:
     weights.inherits[:] = without_rule >= np.log(threshold / (1 - threshold))
 
 
-def _best_threshold(weights: Weights, trials: list[Trial], name: str, min_precision: float | None) -> float:
+def _best_threshold(
+    weights: Weights, trials: list[Trial], name: str, min_precision: float | None, workers: Workers
+) -> float:
     """The highest threshold with the best held-out micro-F1, or a higher one that gives the precision."""
     _set_threshold(weights, _THRESHOLDS[-1])
-    judge = Judge([(trial, weights) for trial in trials])
+    judge = Judge([(trial, weights) for trial in trials], workers)
     decision = judge.best((Decision(name, np.full(len(weights.seen), each)) for each in _THRESHOLDS), weights.seen, 0)
     return float((judge.with_precision(decision, min_precision) if min_precision else decision).thresholds[0])

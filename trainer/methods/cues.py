@@ -12,8 +12,8 @@ from .sample import Sample
 MOST_CUES = 1000
 NO_CUES = LearnedCues(np.zeros(0, np.int32), np.zeros(0), 0.0)
 
-_MEDIAN_CUES, _MEDIAN_UNSPACED_CUES = 100, 300  # in unspaced scripts a cue is often only part of a word
-_FIRST_CUES, _GROWTH = 12, 0.7  # a category of n documents may have 12 n^0.7 cues
+_FIRST_CUES, _GROWTH, _MEDIAN_CUES = 9, 0.7, 100  # a category of n documents may have 9 n^0.7 cues
+_UNSPACED_FACTOR = 3  # in scripts without spaces, a cue is often only part of a word
 _PHRASE_SCALE = 0.7  # phrases are many, so more of them look good by chance
 _LEAST_WEIGHT = 0.1
 
@@ -21,10 +21,10 @@ _LEAST_WEIGHT = 0.1
 def cue_budgets(sample: Sample, most: int) -> Array:
     """By a category's number of documents, how many cues it may have. The median category stays short."""
     is_unspaced = sample.terms.vocabulary.is_unspaced[sample.hits.terms]
-    median_cues = _MEDIAN_UNSPACED_CUES if 2 * is_unspaced.sum() > len(is_unspaced) else _MEDIAN_CUES
+    factor = _UNSPACED_FACTOR if 2 * is_unspaced.sum() > len(is_unspaced) else 1
     typical = max(1.0, float(np.quantile(sample.sizes, 0.5, method="higher")))
-    budgets = min(_FIRST_CUES, median_cues / typical**_GROWTH) * np.arange(len(sample) + 1) ** _GROWTH
-    return np.minimum(np.maximum(budgets, min(_FIRST_CUES, median_cues)), most).astype(np.int64)
+    budgets = min(_FIRST_CUES, _MEDIAN_CUES / typical**_GROWTH) * np.arange(len(sample) + 1) ** _GROWTH
+    return np.minimum(factor * np.maximum(budgets, _FIRST_CUES), most).astype(np.int64)
 
 
 def learn_all_cues(sample: Sample, budgets: Array, workers: Workers, stage: str) -> list[LearnedCues]:

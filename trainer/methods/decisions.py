@@ -15,8 +15,9 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.settings import DECISIONS
 from ...dsl.folder.weights import Weights
 from ..evaluation import Outcomes, are_true, count_outcomes
+from ..workers import Workers
 from .logistic import fit_logistic
-from .trial import Trial, no_lists
+from .trial import Scored, Trial, no_lists
 
 _LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
 _FLOORS = (*np.arange(0, 0.95, 0.02).round(2).tolist(), 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
@@ -30,8 +31,9 @@ class Decision(NamedTuple):
 class Judge:
     """Decides held-out documents as a Tagger would."""
 
-    def __init__(self, trials: Sequence[tuple[Trial, Weights]]) -> None:
-        seen = [(_notable(each.scores), weights.seen) for trial, weights in trials for each in trial.scored(weights)]
+    def __init__(self, trials: Sequence[tuple[Trial, Weights]], workers: Workers) -> None:
+        self._workers = workers
+        seen = [(part, weights.seen) for trial, weights in trials for part in trial.scored(workers, weights, _notable)]
         parts = [part for part, _ in seen]
         self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
         self._scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
@@ -68,11 +70,12 @@ class Judge:
     def best(self, decisions: Iterable[Decision], judged: Array, macro_weight: float) -> Decision:
         """The first with the highest sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""
 
-        def merit(decision: Decision) -> float:
-            outcomes = self.outcomes(decision)
+        def merit(_: None, i: int) -> float:
+            outcomes = self.outcomes(listed[i])
             return outcomes.micro().f1 + macro_weight * outcomes.of(judged).macro().f1
 
-        return max(decisions, key=merit)
+        listed = list(decisions)
+        return listed[int(np.argmax(self._workers.map("", np.ones(len(listed)), lambda: None, merit)))]
 
     def with_precision(self, decision: Decision, wanted: float) -> Decision:
         """Raise the thresholds until micro-precision, less its standard error, is as wanted."""
@@ -97,7 +100,8 @@ def _log_odds(scores: Array) -> Array:
     return np.log(scores) - np.log(np.maximum(1 - scores, 1e-12))
 
 
-def _notable(scores: Scores) -> Scores:
+def _notable(scored: Scored) -> Scores:
+    scores = scored.scores
     kept = scores.scores >= _LEAST_SCORE
     return Scores(starts_of(kept)[scores.starts], scores.categories[kept], scores.scores[kept])
 

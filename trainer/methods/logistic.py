@@ -8,7 +8,9 @@ from ...dsl.jit import kernel
 _MOST_STEPS = 50
 
 
-def fit_logistic(features: Array, positives: Array, totals: Array, prior: Array, pull: float | Array) -> Array:
+def fit_logistic(
+    features: Array, positives: Array, totals: Array, prior: Array, pull: float | Array, start: Array | None = None
+) -> Array:
     """The most probable weights, where each row stands for `totals` cases of which `positives` are positive.
 
     Each weight has a normal prior with mean `prior` and precision `pull`. No BLAS sums the rows, so the
@@ -22,11 +24,11 @@ def fit_logistic(features: Array, positives: Array, totals: Array, prior: Array,
         away = weights - prior
         return loss + (pull * away**2).sum() / 2, gradient + pull * away, curvature + np.diag(pull)
 
-    weights = prior.astype(np.float64)
+    weights = (prior if start is None else start).astype(np.float64)
     loss, gradient, curvature = at(weights)
     for _ in range(_MOST_STEPS):
         step = np.linalg.solve(curvature, gradient)
-        if step @ gradient < 1e-4:
+        if step @ gradient < 1e-2:
             return weights - step
         while (tried := at(weights - step))[0] > loss:
             step /= 4

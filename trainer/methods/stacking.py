@@ -4,21 +4,24 @@ Categories are too many and too small to fit one by one. So the weights are fitt
 groups, each drawn toward those of the group around it.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...dsl.arrays import Array, Lists
-from ...dsl.engine.stack import FEATURES, OWN_FEATURES, own_features
+from ...dsl.engine.evidence import BEST, CUES, Evidence
+from ...dsl.engine.stack import FEATURES, own_features
 from ...dsl.folder.weights import Weights, default_weights
 from ..evaluation import are_true
+from ..workers import Workers
 from .learned import LearnedCues
 from .logistic import fit_logistic
 from .sample import Sample
-from .trial import Trial
+from .trial import Scored, Trial
 
-_BIAS, _RULE, _CUES = (FEATURES.index(name) for name in ("bias", "rule", "cues"))
+_BIAS, _RULE = FEATURES.index("bias"), FEATURES.index("rule")
 _FITTED = ("offset", *FEATURES)  # the offset's part goes into the category's bias
 # Without data, a rule that fires gives its confidence, and cues reach even odds at the SVM's own boundary.
 _PRIOR = np.array(
@@ -33,7 +36,8 @@ _BANDS = np.array([2, 3, 5, 10, 20, 50, 200])  # of a category's number of docum
 _RARE = 3
 _OWN_FIT_FROM = 20  # documents
 _PULLS = (1.0, 1.0, 5.0, 20.0)  # toward the prior, and then toward each wider group
-_THINNING = 16  # of rows that are plainly negative, one in so many is kept, to count for all
+_PLAIN_ROWS = 16  # that are kept for each document
+_STAGE = "Fitting the scorer"
 
 
 class Fitted(NamedTuple):
@@ -64,61 +68,79 @@ class _Rows(NamedTuple):
 _Model = dict[tuple[int, ...], Array]
 
 
-def fit_stack(trials: Sequence[tuple[Trial, Fitted]], report: Callable[[float], None]) -> Callable[[Fitted], Weights]:
+def fit_stack(trials: Sequence[tuple[Trial, Fitted]], workers: Workers) -> Callable[[Fitted], Weights]:
     """Returns what gives the weights for any sample's rules and cues."""
-    report(0)
-    belief = _fit((rows for trial, fitted in trials for rows in _own_rows(trial, fitted)), len(OWN_FEATURES), 3)
-    report(0.4)
-    believing = ((trial, fitted, _weights(fitted, belief, belief)) for trial, fitted in trials)
-    stack = _fit((rows for each in believing for rows in _stack_rows(*each)), len(FEATURES), len(_PULLS))
-    report(1)
+    workers.report(_STAGE, 0)
+    rows = [part for trial, fitted in trials for part in trial.evidence(workers, partial(_own_rows, fitted))]
+    belief = _fit(rows, len(_PULLS) - 1, workers)
+    workers.report(_STAGE, 0.4)
+    rows = [
+        part
+        for trial, fitted in trials
+        for part in trial.scored(workers, _weights(fitted, belief, belief), partial(_stack_rows, fitted))
+    ]
+    stack = _fit(rows, len(_PULLS), workers)
+    workers.report(_STAGE, 1)
     return lambda fitted: _weights(fitted, belief, stack)
 
 
-def _own_rows(trial: Trial, fitted: Fitted) -> Iterator[_Rows]:
-    for (starts, categories, values), true in trial.evidence():
-        features, is_true = own_features(values), are_true(Lists(starts, categories), true)
-        is_plain = (features[:, _RULE] == 0) & (features[:, _CUES] + fitted.offsets[categories] < 0.25)
-        yield _rows(features, categories, is_true, is_plain, fitted)
+def _own_rows(fitted: Fitted, evidence: Evidence, true: Lists) -> _Rows:
+    starts, categories, values = evidence
+    is_true = are_true(Lists(starts, categories), true)
+    is_plain = (values[:, BEST] == 0) & (values[:, CUES] + fitted.offsets[categories] < 0.25)
+    kept, counts = _thinned(is_plain & ~is_true, len(starts) - 1)
+    return _rows(own_features(values[kept]), categories[kept], is_true[kept], counts, fitted)
 
 
-def _stack_rows(trial: Trial, fitted: Fitted, weights: Weights) -> Iterator[_Rows]:
-    for scores, features, is_true in trial.scored(weights):
-        yield _rows(features, scores.categories, is_true, scores.scores < 0.02, fitted)
+def _stack_rows(fitted: Fitted, scored: Scored) -> _Rows:
+    (starts, categories, scores), features, is_true = scored
+    kept, counts = _thinned((scores < 0.02) & ~is_true, len(starts) - 1)
+    return _rows(features[kept], categories[kept], is_true[kept], counts, fitted)
 
 
-def _rows(features: Array, categories: Array, is_true: Array, is_plain: Array, fitted: Fitted) -> _Rows:
-    is_thinned = is_plain & ~is_true
-    is_drawn = np.random.default_rng(len(categories)).integers(_THINNING, size=len(categories)) == 0
-    kept = np.flatnonzero((~is_thinned | is_drawn) & (fitted.sizes[categories] > 0))
-    features, categories = features[kept], categories[kept]
+def _thinned(is_plain: Array, documents: int) -> tuple[Array, Array]:
+    """The rows to keep, and how many each counts for. Of the plainly negative ones, a sample will do."""
+    step = max(1.0, np.count_nonzero(is_plain) / (_PLAIN_ROWS * documents))
+    kept = np.flatnonzero(~is_plain | (np.random.default_rng(len(is_plain)).random(len(is_plain)) * step < 1))
+    return kept, np.where(is_plain[kept], step, 1.0)
+
+
+def _rows(features: Array, categories: Array, is_true: Array, counts: Array, fitted: Fitted) -> _Rows:
     # Rows with and without a fired rule get an intercept each, so that the many without cannot drown the few with.
     features[:, _BIAS] -= features[:, _RULE]
-    features = np.insert(features, 0, fitted.offsets[categories], axis=1)
-    return _Rows(features, is_true[kept], np.where(is_thinned[kept], _THINNING, 1), fitted.groups[categories])
+    columns = np.insert(features, 0, fitted.offsets[categories], axis=1), is_true, counts, fitted.groups[categories]
+    is_seen = fitted.sizes[categories] > 0
+    return _Rows(*(column[is_seen] for column in columns))
 
 
-def _fit(parts: Iterable[_Rows], width: int, depth: int) -> _Model:
+def _fit(parts: list[_Rows], depth: int, workers: Workers) -> _Model:
     rows = _Rows(*map(np.concatenate, zip(*parts, strict=True)))
     order = np.lexsort(rows.groups.T[::-1])
-    features, is_true, counts, groups = (column[order] for column in rows)
-    model: _Model = {(): _PRIOR[: 1 + width]}
-    for level in range(1, depth + 1):
-        firsts = np.flatnonzero(np.diff(groups[:, :level], axis=0, prepend=-2).any(axis=1)).tolist()
-        for first, end in zip(firsts, [*firsts[1:], len(groups)], strict=False):
-            group = tuple(groups[first, :level].tolist())
-            if group[-1] >= 0:
-                members = slice(first, end)
-                cases = features[members], is_true[members], counts[members]
-                model[group] = _fit_monotone(cases, model[group[:-1]], _PULLS[level - 1])
+    rows = _Rows(*(column[order] for column in rows))
+    model: _Model = {(): _PRIOR[: rows.features.shape[1]]}
+    for level in range(1, depth + 1 if len(order) else 0):
+        model |= _fit_level(rows, level, model, workers)
     return model
+
+
+def _fit_level(rows: _Rows, level: int, wider: _Model, workers: Workers) -> _Model:
+    firsts = np.flatnonzero(np.diff(rows.groups[:, :level], axis=0, prepend=-2).any(axis=1))
+    bounds, groups = np.append(firsts, len(rows.groups)), list(map(tuple, rows.groups[firsts, :level].tolist()))
+
+    def fit(_: None, i: int) -> Array:
+        members, prior = slice(bounds[i], bounds[i + 1]), wider[groups[i][:-1]]
+        cases = rows.features[members], rows.is_true[members], rows.counts[members]
+        return _fit_monotone(cases, prior, _PULLS[level - 1]) if groups[i][-1] >= 0 else prior
+
+    return dict(zip(groups, workers.map("", np.diff(bounds), lambda: None, fit), strict=True))
 
 
 def _fit_monotone(cases: tuple[Array, Array, Array], prior: Array, pull: float) -> Array:
     """A weight that comes out negative and may not is pinned to zero, and the others are fitted again."""
-    is_pinned = np.zeros(len(prior), bool)
+    is_pinned, weights = np.zeros(len(prior), bool), prior
     while True:
-        weights = fit_logistic(*cases, np.where(is_pinned, 0, prior), np.where(is_pinned, 1e9, pull))
+        start = np.where(is_pinned, 0, weights)
+        weights = fit_logistic(*cases, np.where(is_pinned, 0, prior), np.where(is_pinned, 1e9, pull), start)
         weights[is_pinned] = 0
         is_wrong = _NOT_NEGATIVE[: len(prior)] & (weights < 0)
         if not is_wrong.any():

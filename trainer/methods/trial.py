@@ -1,7 +1,7 @@
 """Runs what was learned on held-out documents, through the engine's own kernels."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,10 +15,13 @@ from ...dsl.engine.stack import Scores, stack, stack_scratch
 from ...dsl.folder.weights import Weights
 from ..evaluation import are_true
 from ..matrix.terms import take_hits
+from ..workers import Workers
 from .learned import LearnedCues, LearnedRule
 from .sample import Sample
 
-_SLICE = 512
+R = TypeVar("R")
+
+_SLICE = 128
 
 
 class Scored(NamedTuple):
@@ -48,23 +51,40 @@ class Trial:
         )
         self._sources = read_only(sources)
 
-    def evidence(self) -> Iterator[tuple[Evidence, Lists]]:
-        """For one slice of the documents after another: their evidence, and their true categories."""
-        sample = self.held_out
-        evaluating, gathering = evaluate_scratch(self._programs), evidence_scratch(len(sample.taxonomy.ids))
-        for first in range(0, len(sample), _SLICE):
-            documents = np.arange(first, min(first + _SLICE, len(sample)))
-            hits = take_hits(sample.hits, documents)
-            evidence, _ = gather(hits, evaluate(hits, self._programs, evaluating), self._sources, gathering)
-            yield evidence, take_lists(sample.labels.true, documents)
+    def evidence(self, workers: Workers, use: Callable[[Evidence, Lists], R]) -> list[R]:
+        """Apply `use` to the evidence and the true categories of each slice of the documents."""
+        return self._map(workers, lambda: use)
 
-    def scored(self, weights: Weights) -> Iterator[Scored]:
+    def scored(self, workers: Workers, weights: Weights, use: Callable[[Scored], R]) -> list[R]:
+        """Apply `use` to the scores of each slice of the documents."""
         taxonomy, count = self.held_out.taxonomy, len(weights.seen)
         scorer, hierarchy = read_only((compile_scorer(weights, taxonomy), compile_hierarchy(taxonomy, weights.seen)))
-        scratch = stack_scratch(count), walk_scratch(count)
-        for evidence, true in self.evidence():
-            scores, features = stack(evidence, no_lists(len(true.starts) - 1), scorer, hierarchy, *scratch, True)
-            yield Scored(scores, features, are_true(Lists(scores.starts, scores.categories), true))
+
+        def prepare() -> Callable[[Evidence, Lists], R]:
+            scratch = stack_scratch(count), walk_scratch(count)
+
+            def score(evidence: Evidence, true: Lists) -> R:
+                scores, features = stack(evidence, no_lists(len(true.starts) - 1), scorer, hierarchy, *scratch, True)
+                return use(Scored(scores, features, are_true(Lists(scores.starts, scores.categories), true)))
+
+            return score
+
+        return self._map(workers, prepare)
+
+    def _map(self, workers: Workers, prepare: Callable[[], Callable[[Evidence, Lists], R]]) -> list[R]:
+        sample = self.held_out
+
+        def run(state: Any, part: int) -> R:
+            use, evaluating, gathering = state
+            documents = np.arange(part * _SLICE, min((part + 1) * _SLICE, len(sample)))
+            hits = take_hits(sample.hits, documents)
+            evidence, _ = gather(hits, evaluate(hits, self._programs, evaluating), self._sources, gathering)
+            return use(evidence, take_lists(sample.labels.true, documents))
+
+        def state() -> Any:
+            return prepare(), evaluate_scratch(self._programs), evidence_scratch(len(sample.taxonomy.ids))
+
+        return workers.map("", np.ones(-(-len(sample) // _SLICE)), state, run)
 
 
 def _owners(counts: list[int]) -> Array:
