@@ -1,7 +1,7 @@
 """The Python interface to the engine."""
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, repeat
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -69,14 +69,12 @@ class Tagger:
         results: list[list[Tag]] = []
         for found, trace in self.slices(texts, Selection(float(min_score), bool(most_specific)), bool(reasons)):
             starts, categories, scores, _ = found
-            columns: list[Iterable[Any]] = [
-                map(self.model.categories.__getitem__, categories.tolist()),
-                scores.tolist(),
-            ]
+            names = map(self.model.categories.__getitem__, categories.tolist())
+            reasons_of: Iterable[Reasons | None] = repeat(None)
             if trace:
                 explainer = Explainer(self.model, found, trace)
-                columns.append([each for d in range(len(starts) - 1) for each in explainer.reasons(d)])
-            tags = list(map(Tag, *columns))
+                reasons_of = [each for d in range(len(starts) - 1) for each in explainer.reasons(d)]
+            tags = list(map(tuple.__new__, repeat(Tag), zip(names, scores.tolist(), reasons_of, strict=False)))
             results += (tags[start:end] for start, end in pairwise(starts.tolist()))
         return results
 

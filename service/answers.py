@@ -1,6 +1,7 @@
 """What one revision answers to a request, whatever carries it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
@@ -11,14 +12,17 @@ from google.protobuf.message import DecodeError
 from taxorule.v1 import tagger_pb2 as api
 
 from ..dsl import Reasons, Tagger
+from ..dsl.arrays import Array
 from ..dsl.engine.decide import Selection, Tags
 from ..dsl.engine.pipeline import Trace
 from ..dsl.reasons import Explainer
-from ..dsl.text.word_table import pack
+from ..dsl.text.word_table import Texts, padded, slices
 from .config import Limits
-from .wire import Request, encode_results, tag_heads
+from .wire import MALFORMED, encode_results, find_documents, tag_heads
 
-_NO_DOCUMENT = Request(documents=[{}]).documents
+_EMPTY_DOCUMENT = api.TagRequest(document={}).SerializeToString()
+_ALL_TAGS, _ONE = Selection(), (slice(0, 1),)
+_NOT_A_MESSAGE = "the request is not a valid message"
 _WARM_UP_WORDS = 2000
 _TAGGING_THREADS = 2  # each has a word table of its own
 
@@ -42,7 +46,7 @@ def parse(message: Any, data: bytes) -> Any:
     try:
         return message.FromString(data)
     except DecodeError:
-        raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, "the request is not a valid message") from None
+        raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, _NOT_A_MESSAGE) from None
 
 
 class Answers:
@@ -58,76 +62,50 @@ class Answers:
 
     def warm_up(self) -> None:
         """Run every kernel, so that no caller waits for the compiler."""
-        text = " ".join([*self.tagger.model.stems[:_WARM_UP_WORDS], "é 中 ½"]).encode()
-        for reasons in (False, True):
-            self._encode([b"id"], [text], {}, Selection(), reasons, lambda: True)
+        text = " ".join([*self.tagger.model.stems[:_WARM_UP_WORDS], "é 中 ½"])
+        data = api.TagRequest(document={"text": text}, options={"reasons": True}).SerializeToString()
+        unlimited = replace(self._limits, document_bytes=len(data), reply_bytes=1 << 40)
+        self._answer(data, False, lambda: True, unlimited)
 
-    def answer(self, data: bytes, is_batch: bool, is_wanted: Callable[[], bool]) -> Answer:
+    def answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool]) -> Answer:
         """The encoded response. The work stops once `is_wanted` says no."""
-        request = parse(Request, data)
-        documents, options, limit = request.documents, request.options, self._limits.batch_documents
-        if len(documents) > (limit if is_batch else 1):
-            message = f"the request has {len(documents):,} documents; the limit is {limit if is_batch else 1:,}"
-            raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, message)
-        if not 0 <= options.min_score <= 1:
-            raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, "min_score must be from 0 to 1")
-        documents = list(documents if is_batch else documents or _NO_DOCUMENT)
-        ids, texts = [each.id for each in documents], [each.text for each in documents]
-        errors = self._refuse_bad(ids, texts)
-        selection = Selection(options.min_score, options.most_specific)
-        return self._encode(ids, texts, errors, selection, options.reasons, is_wanted)
+        return self._answer(request, is_batch, is_wanted, self._limits)
 
-    def _refuse_bad(self, ids: list[bytes], texts: list[bytes]) -> dict[int, str]:
-        """Empty the texts that cannot be tagged, and say why by their place."""
-        errors: dict[int, str] = {}
-        limit = self._limits.document_bytes
-        if max(map(len, texts), default=0) <= limit and all(map(bytes.isascii, texts)) and all(map(bytes.isascii, ids)):
-            return errors
-        for i, text in enumerate(texts):
-            if not _is_utf8(ids[i]):
-                errors[i], ids[i] = "the id is not UTF-8", ids[i].decode(errors="replace").encode()
-            elif len(text) > limit:
-                errors[i] = f"the text has {len(text):,} bytes; the limit is {limit:,}"
-            elif not _is_utf8(text):
-                errors[i] = "the text is not UTF-8"
-            if i in errors:
-                texts[i] = b""
-        return errors
-
-    def _encode(
-        self,
-        ids: list[bytes],
-        texts: list[bytes],
-        errors: dict[int, str],
-        selection: Selection,
-        reasons: bool,
-        is_wanted: Callable[[], bool],
-    ) -> Answer:
+    def _answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool], limits: Limits) -> Answer:
+        most = limits.batch_documents if is_batch else 1
+        data = np.frombuffer(padded(request), np.uint8)
+        count, ids, texts, is_ascii, options = find_documents(data, len(request), most)
+        if count == MALFORMED:
+            raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, _NOT_A_MESSAGE)
+        if count > most:
+            raise Refusal(
+                grpc.StatusCode.INVALID_ARGUMENT, f"the request has {count:,} documents; the limit is {most:,}"
+            )
+        if count == 0 and not is_batch:
+            return self._answer(request + _EMPTY_DOCUMENT, is_batch, is_wanted, limits)
+        selection, reasons = _read_options(options.tobytes()) if len(options) else (_ALL_TAGS, False)
+        is_suspect = len(request) > limits.document_bytes or 0 in is_ascii.tobytes()
+        errors = _refuse_bad(request, ids, texts, is_ascii, limits.document_bytes) if is_suspect else {}
         parts: list[Any] = []
-        first = untagged = 0
-        room = self._limits.reply_bytes
-        for part in pack(texts):
+        untagged, room = 0, limits.reply_bytes
+        for part in slices(texts[:, 1] - texts[:, 0]) if count != 1 else _ONE:
             self._turns.get()
             try:
                 if not is_wanted():
                     raise Refusal(grpc.StatusCode.CANCELLED, "the call has ended")
-                tags, trace = self.tagger.run(part, selection, reasons)
+                tags, trace = self.tagger.run(Texts(data, texts[part]), selection, reasons)
             finally:
                 self._turns.put(None)
-            part_ids = ids[first : first + len(part.bounds) - 1]
-            lengths = np.fromiter(map(len, part_ids), np.int64, len(part_ids))
-            encoded, bare = encode_results(b"".join(part_ids), lengths, *tags[:3], self._heads)
+            encoded, bare = encode_results(data, ids[part], *tags[:3], self._heads)
             if (errors or trace) and len(encoded) <= room:
-                encoded = self._completed(
-                    encoded.tobytes(), [errors.get(first + i) for i in range(len(lengths))], tags, trace
-                )
+                encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), tags, trace)
             if (room := room - len(encoded)) < 0:
-                message = f"the reply would be over {self._limits.reply_bytes:,} bytes; send fewer documents"
+                message = f"the reply would be over {limits.reply_bytes:,} bytes; send fewer documents"
                 raise Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, message)
             parts.append(encoded)
-            first, untagged = first + len(lengths), untagged + bare
+            untagged += bare
         parts.append(self._revision)
-        return Answer(b"".join(parts), len(ids) - untagged, untagged - len(errors), list(errors.values()))
+        return Answer(b"".join(parts), count - untagged, untagged - len(errors), list(errors.values()))
 
     def _completed(self, encoded: bytes, errors: Sequence[str | None], tags: Tags, trace: Trace | None) -> bytes:
         """Add errors and reasons to encoded results."""
@@ -140,6 +118,28 @@ class Answers:
                 for tag, reasons in zip(result.tags, explainer.reasons(document), strict=True):
                     tag.reasons.CopyFrom(_reasons_message(reasons))
         return response.SerializeToString()
+
+
+def _read_options(data: bytes) -> tuple[Selection, bool]:
+    options = parse(api.TagOptions, data)
+    if not 0 <= options.min_score <= 1:
+        raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, "min_score must be from 0 to 1")
+    return Selection(options.min_score, options.most_specific), options.reasons
+
+
+def _refuse_bad(request: bytes, ids: Array, texts: Array, is_ascii: Array, limit: int) -> dict[int, str]:
+    """Empty the spans of the documents that cannot be tagged, and say why by their place."""
+    errors: dict[int, str] = {}
+    for i in np.flatnonzero(~is_ascii | (texts[:, 1] - texts[:, 0] > limit)).tolist():
+        (id_start, id_end), (start, end) = ids[i].tolist(), texts[i].tolist()
+        if not _is_utf8(request[id_start:id_end]):
+            errors[i], ids[i] = "the id is not UTF-8", 0
+        elif end - start > limit:
+            errors[i] = f"the text has {end - start:,} bytes; the limit is {limit:,}"
+        elif not _is_utf8(request[start:end]):
+            errors[i] = "the text is not UTF-8"
+    texts[list(errors)] = 0
+    return errors
 
 
 def _reasons_message(reasons: Reasons) -> api.Reasons:

@@ -1,9 +1,8 @@
 """Requests and replies at the level of bytes, where building Python objects would cost more than tagging."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from taxorule.v1 import tagger_pb2
 
@@ -12,23 +11,74 @@ from ..dsl.intrinsics import unsigned
 from ..dsl.jit import Held, inline, kernel
 
 # The first byte of a field: its number << 3 | its wire type.
-_RESULT = _ID = 1 << 3 | 2
+_DOCUMENT = _RESULT = _ID = 1 << 3 | 2
+_OPTIONS = _TEXT = 2 << 3 | 2
+
+MALFORMED = -1
 
 
-def _lenient_request() -> Any:
-    """TagBatchRequest with bytes for strings, so that one text that is not UTF-8 does not fail its batch.
+@kernel
+def find_documents(data: Array, end: int, most: int) -> tuple[int, Array, Array, Array, Array]:
+    """Find the fields of a request in `data[:end]`. Tag's, TagBatch's and TagStream's are alike on the wire.
 
-    The requests for one document differ only in that theirs is not repeated, which the wire does not show.
+    Returns the number of documents, or MALFORMED; for at most `most` of them the spans of the ids and the
+    texts, and whether both are ASCII; and the encoded options. Unlike protobuf's own parser, this copies no
+    text, and does not fail a whole batch for one that is not UTF-8.
     """
-    file = descriptor_pb2.FileDescriptorProto.FromString(tagger_pb2.DESCRIPTOR.serialized_pb)
-    for field in next(message for message in file.message_type if message.name == "Document").field:
-        field.type = field.TYPE_BYTES
-    pool = descriptor_pool.DescriptorPool()
-    pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName("taxorule.v1.TagBatchRequest"))
+    most = min(most, end // 2)
+    ids, texts, is_ascii = np.empty((most, 2), np.int64), np.empty((most, 2), np.int64), np.empty(most, np.bool_)
+    options, count, used, at = np.empty(end, np.uint8), 0, 0, 0
+    while 0 <= at < end:
+        field, start, at = _next_field(data, at, end)
+        if at >= 0 and field == _OPTIONS:
+            used = _copy(options, used, data, start, at)
+        elif at >= 0 and field == _DOCUMENT:
+            if count < most:
+                ids[count, 0] = ids[count, 1] = texts[count, 0] = texts[count, 1] = start
+                while 0 <= start < at:
+                    field, first, start = _next_field(data, start, at)
+                    if field == _ID:
+                        ids[count, 0], ids[count, 1] = first, start
+                    elif field == _TEXT:
+                        texts[count, 0], texts[count, 1] = first, start
+                if start < 0:
+                    return MALFORMED, ids, texts, is_ascii, options
+                is_ascii[count] = _is_ascii(data, ids, count) & _is_ascii(data, texts, count)
+            count += 1
+    return MALFORMED if at < 0 else count, ids[:count], texts[:count], is_ascii[:count], options[:used]
 
 
-Request = _lenient_request()
+@inline
+def _varint(data: Array, at: int, end: int) -> tuple[int, int]:
+    """A number and the place after it, or MALFORMED for that."""
+    value = 0
+    for i in range(min(10, end - at) if at >= 0 else 0):
+        value |= (int(data[at + i]) & 0x7F) << 7 * i
+        if data[at + i] < 0x80:
+            return value, at + i + 1
+    return 0, MALFORMED
+
+
+@inline
+def _next_field(data: Array, at: int, end: int) -> tuple[int, int, int]:
+    """A field's first byte, where its value starts, and where it ends, or MALFORMED for that."""
+    field, start = _varint(data, at, end)
+    size = -1
+    if field & 7 == 0 and field > 7:
+        return field, start, _varint(data, start, end)[1]
+    if field & 7 == 2:
+        size, start = _varint(data, start, end)
+    elif field & 3 == 1:
+        size = 4 if field & 4 else 8
+    return field, start, start + size if field > 7 and start >= 0 and 0 <= size <= end - start else MALFORMED
+
+
+@inline
+def _is_ascii(data: Array, spans: Array, d: int) -> bool:
+    highest = np.uint8(0)
+    for i in range(spans[d, 0], spans[d, 1]):
+        highest = max(highest, data[unsigned(i)])
+    return bool(highest < 0x80)
 
 
 class TagHeads(NamedTuple):
@@ -51,23 +101,23 @@ def tag_heads(categories: list[str]) -> Held[TagHeads]:
 
 @kernel
 def encode_results(
-    ids: bytes, id_lengths: Array, starts: Array, categories: Array, scores: Array, held: Held[TagHeads]
+    data: Array, ids: Array, starts: Array, categories: Array, scores: Array, held: Held[TagHeads]
 ) -> tuple[Array, int]:
-    """Field 1 of a response, a Result for each document; and how many of them have no tag."""
+    """Field 1 of a response, a Result for each of the spans `ids`; and how many of them have no tag."""
     heads, score_bytes = held.value, scores.view(np.uint8)
-    sizes, total, untagged = np.empty(len(id_lengths), np.int64), 0, 0
-    for d in range(len(sizes)):
-        sizes[d] = 1 + _varint_size(id_lengths[d]) + id_lengths[d] if id_lengths[d] else 0
-        for category in categories[starts[d] : starts[d + 1]]:
-            sizes[d] += heads.starts[category + 1] - heads.starts[category] + 8
+    sizes, total, untagged = np.empty(len(ids), np.int64), 0, 0
+    for d in range(len(ids)):
+        length = ids[d, 1] - ids[d, 0]
+        sizes[d] = 1 + _varint_size(length) + length if length else 0
+        for tag in range(starts[d], starts[d + 1]):
+            sizes[d] += heads.starts[categories[tag] + 1] - heads.starts[categories[tag]] + 8
         total += 1 + _varint_size(sizes[d]) + sizes[d]
         untagged += starts[d] == starts[d + 1]
-    out, at, id_start = np.empty(total, np.uint8), 0, 0
-    for d in range(len(sizes)):
+    out, at = np.empty(total, np.uint8), 0
+    for d in range(len(ids)):
         at = _open_field(out, at, _RESULT, sizes[d])
-        if id_lengths[d]:
-            at = _copy(out, _open_field(out, at, _ID, id_lengths[d]), ids, id_start, id_start + id_lengths[d])
-            id_start += id_lengths[d]
+        if ids[d, 1] > ids[d, 0]:
+            at = _copy(out, _open_field(out, at, _ID, ids[d, 1] - ids[d, 0]), data, ids[d, 0], ids[d, 1])
         for tag in range(starts[d], starts[d + 1]):
             head = int(categories[tag])
             at = _copy(out, at, heads.data, heads.starts[head], heads.starts[head + 1])
@@ -95,7 +145,7 @@ def _open_field(out: Array, at: int, field: int, length: int) -> int:
 
 
 @inline
-def _copy(out: Array, at: int, source: Any, start: int, end: int) -> int:
+def _copy(out: Array, at: int, source: Array, start: int, end: int) -> int:
     for i in range(end - start):
         out[unsigned(at + i)] = source[unsigned(start + i)]
     return at + end - start

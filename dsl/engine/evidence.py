@@ -35,6 +35,8 @@ class Evidence(NamedTuple):
 BEST, TOTAL, CUES = range(3)
 COLUMNS = 3
 
+_REPEATS = 1 + np.log(np.maximum(np.arange(64), 1))
+
 
 class Overrides(NamedTuple):
     """By document, the categories whose decisive or `never` rules fired. They may repeat."""
@@ -58,7 +60,8 @@ def evidence_scratch(categories: int) -> EvidenceScratch:
 @inline
 def cue_value(count: int, first: int, length: int) -> float:
     """What a cue's weight is multiplied by: more for repeats and for the opening words, less in a long text."""
-    return (1 + math.log(count) if count > 1 else 1.0) * (1 + 6 / (first + 8)) / math.sqrt(length + 20)
+    repeats = _REPEATS[unsigned(count)] if count < len(_REPEATS) else 1 + math.log(count)
+    return repeats * (1 + 6 / (first + 8)) * (1 / math.sqrt(length + 20))
 
 
 @kernel
@@ -118,10 +121,10 @@ def _add_rules(rules: Array, sources: Sources, scratch: EvidenceScratch) -> int:
 
 @inline
 def _add_cues(hits: Hits, d: int, sources: Sources, scratch: EvidenceScratch, found: int) -> int:
-    starts, categories = sources.cues
+    (starts, categories), length = sources.cues, hits.lengths[d]
     for i in range(hits.starts[d], hits.starts[d + 1]):
         term = hits.terms[unsigned(i)]
-        value = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], hits.lengths[d])
+        value = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], length)
         for cue in range(starts[unsigned(term)], starts[unsigned(term + 1)]):
             category = categories[unsigned(cue)]
             found = _touch(scratch, category, found)

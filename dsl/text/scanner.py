@@ -57,23 +57,23 @@ def hold_chunks(chunks: Chunks) -> Held[Chunks]:
 
 
 @kernel
-def scan(data: Array, bounds: Array, held: Held[Chunks], classes: Array) -> tuple[int, Array, Array]:
-    """Scan the documents `data[bounds[d] : bounds[d + 1]]`.
+def scan(data: Array, spans: Array, held: Held[Chunks], classes: Array) -> tuple[int, Array, Array]:
+    """Scan the documents `data[spans[d, 0] : spans[d, 1]]`.
 
     Returns what stopped it, or else the next free number; and the fields of Words.
     """
     chunks = held.value
-    documents = len(bounds) - 1
-    longest = 0
+    documents = len(spans)
+    longest = total = 0
     for d in range(documents):
-        longest = max(longest, bounds[d + 1] - bounds[d])
+        longest, total = max(longest, spans[d, 1] - spans[d, 0]), total + spans[d, 1] - spans[d, 0]
     edges = np.empty(longest + 80, np.int32)
     starts = np.zeros(documents + 1, np.int64)
-    numbers = np.empty(MOST_WORDS_A_BYTE * (bounds[documents] - bounds[0]) + 1, np.int32)
+    numbers = np.empty(MOST_WORDS_A_BYTE * total + 1, np.int32)
     count = 0
     for d in range(documents):
-        text = data[bounds[d] :]
-        runs = _find_runs(text, bounds[d + 1] - bounds[d], edges)
+        text = data[spans[d, 0] :]
+        runs = _find_runs(text, spans[d, 1] - spans[d, 0], edges)
         count = _number_runs(text, edges, runs, chunks, classes, numbers, count)
         if count < 0:
             return count, starts, numbers[:0]

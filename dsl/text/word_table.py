@@ -1,12 +1,13 @@
 """Numbers the words of documents, and analyses each spelling once."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence, Sized
-from typing import AnyStr, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array, starts_of
+from ..jit import kernel
 from .characters import CLASSES, classify_all_in
 from .scanner import (
     HAS_PARTS,
@@ -32,43 +33,46 @@ _SLASH = "\u0338"  # an ASCII separator can absorb this mark, so a run that hold
 
 
 class Texts(NamedTuple):
-    """Document d is `data[bounds[d] : bounds[d + 1]]`, in valid UTF-8, and padding follows the last."""
+    """Document d is `data[spans[d, 0] : spans[d, 1]]`, in valid UTF-8. Padding ends the data."""
 
     data: Array  # uint8
-    bounds: Array  # int64
+    spans: Array  # int64
 
 
 def encode(texts: Sequence[str]) -> Iterator[Texts]:
     """Encode documents, in slices of a size that suits the kernels. A lone surrogate separates words."""
-    for part, bounds in _slices(texts):
-        if all(map(str.isascii, part)):
-            yield Texts(np.frombuffer("".join([*part, _TEXT_PADDING]).encode(), np.uint8), bounds)
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    for part in slices(lengths):
+        if all(map(str.isascii, some := texts[part])):
+            data, sizes = "".join([*some, _TEXT_PADDING]).encode(), lengths[part]
         else:
-            encoded = [text.encode("utf-8", "replace") for text in part]
-            yield Texts(np.frombuffer(b"".join([*encoded, _PADDING]), np.uint8), _bounds(encoded))
+            encoded = [text.encode("utf-8", "replace") for text in some]
+            data, sizes = padded(*encoded), np.fromiter(map(len, encoded), np.int64, len(encoded))
+        yield Texts(np.frombuffer(data, np.uint8), _spans(sizes))
 
 
-def pack(texts: Sequence[bytes]) -> Iterator[Texts]:
-    """The same for documents that are valid UTF-8 already."""
-    for part, bounds in _slices(texts):
-        yield Texts(np.frombuffer(b"".join([*part, _PADDING]), np.uint8), bounds)
+def padded(*data: bytes) -> bytes:
+    return b"".join((*data, _PADDING))
 
 
-def _bounds(texts: Sequence[Sized]) -> Array:
-    if len(texts) == 1:
-        return np.array((0, len(texts[0])), np.int64)
-    return starts_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-
-
-def _slices(texts: Sequence[AnyStr]) -> Iterator[tuple[Sequence[AnyStr], Array]]:
-    bounds, first = _bounds(texts), 0
-    if len(texts) == 1:
-        yield texts, bounds
+def slices(lengths: Array) -> Iterator[slice]:
+    if len(lengths) == 1:
+        yield slice(0, 1)
         return
-    while first < len(texts):
-        end = min(int(bounds.searchsorted(bounds[first] + _SLICE_BYTES)), first + _SLICE_DOCUMENTS, len(texts))
-        yield texts[first:end], bounds[first : end + 1] - bounds[first]
+    bounds, first = starts_of(lengths), 0
+    while first < len(lengths):
+        end = min(int(bounds.searchsorted(bounds[first] + _SLICE_BYTES)), first + _SLICE_DOCUMENTS, len(lengths))
+        yield slice(first, end)
         first = end
+
+
+@kernel
+def _spans(sizes: Array) -> Array:
+    spans, end = np.empty((len(sizes), 2), np.int64), 0
+    for d in range(len(sizes)):
+        spans[d, 0], spans[d, 1] = end, end + sizes[d]
+        end += sizes[d]
+    return spans
 
 
 class WordTable:
@@ -88,11 +92,11 @@ class WordTable:
 
     def words(self, texts: Texts) -> Words:
         while True:
-            status, starts, numbers = scan(texts.data, texts.bounds, self._held, CLASSES)
+            status, starts, numbers = scan(texts.data, texts.spans, self._held, CLASSES)
             if status == self.numbers:
                 return Words(starts, numbers)
             if status == NEW_SCRIPT:
-                classify_all_in(texts.data[: texts.bounds[-1]].tobytes().decode())
+                classify_all_in(b"".join([texts.data[start:end].data for start, end in texts.spans.tolist()]).decode())
             elif status < 0:
                 self._grow()
             elif self._analyse_new_chunks():
