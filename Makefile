@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-bounds lint protos bench
+.PHONY: demo test test-bounds test-install lint protos bench
 
 demo: $(VENV)/.demo
 	$(BIN)/python examples/demo.py
@@ -13,6 +13,9 @@ test: $(VENV)/.test
 # Kernels check no index, so their tests also run with numba's checks compiled in.
 test-bounds: $(VENV)/.test
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$(VENV)/checked-kernels $(BIN)/pytest -q tests/dsl tests/trainer
+
+test-install: $(VENV)/.test
+	$(BIN)/pytest -q tests/install/check_install.py
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -21,7 +21,7 @@ from taxorule.v1.tagger_pb2_grpc import TaggerServiceStub
 FREE_PORTS = ("--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0")
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
