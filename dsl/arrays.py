@@ -20,7 +20,7 @@ class Lists(NamedTuple):
     items: Array  # int32
 
 
-def lists_of(rows: Sequence[Sequence[int]]) -> Lists:
+def lists_of(rows: Sequence[Sequence[int] | Array]) -> Lists:
     starts = starts_of(np.fromiter(map(len, rows), np.int64, len(rows)))
     return Lists(starts, np.fromiter(chain.from_iterable(rows), np.int32, starts[-1]))
 

@@ -19,10 +19,11 @@ class Diagnostic:
     fix: str = ""
     source: str = ""
     """The text of the line, to be shown with a caret under the column."""
+    severity: str = "error"
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
-        lines = [f"{place}{': ' if place else ''}error[{self.code}]: {self.message}"]
+        lines = [f"{place}{': ' if place else ''}{self.severity}[{self.code}]: {self.message}"]
         if self.source:
             skipped = max(0, self.column - _EXCERPT_WIDTH // 2) if len(self.source) > _EXCERPT_WIDTH else 0
             lines.append(f"{self.line:5} | {self.source[skipped : skipped + _EXCERPT_WIDTH]}")

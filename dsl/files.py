@@ -23,13 +23,22 @@ def read_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def encoded_like(path: Path, text: str) -> bytes:
+    """UTF-8, with the line ends that the file has now, so that a diff shows only what changed."""
+    try:
+        has_crlf = b"\r\n" in path.read_bytes()
+    except OSError:
+        has_crlf = False
+    return (text.replace("\n", "\r\n") if has_crlf else text).encode()
+
+
 def unreadable(path: Path | str, error: OSError) -> InputError:
     return InputError(Diagnostic("unreadable", error.strerror or str(error), str(path)))
 
 
 def write_atomically(path: Path, data: bytes) -> None:
     """Readers see the old file or the new one, never a part. A link is written through."""
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     staged = target.with_name(f".{target.name}.{os.getpid()}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)

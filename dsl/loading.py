@@ -8,25 +8,33 @@ from .compiler.compile import compile_rule_set
 from .errors import Diagnostic, InputError
 from .files import unreadable, write_atomically
 from .folder.layout import is_rule_file
+from .folder.rule_set import RuleSet
 from .model import Model
 
 
 def load_model(path: Path) -> Model:
-    if (data := _bundle_bytes(path)) is not None:
-        return load_bundle(data, str(path))
-    from .folder.reader import read_rule_set
+    data = _bundle_bytes(path)
+    return compile_rule_set(_read_files(path)) if data is None else load_bundle(data, str(path))
 
-    return compile_rule_set(read_rule_set(path))
+
+def load_rule_set(path: Path) -> RuleSet:
+    data = _bundle_bytes(path)
+    source = None if data is None else open_bundle(data, str(path), afresh=True)[1]
+    return source or _read_files(path)
 
 
 def bundle_of(path: Path) -> bytes:
     """A bundle whose tables are fit for this installation."""
-    if (data := _bundle_bytes(path)) is not None:
-        _, stale_source = open_bundle(data, str(path))
-        return dump_bundle(stale_source) if stale_source else data
+    if (data := _bundle_bytes(path)) is None:
+        return dump_bundle(_read_files(path))
+    _, stale_source = open_bundle(data, str(path))
+    return dump_bundle(stale_source) if stale_source else data
+
+
+def _read_files(path: Path) -> RuleSet:
     from .folder.reader import read_rule_set
 
-    return dump_bundle(read_rule_set(path))
+    return read_rule_set(path)
 
 
 def write_bundle(data: bytes, path: Path) -> None:
@@ -41,9 +49,9 @@ def write_bundle(data: bytes, path: Path) -> None:
 
 def _bundle_bytes(path: Path) -> bytes | None:
     """A copy, not a map, since people overwrite files in place. None for rule files."""
-    if path.is_dir():
-        return None
     try:
+        if path.is_dir():
+            return None
         with path.open("rb") as file:
             start = file.peek(len(MAGIC))[: len(MAGIC)]
             if start == MAGIC:

@@ -5,8 +5,11 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from .arrays import Array
+import numpy as np
+
+from .arrays import Array, Lists
 from .engine.pipeline import Tables
+from .engine.positional import Positional
 from .folder.settings import Settings
 from .folder.taxonomy import Taxonomy
 
@@ -34,6 +37,18 @@ class Model:
     rules: Places
     cues: Places
     tables: Tables
+    positional: Positional
+    fields: list[str]
+    """Those that rules name."""
+    rule_terms: Lists
+    """By rule: the terms whose presence helps it to fire."""
+
+    @cached_property
+    def programs_or_terms(self) -> Array:
+        """By term: itself, or the complement of the number of the positional program that it stands for."""
+        numbers = np.arange(len(self.tables.automaton.failure), dtype=np.int32)
+        numbers[self.positional.terms] = ~np.arange(len(self.positional.terms))
+        return numbers
 
     @cached_property
     def taxonomy(self) -> Taxonomy:

@@ -1,17 +1,27 @@
 """Why a document has a tag."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from .engine.decide import Tags
 from .engine.evidence import DECISIVE, NEVER, cue_values
-from .engine.pipeline import Trace
 from .engine.stack import FEATURES, RELATIVE_FEATURES
 from .model import Model
+from .workspace import Trace
 
 _CUES, _DAMPED_CUES = FEATURES.index("cues"), FEATURES.index("damped_cues")
 _RULE_FEATURES = [FEATURES.index(feature) for feature in ("rule", "confidence", "more_rules")]
 _HIERARCHY_FEATURES = [FEATURES.index(feature) for feature in RELATIVE_FEATURES]
+
+
+class Span(NamedTuple):
+    """Characters `start` to `end` of one of the document's fields, as it was given."""
+
+    field: str
+    start: int
+    end: int
 
 
 class FiredRule(NamedTuple):
@@ -20,6 +30,8 @@ class FiredRule(NamedTuple):
     line: int
     confidence: float | None
     """None for a decisive rule."""
+    spans: list[Span]
+    """Where the terms are that it asks for."""
 
 
 class CueHit(NamedTuple):
@@ -27,6 +39,7 @@ class CueHit(NamedTuple):
     file: str
     line: int
     log_odds: float
+    spans: list[Span]
 
 
 class LogOdds(NamedTuple):
@@ -48,6 +61,13 @@ class Reasons(NamedTuple):
     """The descendant that brought this tag, or raised its score."""
 
 
+def plain(value: Any) -> Any:
+    """Reasons, or a part of them, as the dicts and lists that JSON and protobuf take."""
+    if isinstance(value, tuple):
+        return {name: plain(part) for name, part in zip(getattr(value, "_fields", ()), value, strict=True)}
+    return list(map(plain, value)) if isinstance(value, list) else value
+
+
 class Explainer:
     """Reads reasons out of the trace of a slice of documents."""
 
@@ -57,10 +77,11 @@ class Explainer:
 
     def reasons(self, document: int) -> list[Reasons]:
         """Those of each of the document's tags."""
-        model, tags, (_, _, scores, features) = self._model, self._tags, self._trace
+        model, tags, (_, _, scores, features, _) = self._model, self._tags, self._trace
         span = slice(tags.starts[document], tags.starts[document + 1])
         categories, origins = tags.categories[span].tolist(), tags.origins[span].tolist()
-        rules, cues = self._rules(document), self._cues(document, set(categories))
+        spans = self._spans(document)
+        rules, cues = self._rules(document, spans), self._cues(document, set(categories), spans)
         rows = range(scores.starts[document], scores.starts[document + 1])
         row_of = dict(zip(scores.categories[rows.start : rows.stop].tolist(), rows, strict=True))
         all_reasons = []
@@ -80,18 +101,27 @@ class Explainer:
             all_reasons.append(Reasons(rules[category], weighed, log_odds, lifted_by))
         return all_reasons
 
-    def _rules(self, document: int) -> dict[int, list[FiredRule]]:
+    def _spans(self, document: int) -> Callable[[int], list[Span]]:
+        """What gives the spans of a term."""
+        terms, starts, spans, fields = self._trace.matches
+        first, end = terms.starts[document : document + 2].tolist()
+        rows = dict(zip(terms.items[first:end].tolist(), pairwise(starts[first : end + 1].tolist()), strict=True))
+        return lambda term: [Span(fields[at], a, b) for at, a, b in spans[slice(*rows.get(term, (0, 0)))].tolist()]
+
+    def _rules(self, document: int, spans: Callable[[int], list[Span]]) -> dict[int, list[FiredRule]]:
         model, sources, fired = self._model, self._model.tables.sources, self._trace.fired
         texts, text, file, line = model.rules
         rules = defaultdict(list)
         for rule in sorted(fired.items[fired.starts[document] : fired.starts[document + 1]].tolist()):
             if sources.rule_kind[rule] != NEVER:
                 confidence = None if sources.rule_kind[rule] == DECISIVE else float(sources.rule_confidence[rule])
-                reason = FiredRule(texts[text[rule]], model.files[file[rule]], int(line[rule]), confidence)
+                terms = model.rule_terms.items[model.rule_terms.starts[rule] : model.rule_terms.starts[rule + 1]]
+                found = sorted({span for term in terms.tolist() for span in spans(term)})
+                reason = FiredRule(texts[text[rule]], model.files[file[rule]], int(line[rule]), confidence, found)
                 rules[int(sources.rule_category[rule])].append(reason)
         return rules
 
-    def _cues(self, document: int, wanted: set[int]) -> dict[int, list[CueHit]]:
+    def _cues(self, document: int, wanted: set[int], spans: Callable[[int], list[Span]]) -> dict[int, list[CueHit]]:
         """The cues that were hit, each with its weight times its value."""
         model, sources, hits = self._model, self._model.tables.sources, self._trace.hits
         texts, text, file, line = model.cues
@@ -101,5 +131,6 @@ class Explainer:
             for cue, category in enumerate(sources.cues.items[first:end].tolist(), first):
                 if category in wanted:
                     part = float(sources.cue_weights[cue]) * float(self._values[hit])
-                    cues[category].append(CueHit(texts[text[cue]], model.files[file[cue]], int(line[cue]), part))
+                    place = model.files[file[cue]], int(line[cue])
+                    cues[category].append(CueHit(texts[text[cue]], *place, part, spans(int(hits.terms[hit]))))
         return cues

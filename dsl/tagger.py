@@ -1,6 +1,6 @@
 """The Python interface to the engine."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise, repeat
 from os import PathLike
 from pathlib import Path
@@ -10,12 +10,12 @@ import numpy as np
 
 from .arrays import read_only, starts_of
 from .engine.decide import Selection, Tags
-from .engine.pipeline import Trace
+from .lexicon import Lexicon
 from .loading import load_model
 from .model import Model
 from .reasons import Explainer, Reasons
-from .text.word_table import Texts, encode
-from .workspace import Lexicon, Workspace
+from .text.texts import Content, Texts, encode
+from .workspace import Trace, Workspace
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -31,7 +31,7 @@ class Tagger:
     """Tags documents with a rule set. It is thread-safe, tags without the GIL, and can be pickled."""
 
     def __init__(self, model: Model) -> None:
-        read_only(model.tables)
+        read_only((model.tables, model.positional))
         self.model = model
         self._lexicon = Lexicon(model)
         self._idle: list[Workspace] = []  # the last one used is the next, as its words are the warmest
@@ -54,8 +54,10 @@ class Tagger:
         """A hash of all that affects tags."""
         return self.model.revision
 
-    def tag(self, text: str, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False) -> list[Tag]:
-        """The document's tags, best first.
+    def tag(
+        self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+    ) -> list[Tag]:
+        """The document's tags, best first. A document is a text, or a mapping of field names to texts.
 
         `min_score` drops tags that score lower. `most_specific` then drops the ancestors of other tags.
         `reasons` fills in each tag's reasons.
@@ -63,7 +65,7 @@ class Tagger:
         return self.tag_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons)[0]
 
     def tag_batch(
-        self, texts: Iterable[str], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
     ) -> list[list[Tag]]:
         """Each document's tags, as `tag` gives them."""
         results: list[list[Tag]] = []
@@ -78,7 +80,9 @@ class Tagger:
             results += (tags[start:end] for start, end in pairwise(starts.tolist()))
         return results
 
-    def score_matrix(self, texts: Iterable[str], *, min_score: float = 0, most_specific: bool = False) -> "csr_matrix":
+    def score_matrix(
+        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False
+    ) -> "csr_matrix":
         """A sparse matrix of documents by `categories`, with the score of each tag."""
         from scipy.sparse import csr_matrix
 
@@ -92,10 +96,10 @@ class Tagger:
         return csr_matrix((np.concatenate(scores), np.concatenate(categories), starts), shape=shape)
 
     def slices(
-        self, texts: Iterable[str], selection: Selection, tell: bool = False
+        self, texts: Iterable[Content], selection: Selection, tell: bool = False
     ) -> Iterator[tuple[Tags, Trace | None]]:
         """The engine's own arrays, for one slice of the documents after another. `tell` asks for the trace."""
-        if isinstance(texts, str):
+        if isinstance(texts, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
         return (self.run(part, selection, tell) for part in encode(texts if isinstance(texts, list) else list(texts)))
 

@@ -1,73 +1,118 @@
 """What one thread needs in order to tag: a table of the words it has met, and scratch arrays."""
 
 from itertools import repeat
-from operator import is_not
+from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Lists, lists_of
+from .arrays import Array, Lists, row_of_each, starts_of, take_lists
 from .engine.decide import Selection, Tags
-from .engine.match import Hits, Symbols
-from .engine.pipeline import Trace, hold_engine, new_scratch, run
+from .engine.evaluate import evaluate_scratch
+from .engine.match import Hits
+from .engine.occurrences import LAST
+from .engine.pipeline import hold_engine, new_scratch, run
+from .engine.positional import Finder, Slice, find, hold_finder
 from .engine.stack import Scores
+from .language.syntax import TEXT_FIELD
+from .lexicon import Lexicon, Vocabulary
 from .model import Model
-from .text.patterns import Patterns
-from .text.word_table import Texts, WordTable
+from .text.scanner import Words
+from .text.texts import Texts
+from .text.word_table import Layout, WordTable
 
 # Past either bound the word table starts afresh. It then takes about 20 MB.
 MOST_SPELLINGS = 240_000
 MOST_SPELLING_BYTES = 8 << 20
 
+_NO_LISTS = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
-class Lexicon:
-    """The symbols of folded words."""
 
-    def __init__(self, model: Model) -> None:
-        self._analysis = model.settings.analysis
-        self._stems = {stem: symbol for symbol, stem in enumerate(model.stems, 1)}
-        self._patterns = Patterns(model.patterns) if model.patterns else None
+class Matches(NamedTuple):
+    """Where terms occur: the cues that were hit, and the terms that fired rules ask for."""
 
-    def stems(self, words: list[str]) -> Array:
-        return np.fromiter(map(self._stems.get, self._analysis.stems(words), repeat(0)), np.int32, len(words))
+    terms: Lists  # by document
+    starts: Array  # beside terms.items: its first row of `spans`
+    spans: Array  # an index into `fields`, and a start and an end in characters
+    fields: list[str]
 
-    def patterns(self, words: list[str]) -> Lists | None:
-        if not self._patterns:
-            return None
-        starts, numbers = lists_of([self._patterns.fitting(word) for word in words])
-        return Lists(starts, numbers + (len(self._stems) + 1))
+
+class Trace(NamedTuple):
+    """What the stages before the decision found."""
+
+    hits: Hits
+    fired: Lists
+    scores: Scores
+    features: Array
+    matches: Matches
 
 
 class Workspace:
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
-        self._tables, self._lexicon = model.tables, lexicon
+        self._model, self._lexicon = model, lexicon
         self._scratch = new_scratch(model.tables)
+        self._is_positional = len(model.positional.terms) > 0
+        self._held_symbols, self._finder = None, None
         self._forget_words()
 
     def tag(self, texts: Texts, selection: Selection, tell: bool) -> tuple[Tags, Trace | None]:
-        words = self._table.words(texts)
-        tags, told = run(*words, self._held, *selection, tell)
+        part, positional = None, _NO_LISTS
+        if tell or self._is_positional:
+            words, layout = self._table.words_and_layout(texts)
+            part = self._slice(texts, words, layout)
+        else:
+            words = self._table.words(texts)
+        if self._held_symbols is not self._vocabulary.symbols:
+            self._held_symbols, self._finder = self._vocabulary.symbols, None
+            self._engine = hold_engine((self._held_symbols, self._model.tables, self._scratch))
+        if part and self._is_positional:
+            positional = self._find(part, _NO_LISTS)[:2]
+        tags, told = run(*words, positional[0], positional[1], self._engine, *selection, tell)
+        trace = None
+        if part and tell:
+            hits, fired = Hits(*told[0]), Lists(*told[1])
+            trace = Trace(hits, fired, Scores(*told[2]), told[3], self._matches(texts, part, hits, fired))
         if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
             self._forget_words()
-        return Tags(*tags), told and Trace(Hits(*told[0]), Lists(*told[1]), Scores(*told[2]), told[3])
+        return Tags(*tags), trace
 
     def _forget_words(self) -> None:
-        self._symbols, self._words = Symbols(np.zeros(0, np.int32), lists_of([])), 0
-        self._table = WordTable(self._learn)
+        self._vocabulary = Vocabulary(self._lexicon)
+        self._table = WordTable(self._vocabulary.learn, self._lexicon.keeps_case)
 
-    def _learn(self, words: list[str]) -> None:
-        stems, patterns = self._symbols
-        if new := self._lexicon.patterns(words):
-            used = int(patterns.starts[self._words])
-            starts = _appended(patterns.starts, self._words + 1, new.starts[1:] + used)
-            patterns = Lists(starts, _appended(patterns.items, used, new.items))
-        symbols = Symbols(_appended(stems, self._words, self._lexicon.stems(words)), patterns)
-        if any(map(is_not, (symbols.stem, *symbols.patterns), (stems, *self._symbols.patterns))):
-            self._symbols, self._held = symbols, hold_engine((symbols, self._tables, self._scratch))
-        self._words += len(words)
+    def _slice(self, texts: Texts, words: Words, layout: Layout) -> Slice:
+        numbers = {name: i for i, name in enumerate(self._model.fields)}
+        fields = np.fromiter(map(numbers.get, _field_names(texts), repeat(-1)), np.int32)
+        return Slice(texts.data, texts.spans, fields, *words, *layout)
+
+    def _find(self, part: Slice, asked: Lists) -> tuple[Array, ...]:
+        if self._finder is None:
+            automaton, positional = self._model.tables.automaton, self._model.positional
+            scratch = (
+                self._scratch.match,
+                evaluate_scratch(positional.guards),
+                np.zeros(len(automaton.failure), np.int64),
+            )
+            self._finder = hold_finder(Finder(self._vocabulary.symbols, automaton, positional, *scratch))
+        return find(self._finder, part, asked)
+
+    def _matches(self, texts: Texts, part: Slice, hits: Hits, fired: Lists) -> Matches:
+        cues, of_rules = self._model.tables.sources.cues.starts, take_lists(self._model.rule_terms, fired.items)
+        is_cue = cues[hits.terms + 1] > cues[hits.terms]
+        documents = np.concatenate([row_of_each(hits.starts)[is_cue], row_of_each(of_rules.starts[fired.starts])])
+        pairs = np.unique(documents.astype(np.int64) << 32 | np.concatenate([hits.terms[is_cue], of_rules.items]))
+        asked = self._model.programs_or_terms[pairs & LAST]
+        counts = np.bincount(pairs >> 32, minlength=len(hits.lengths))
+        starts, terms, ends, found = self._find(part, Lists(starts_of(counts), asked))
+        offsets = part.starts[row_of_each(ends[starts])]
+        firsts, lasts = offsets + (found >> 32), offsets + (found & LAST)
+        in_text = part.texts[firsts]
+        places = np.stack([part.places[firsts, 0], part.places[lasts, 1], part.spans[in_text, 0]])
+        # A place in bytes, less the bytes before it that only continue a character, is one in characters.
+        continuing = np.flatnonzero(part.data[part.spans.min() : part.spans.max()] & 0xC0 == 0x80) + part.spans.min()
+        start, end, origin = places - np.searchsorted(continuing, places)
+        spans = np.stack([in_text, start - origin, end - origin], axis=1)
+        return Matches(Lists(starts, terms), ends, spans, _field_names(texts))
 
 
-def _appended(array: Array, used: int, more: Array) -> Array:
-    if used + len(more) > len(array):
-        array = np.concatenate([array[:used], np.zeros(used + len(more), array.dtype)])
-    array[used : used + len(more)] = more
-    return array
+def _field_names(texts: Texts) -> list[str]:
+    return texts.fields.names if texts.fields else [TEXT_FIELD] * len(texts.spans)

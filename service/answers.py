@@ -11,12 +11,13 @@ from google.protobuf.message import DecodeError
 
 from taxorule.v1 import tagger_pb2 as api
 
-from ..dsl import Reasons, Tagger
+from ..dsl import Tagger
 from ..dsl.arrays import Array
 from ..dsl.engine.decide import Selection, Tags
-from ..dsl.engine.pipeline import Trace
-from ..dsl.reasons import Explainer
-from ..dsl.text.word_table import Texts, padded, slices
+from ..dsl.language.syntax import TEXT_FIELD
+from ..dsl.reasons import Explainer, plain
+from ..dsl.text.texts import Content, Texts, encode, padded, slices
+from ..dsl.workspace import Trace
 from .config import Limits
 from .wire import MALFORMED, encode_results, find_documents, tag_heads
 
@@ -74,7 +75,7 @@ class Answers:
     def _answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool], limits: Limits) -> Answer:
         most = limits.batch_documents if is_batch else 1
         data = np.frombuffer(padded(request), np.uint8)
-        count, ids, texts, is_ascii, options = find_documents(data, len(request), most)
+        count, ids, texts, is_ascii, with_fields, options = find_documents(data, len(request), most)
         if count == MALFORMED:
             raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, _NOT_A_MESSAGE)
         if count > most:
@@ -88,14 +89,21 @@ class Answers:
         errors = _refuse_bad(request, ids, texts, is_ascii, limits.document_bytes) if is_suspect else {}
         parts: list[Any] = []
         untagged, room = 0, limits.reply_bytes
-        for part in slices(texts[:, 1] - texts[:, 0]) if count != 1 else _ONE:
+        if with_fields.tobytes().strip(b"\0"):
+            all_texts = encode(_contents(request, texts, with_fields, errors, limits.document_bytes))
+        else:
+            cuts = slices(texts[:, 1] - texts[:, 0]) if count != 1 else _ONE
+            all_texts = (Texts(data, texts[cut]) for cut in cuts)
+        part = slice(0, 0)
+        for some in all_texts:
             self._turns.get()
             try:
                 if not is_wanted():
                     raise Refusal(grpc.StatusCode.CANCELLED, "the call has ended")
-                tags, trace = self.tagger.run(Texts(data, texts[part]), selection, reasons)
+                tags, trace = self.tagger.run(some, selection, reasons)
             finally:
                 self._turns.put(None)
+            part = slice(part.stop, part.stop + len(tags.starts) - 1)
             encoded, bare = encode_results(data, ids[part], *tags[:3], self._heads)
             if (errors or trace) and len(encoded) <= room:
                 encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), tags, trace)
@@ -116,7 +124,7 @@ class Answers:
                 result.error = error
             elif explainer:
                 for tag, reasons in zip(result.tags, explainer.reasons(document), strict=True):
-                    tag.reasons.CopyFrom(_reasons_message(reasons))
+                    tag.reasons.CopyFrom(api.Reasons(**plain(reasons)))
         return response.SerializeToString()
 
 
@@ -142,13 +150,21 @@ def _refuse_bad(request: bytes, ids: Array, texts: Array, is_ascii: Array, limit
     return errors
 
 
-def _reasons_message(reasons: Reasons) -> api.Reasons:
-    return api.Reasons(
-        rules=[rule._asdict() for rule in reasons.rules],
-        cues=[cue._asdict() for cue in reasons.cues],
-        log_odds=reasons.log_odds._asdict() if reasons.log_odds else None,
-        lifted_by=reasons.lifted_by,
-    )
+def _contents(request: bytes, texts: Array, with_fields: Array, errors: dict[int, str], limit: int) -> list[Content]:
+    """The documents of a request in which some have named fields. Adds to `errors`."""
+    contents: list[Content] = []
+    for i, ((start, end), (first, last)) in enumerate(zip(texts.tolist(), with_fields.tolist(), strict=True)):
+        content = request[start:end].decode()
+        if last and i not in errors:
+            try:
+                fields = dict(api.Document.FromString(request[first:last]).fields)
+            except DecodeError:
+                errors[i], fields = "a field is not UTF-8", {}
+            if (size := end - start + sum(len(f"{name}{text}".encode()) for name, text in fields.items())) > limit:
+                errors[i] = f"the text and fields have {size:,} bytes; the limit is {limit:,}"
+            content = fields | {TEXT_FIELD: " ".join(filter(None, (fields.get(TEXT_FIELD), content)))}
+        contents.append("" if i in errors else content)
+    return contents
 
 
 def _is_utf8(data: bytes) -> bool:

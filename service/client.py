@@ -4,7 +4,7 @@ import itertools
 import random
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from types import TracebackType
 from typing import Any, NamedTuple, Self
@@ -13,6 +13,8 @@ import grpc
 
 from taxorule.v1 import tagger_pb2 as api
 from taxorule.v1.tagger_pb2_grpc import TaggerServiceStub
+
+Content = str | Mapping[str, str]
 
 _CHUNK_DOCUMENTS, _CHUNK_BYTES = 500, 1 << 20
 _FRAMING_BYTES = 32
@@ -76,7 +78,7 @@ class Client:
         self._meet()
         return self._call("GetRuleSet", api.GetRuleSetRequest(omit_categories=not categories))
 
-    def tag(self, text: str, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False) -> Tagged:
+    def tag(self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False) -> Tagged:
         self._meet()
         options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons)
         response = self._call("Tag", api.TagRequest(document=_document("", text), options=options))
@@ -84,18 +86,18 @@ class Client:
 
     def tag_batch(
         self,
-        documents: Iterable[str | tuple[str, str]],
+        documents: Iterable[Content | tuple[str, Content]],
         *,
         min_score: float = 0,
         most_specific: bool = False,
         reasons: bool = False,
     ) -> list[Tagged]:
-        """Tag any number of texts, or pairs of an id and a text, in parts that go out in parallel."""
-        if isinstance(documents, str):
+        """Tag any number of documents, or pairs of an id and a document, in parts that go out in parallel."""
+        if isinstance(documents, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
         limits = self._meet()
         options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons)
-        pairs = ((str(i), each) if isinstance(each, str) else each for i, each in enumerate(documents))
+        pairs = (each if isinstance(each, tuple) else (str(i), each) for i, each in enumerate(documents))
         chunks = list(_chunks(itertools.starmap(_document, pairs), limits))
         if len(chunks) == 1:
             return self._tag_chunk(chunks[0], options, limits)
@@ -185,9 +187,15 @@ def _is_busy(error: grpc.RpcError) -> bool:
     )
 
 
-def _document(identifier: str, text: str) -> api.Document:
+def _document(identifier: str, content: Content) -> api.Document:
+    if isinstance(content, str):
+        return api.Document(id=identifier, text=_sendable(content))
+    return api.Document(id=identifier, fields={name: _sendable(text) for name, text in content.items()})
+
+
+def _sendable(text: str) -> str:
     """A lone surrogate separates words, as it does in a Tagger."""
-    return api.Document(id=identifier, text=text if text.isascii() else text.encode("utf-8", "replace").decode())
+    return text if text.isascii() else text.encode("utf-8", "replace").decode()
 
 
 def _chunks(documents: Iterable[api.Document], limits: api.Limits) -> Iterator[list[api.Document]]:

@@ -7,14 +7,14 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from ..dsl.bundle.codec import load_bundle
-from ..dsl.errors import InputError
+from ..dsl.errors import Diagnostic, InputError
 from ..dsl.loading import bundle_of
 from .logs import log_failure
 from .processes import link_to_supervisor
 
 
 def main() -> None:
-    """Answers each path with the revision and size of the bundle that it wrote into the memory, or an error."""
+    """Answers each path with the revision of the bundle that it wrote into the memory, or an error."""
     link, jobs = link_to_supervisor(), SimpleQueue[tuple[Any, Any]]()
 
     def work() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
         os._exit(0)
 
 
-def _compile(path: Path, memory: IO[bytes]) -> tuple[str, int] | Exception:
+def _compile(path: Path, memory: IO[bytes]) -> str | Exception:
     try:
         with memory:
             data = bundle_of(path)
@@ -41,7 +41,9 @@ def _compile(path: Path, memory: IO[bytes]) -> tuple[str, int] | Exception:
     except Exception as error:
         log_failure("compiler failed", error)
         return RuntimeError(f"the compiler failed with {type(error).__name__}")
-    return model.revision, len(model.rules.line) + len(model.cues.line)
+    if len(model.rules.line) + len(model.cues.line) == 0:
+        return InputError(Diagnostic("no-rules", "the rule set is empty", str(path)))
+    return model.revision
 
 
 if __name__ == "__main__":

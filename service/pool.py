@@ -13,7 +13,7 @@ from .logs import log
 from .orders import Order, Report, State
 from .processes import Child
 
-_PATIENCE_SECONDS = 120  # for a worker to answer an order
+_PATIENCE_SECONDS = {Report.PREPARED: 120, Report.SWITCHED: 15}  # a worker that takes longer is killed
 _LONGEST_PAUSE_SECONDS = 5  # between the starts of a worker that keeps dying
 
 
@@ -48,6 +48,10 @@ class Pool:
             self._state = state
             self._order(state, None, Report.SWITCHED)
 
+    def check(self) -> None:
+        """Replace any worker that has hung."""
+        self.publish(self._state, None)
+
     def drain(self) -> None:
         with self._changed:
             self._stopping.set()
@@ -70,7 +74,7 @@ class Pool:
         for worker in self._workers:
             worker.owes[answer] += 1
             worker.child.tell(order, bundle)
-        self._changed.wait_for(lambda: not late(), _PATIENCE_SECONDS)
+        self._changed.wait_for(lambda: not late(), _PATIENCE_SECONDS[answer])
         for worker in late():
             worker.child.process.kill()
 

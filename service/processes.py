@@ -59,7 +59,8 @@ class Child(Link):
                 [sys.executable, "-P", "-m", f"{__package__}.{module}", str(theirs.fileno())],
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
-                env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+                # An arena for each of many threads would let freed memory pile up over reloads.
+                env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2"},
                 process_group=0,  # out of reach of a terminal's Ctrl-C, which the supervisor turns into a drain
             )
         super().__init__(ours.detach())

@@ -55,7 +55,12 @@ class Servicer:
         """grpcio asks for the next reply only when the last is sent, so a slow reader holds up just its own stream."""
         self._admit(TAG_STREAM, self._streams, context)
         try:
+            admitted_by = None
             for request in requests:
+                if admitted_by is not self.secrets and not (admitted_by := self.secrets).admit(
+                    context.invocation_metadata()
+                ):
+                    raise Refusal(StatusCode.UNAUTHENTICATED, "the token was revoked")
                 yield self._reply(TAG_STREAM, request, context)
         except (Exception, GeneratorExit) as error:
             self._fail(TAG_STREAM, error, context)

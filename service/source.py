@@ -14,7 +14,6 @@ from .processes import Child, new_memory
 class Compiled(NamedTuple):
     bundle: IO[bytes]
     revision: str
-    is_empty: bool
 
 
 def fingerprint(rules: Path) -> bytes:
@@ -25,14 +24,14 @@ def fingerprint(rules: Path) -> bytes:
     digest = hashlib.sha256()
     try:
         files = source_files(rules)
-    except InputError as error:
-        return str(error).encode()
+    except (OSError, ValueError) as error:
+        return repr(error).encode(errors="replace")
     for file in files:
         try:
             stat = file.stat()
             facts = (stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        except OSError as error:
-            facts = error.errno
+        except (OSError, ValueError) as error:
+            facts = type(error)
         digest.update(os.fsencode(file) + repr(facts).encode())
     return digest.digest()
 
@@ -57,7 +56,7 @@ class Source:
                 answer = self._ask_compiler(bundle)
                 is_current = not self.has_changed()
                 if is_current and not isinstance(answer, Exception):
-                    return Compiled(bundle, answer[0], answer[1] == 0)
+                    return Compiled(bundle, answer)
                 bundle.close()
                 if is_current:
                     raise answer if isinstance(answer, InputError) else InputError(Diagnostic("compiler", str(answer)))
@@ -68,7 +67,7 @@ class Source:
             self._compiler.process.kill()
             self._compiler.process.wait()
 
-    def _ask_compiler(self, bundle: IO[bytes]) -> tuple[str, int] | Exception:
+    def _ask_compiler(self, bundle: IO[bytes]) -> str | Exception:
         if self._compiler and self._compiler.process.poll() is not None:
             self._compiler.end()
             self._compiler = None

@@ -23,6 +23,7 @@ from .server import Health, start_health_server
 from .source import Compiled, Source
 
 _POLL_SECONDS = 0.2
+_CHECK_SECONDS = 2
 _LONGEST_ERROR = 4000
 
 
@@ -88,7 +89,11 @@ class _Supervisor:
                 if self._is_ending:
                     return
                 self._pool = Pool(self._config, self._counts, compiled.bundle, State(self._secrets, ""), self._count)
+            checked = time.monotonic()
             while not self._is_ending:
+                if time.monotonic() > checked + _CHECK_SECONDS:
+                    self._pool.check()
+                    checked = time.monotonic()
                 if self._wants_reload():
                     self._reload(self._pool)
         except BaseException as error:
@@ -113,7 +118,7 @@ class _Supervisor:
         except InputError as error:
             errors.append(str(error))
         try:
-            compiled = self._compile_again()
+            compiled = self._source.compile(settle=True)
         except InputError as error:
             errors.append(str(error))
         except OSError as error:
@@ -132,13 +137,6 @@ class _Supervisor:
         else:
             self._status.reloads += 1
             log("reloaded", revision=self._status.revision)
-
-    def _compile_again(self) -> Compiled:
-        compiled = self._source.compile(settle=True)
-        if compiled.is_empty:
-            compiled.bundle.close()
-            raise InputError(Diagnostic("no-rules", "the rule set is empty", str(self._config.rules)))
-        return compiled
 
     def _adopt(self, compiled: Compiled) -> None:
         self._status.revision, self._status.loaded_at = compiled.revision, time.time()

@@ -13,20 +13,23 @@ from ..dsl.jit import Held, inline, kernel
 # The first byte of a field: its number << 3 | its wire type.
 _DOCUMENT = _RESULT = _ID = 1 << 3 | 2
 _OPTIONS = _TEXT = 2 << 3 | 2
+_FIELD = 3 << 3 | 2
 
 MALFORMED = -1
 
 
 @kernel
-def find_documents(data: Array, end: int, most: int) -> tuple[int, Array, Array, Array, Array]:
+def find_documents(data: Array, end: int, most: int) -> tuple[int, Array, Array, Array, Array, Array]:
     """Find the fields of a request in `data[:end]`. Tag's, TagBatch's and TagStream's are alike on the wire.
 
     Returns the number of documents, or MALFORMED; for at most `most` of them the spans of the ids and the
-    texts, and whether both are ASCII; and the encoded options. Unlike protobuf's own parser, this copies no
+    texts, whether both are ASCII, and the span of the whole message if it has named fields; and the encoded options.
+    Unlike protobuf's own parser, this copies no
     text, and does not fail a whole batch for one that is not UTF-8.
     """
     most = min(most, end // 2)
     ids, texts, is_ascii = np.empty((most, 2), np.int64), np.empty((most, 2), np.int64), np.empty(most, np.bool_)
+    with_fields = np.zeros((most, 2), np.int64)
     options, count, used, at = np.empty(end, np.uint8), 0, 0, 0
     while 0 <= at < end:
         field, start, at = _next_field(data, at, end)
@@ -34,18 +37,21 @@ def find_documents(data: Array, end: int, most: int) -> tuple[int, Array, Array,
             used = _copy(options, used, data, start, at)
         elif at >= 0 and field == _DOCUMENT:
             if count < most:
-                ids[count, 0] = ids[count, 1] = texts[count, 0] = texts[count, 1] = start
+                ids[count, 0] = ids[count, 1] = texts[count, 0] = texts[count, 1] = whole = start
                 while 0 <= start < at:
                     field, first, start = _next_field(data, start, at)
                     if field == _ID:
                         ids[count, 0], ids[count, 1] = first, start
                     elif field == _TEXT:
                         texts[count, 0], texts[count, 1] = first, start
+                    elif field == _FIELD:
+                        with_fields[count, 0], with_fields[count, 1] = whole, at
                 if start < 0:
-                    return MALFORMED, ids, texts, is_ascii, options
+                    return MALFORMED, ids, texts, is_ascii, with_fields, options
                 is_ascii[count] = _is_ascii(data, ids, count) & _is_ascii(data, texts, count)
             count += 1
-    return MALFORMED if at < 0 else count, ids[:count], texts[:count], is_ascii[:count], options[:used]
+    count = MALFORMED if at < 0 else count
+    return count, ids[:count], texts[:count], is_ascii[:count], with_fields[:count], options[:used]
 
 
 @inline

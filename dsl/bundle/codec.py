@@ -22,7 +22,19 @@ from .source import dump_source, load_source, settings_json
 ENGINE = 1
 """Raise this whenever the tables change shape or meaning: older bundles are then compiled from their source."""
 
-_FIELDS = ("categories", "names", "stems", "patterns", "files", "rules", "cues", "tables")
+_FIELDS = (
+    "categories",
+    "names",
+    "stems",
+    "patterns",
+    "files",
+    "rules",
+    "cues",
+    "tables",
+    "positional",
+    "fields",
+    "rule_terms",
+)
 
 
 def dump_bundle(rule_set: RuleSet) -> bytes:
@@ -47,12 +59,12 @@ def load_bundle(data: bytes | mmap, name: str) -> Model:
     return open_bundle(data, name)[0]
 
 
-def open_bundle(data: bytes | mmap, name: str) -> tuple[Model, RuleSet | None]:
-    """The model and, if the bundle's own tables were not fit for this installation, the source that it came from."""
+def open_bundle(data: bytes | mmap, name: str, afresh: bool = False) -> tuple[Model, RuleSet | None]:
+    """The model and, if the bundle's own tables were not used, the source that it came from."""
     try:
         header, sections = unpack(data)
         settings = Settings(**header["settings"])
-        if header["made_with"] == _maker(settings):
+        if header["made_with"] == _maker(settings) and not afresh:
             values, source = orjson.loads(sections["values"]), None
             parts = {field: _rebuilt(field, getattr(_template(), field), values, sections) for field in _FIELDS}
             model = Model(header["revision"], settings, **parts)

@@ -7,6 +7,7 @@ from ..engine.automaton import Automaton
 from ..engine.evaluate import FAILS, Programs
 from ..engine.evidence import NEVER
 from ..engine.pipeline import Tables
+from ..engine.positional import TERM, TIMES, Positional
 from ..engine.stack import FEATURES, OWN_FEATURES
 from ..folder.settings import DECISIONS
 from ..model import Model, Places
@@ -26,6 +27,7 @@ def check_model(model: Model) -> None:
         model.stems,
         model.patterns,
         model.files,
+        model.fields,
         model.rules.texts,
         model.cues.texts,
     )
@@ -42,6 +44,8 @@ def check_model(model: Model) -> None:
     _lists(sources.cues, states, categories)
     _reals(sources.cue_weights, sources.cues.items.shape, -_LARGEST, _LARGEST)
     _check_scoring(tables, categories)
+    _check_positional(model.positional, states)
+    _lists(model.rule_terms, rules, states)
     _check_places(model.rules, rules, len(model.files))
     _check_places(model.cues, len(sources.cue_weights), len(model.files))
 
@@ -80,6 +84,23 @@ def _check_programs(programs: Programs, states: int) -> None:
     _need(programs.mask.shape == programs.wanted.shape == (tests,), "masks")
     for jumps in (programs.if_yes, programs.if_no):
         _numbers(jumps, tests, FAILS, np.arange(tests))
+
+
+def _check_positional(positional: Positional, states: int) -> None:
+    guards, terms, starts, steps, phrases, gaps = positional
+    _check_programs(guards, states)
+    _numbers(terms, len(guards.entry), 0, states)
+    _lists(phrases, states, states)
+    _lists(gaps, max(len(gaps.starts) - 1, 0), 1 << 21)
+    _lists(Lists(starts, steps[:, 0]), len(terms), TIMES + 1)
+    is_term = steps[:, 0] == TERM
+    _, term, _, gap = steps[is_term].astype(np.int64).T
+    _numbers(term, len(term), 0, states)
+    _numbers(gap, len(gap), -1, np.maximum(len(gaps.starts) - 1 - np.diff(phrases.starts)[term], 0))
+    _numbers(steps[~is_term, 1], int((~is_term).sum()), 1, len(steps))
+    # Each step leaves the stack with at least one entry, and each program with exactly one.
+    depths = np.cumsum(np.where(is_term, 1, 1 - steps[:, 1].astype(np.int64))) - row_of_each(starts)
+    _need(bool((np.diff(starts) > 0).all() and (depths >= 1).all() and (depths[starts[1:] - 1] == 1).all()), "steps")
 
 
 def _check_scoring(tables: Tables, categories: int) -> None:

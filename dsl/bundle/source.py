@@ -14,8 +14,9 @@ from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import Edge, build_taxonomy
 from ..folder.weights import COLUMNS, default_weights
-from ..language.syntax import And, Block, Cue, Expression, Not, Or, Rule, Term
+from ..language.syntax import And, Block, Call, Cue, Expression, Not, Or, Rule, Term, operands_of
 
+_NAMES: dict[type, str] = {And: "and", Or: "or", Not: "not"}
 _LARGEST_RATIO = 200  # of the JSON's size to the compressed size; real ones stay under 20
 
 
@@ -66,27 +67,30 @@ def _block(row: list[Any]) -> Block:
 
 
 def _postfix(expression: Expression, steps: list[Any]) -> list[Any]:
-    """A flat list, since JSON libraries limit nesting: a term is a string, and an operator follows its operands."""
-    match expression:
-        case Term(words):
-            steps.append(" ".join(words))
-        case Not(operand):
-            _postfix(operand, steps).append(["not", 1])
-        case And(operands) | Or(operands):
-            for operand in operands:
-                _postfix(operand, steps)
-            steps.append(["and" if isinstance(expression, And) else "or", len(operands)])
+    """A flat list, since JSON libraries limit nesting: an operator follows its operands, and says how many they are."""
+    if isinstance(expression, Term):
+        words = " ".join(expression.words)
+        steps.append(["term", words, *expression[1:]] if expression.field or expression.gaps else words)
+        return steps
+    for operand in operands_of(expression):
+        _postfix(operand, steps)
+    name, number = (
+        (expression.name, expression.number) if isinstance(expression, Call) else (_NAMES[type(expression)], 0)
+    )
+    steps.append([name, len(operands_of(expression)), number])
     return steps
 
 
 def _expression(steps: list[Any]) -> Expression:
     stack: list[Expression] = []
     for step in steps:
-        if isinstance(step, str):
-            stack.append(Term(tuple(step.split(" "))))
+        name, *rest = ["term", step, "", ()] if isinstance(step, str) else step
+        if name == "term":
+            stack.append(Term(tuple(rest[0].split(" ")), rest[1], tuple(rest[2])))
             continue
-        name, count = step
+        count, number = rest
         operands = tuple(stack[-count:])
-        stack[-count:] = [Not(*operands) if name == "not" else {"and": And, "or": Or}[name](operands)]
+        kind = {"and": And, "or": Or}.get(name)
+        stack[-count:] = [Not(*operands) if name == "not" else kind(operands) if kind else Call(name, number, operands)]
     (expression,) = stack
     return expression

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Lists, grouped, lists_of, read_only
-from ..engine.automaton import build_automaton
+from ..arrays import Lists, grouped, lists_of, read_only, take_lists
+from ..engine.automaton import Automaton, build_automaton
 from ..engine.evidence import DECISIVE, EVIDENCE, NEVER, Sources
 from ..engine.pipeline import Tables
 from ..folder.rule_set import RuleSet
 from ..folder.settings import DECISIONS
 from ..language.canonical import canonical, stems_of
-from ..language.syntax import Cue, Rule, terms_of
+from ..language.printer import term_text
+from ..language.syntax import Call, Cue, Rule, Term, atoms_of, terms_of
 from ..model import Model, Places
-from ..text.words import is_pattern, join_words
+from ..text.words import is_pattern
+from .positional import compile_positional, is_positional
 from .programs import compile_programs
 from .scorer import compile_hierarchy, compile_scorer
 
@@ -33,19 +35,17 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     files = {file: i for i, file in enumerate(dict.fromkeys(block.file for block in blocks))}
     stated = [_Stated(taxonomy.number[b.category], files[b.file], rule) for b in blocks for rule in b.rules]
     cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
-    terms = dict.fromkeys(term for each in stated for term in terms_of(each.rule.expression))
+    written = dict.fromkeys(term for each in stated for term in terms_of(each.rule.expression))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
-    terms |= cue_terms
-    stem_of = stems_of(terms, settings.analysis)
+    plain = list(dict.fromkeys(Term(term.words) for term in written) | cue_terms)
+    stem_of = stems_of(plain, settings.analysis)
     distinct = _distinct(stated, stem_of)
     rules = list(distinct.values())
+    atoms = [atoms_of(each.rule.expression) for each in rules]
+    placed = list(dict.fromkeys(atom for each in atoms for atom, _ in each if is_positional(atom)))
+    fields = sorted({term.field for term in written} - {""})
 
-    spellings = dict.fromkeys(stem_of.values())
-    stems, patterns = [s for s in spellings if not is_pattern(s)], [s for s in spellings if is_pattern(s)]
-    symbol = {spelling: i for i, spelling in enumerate(stems + patterns, 1)}
-    phrases = lists_of([[symbol[stem_of[word]] for word in term.words] for term in terms])
-    automaton, states = build_automaton(phrases, len(stems), len(patterns))
-    state_of = dict(zip(terms, states.tolist(), strict=True))
+    stems, patterns, automaton, phrases, state_of = _compile_terms(plain, placed, stem_of)
     programs = compile_programs([each.rule.expression for each in rules], state_of, len(automaton.failure))
 
     cue_rows = [(category, file, cue.line, cue_terms[cue.term], state_of[cue.term]) for category, file, cue in cues]
@@ -72,9 +72,30 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         patterns,
         list(files),
         Places([each.rule.text for each in rules], np.arange(len(rules), dtype=np.int32), rule_files, rule_lines),
-        Places([join_words(term.words) for term in cue_terms], cue_text[order], cue_file[order], cue_line[order]),
+        Places([term_text(term).strip('"') for term in cue_terms], cue_text[order], cue_file[order], cue_line[order]),
         read_only(Tables(automaton, programs, sources, scorer, hierarchy, DECISIONS.index(settings.decision))),
+        read_only(compile_positional(placed, state_of, phrases, fields)),
+        fields,
+        lists_of([[state_of[atom] for atom, helps in each if helps] for each in atoms]),
     )
+
+
+def _compile_terms(
+    plain: list[Term], placed: list[Term | Call], stem_of: Mapping[str, str]
+) -> tuple[list[str], list[str], Automaton, Lists, dict[Term | Call, int]]:
+    """The stems, the patterns, the automaton, each state's symbols, and each term's state."""
+    spellings = dict.fromkeys(stem_of.values())
+    stand_ins = [f"#{i}" for i in range(len(placed))]  # stems that no word has, to give these terms states
+    stems = [spelling for spelling in spellings if not is_pattern(spelling)] + stand_ins
+    patterns = [spelling for spelling in spellings if is_pattern(spelling)]
+    symbol = {spelling: i for i, spelling in enumerate(stems + patterns, 1)}
+    spelled = [[symbol[stem_of[word]] for word in term.words] for term in plain]
+    phrases = lists_of([*spelled, *([symbol[each]] for each in stand_ins), []])
+    automaton, states = build_automaton(Lists(phrases.starts[:-1], phrases.items), len(stems), len(patterns))
+    term_of = np.full(len(automaton.failure), len(states))
+    term_of[states] = np.arange(len(states))
+    state_of = dict(zip([*plain, *placed], states.tolist(), strict=True))
+    return stems, patterns, automaton, take_lists(phrases, term_of), state_of
 
 
 def _distinct(stated: list[_Stated], stem_of: Mapping[str, str]) -> dict[tuple[int, bool, str], _Stated]:

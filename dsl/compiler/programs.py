@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Lists, grouped
 from ..engine.evaluate import FAILS, FIRES, Programs
-from ..language.syntax import And, Expression, Not, Or, Term, terms_of
+from ..language.syntax import And, Call, Expression, Not, Or, Term, atoms_of
 
 
-def compile_programs(expressions: Sequence[Expression], state_of: Mapping[Term, int], states: int) -> Programs:
+def compile_programs(expressions: Sequence[Expression], state_of: Mapping[Any, int], states: int) -> Programs:
     # No corpus is at hand, so a term that many rules name is taken to be common, and a phrase to be rare.
     commonness: Counter[int] = Counter()
-    for term, mentions in Counter(term for each in expressions for term in terms_of(each)).items():
-        commonness[state_of[term]] += mentions * (4 if len(term.words) == 1 else 1)
+    for atom, mentions in Counter(atom for each in expressions for atom, _ in atoms_of(each)).items():
+        commonness[state_of[atom]] += mentions * (4 if isinstance(atom, Term) and len(atom.words) == 1 else 1)
     compiler = _Compiler(state_of, commonness)
     entry, anchored, unanchored = [], [], []
     for rule, expression in enumerate(expressions):
@@ -42,7 +43,7 @@ def compile_programs(expressions: Sequence[Expression], state_of: Mapping[Term, 
 
 
 class _Compiler:
-    def __init__(self, state_of: Mapping[Term, int], commonness: Mapping[int, int]) -> None:
+    def __init__(self, state_of: Mapping[Any, int], commonness: Mapping[int, int]) -> None:
         self.state_of, self.commonness = state_of, commonness
         self.tests: list[tuple[int, int, int, int, int]] = []
 
@@ -52,8 +53,6 @@ class _Compiler:
     def needs(self, expression: Expression, truth: bool) -> list[list[int]]:
         """Lists of terms, such that the expression has this truth value only if one of each list is hit."""
         match expression:
-            case Term():
-                return [[self.state_of[expression]]] if truth else []
             case Not(operand):
                 return self.needs(operand, not truth)
             case And(operands) | Or(operands):
@@ -61,25 +60,25 @@ class _Compiler:
                 if isinstance(expression, And) == truth:
                     return [need for needs in each for need in needs]
                 return [sorted({term for needs in each for term in min(needs, key=self.cost)})] if all(each) else []
+        return [[self.state_of[expression]]] if truth else []
 
     def emit(self, expression: Expression, if_true: int, if_false: int) -> int:
         """Add the expression's tests, and return the first."""
         match expression:
-            case Term():
-                return self.emit_all([expression], True, if_true, if_false)
             case Not(operand):
                 return self.emit(operand, if_false, if_true)
             case And(operands):
                 return self.emit_all(operands, True, if_true, if_false)
             case Or(operands):
                 return self.emit_all(operands, False, if_false, if_true)
+        return self.emit_all([expression], True, if_true, if_false)
 
     def emit_all(self, operands: Sequence[Expression], truth: bool, if_all: int, otherwise: int) -> int:
         """Test that every operand has one truth value. Terms whose bits share a word share a test."""
         words: dict[int, list[int]] = {}
         for operand in operands:
             literal, wanted = (operand.operand, not truth) if isinstance(operand, Not) else (operand, truth)
-            if isinstance(literal, Term):
+            if isinstance(literal, Term | Call):
                 state = self.state_of[literal]
                 words.setdefault(state >> 6, [0, 0])[wanted] |= 1 << (state & 63)
             else:

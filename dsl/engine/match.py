@@ -42,7 +42,8 @@ def match_scratch(automaton: Automaton) -> MatchScratch:
 
 
 @kernel
-def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchScratch) -> Hits:
+def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchScratch, more: Lists) -> Hits:
+    """`more` has no lists, or for each document the terms that the positional stage found."""
     documents = len(words.starts) - 1
     starts, lengths = np.zeros(documents + 1, np.int64), np.empty(documents, np.int32)
     longest = 0
@@ -57,6 +58,9 @@ def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchSc
         found = _match_stems(numbers, symbols.stem, automaton, scratch, states, pairs)
         if automaton.patterns:
             found = _match_patterns(numbers, symbols, automaton, scratch, states, found)
+        if len(more.starts):
+            for term in list_at(more, d):
+                found = _hit(scratch, term, 0, found)
         first = starts[d]
         starts[d + 1] = end = first + found
         if end > len(terms):

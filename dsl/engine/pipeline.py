@@ -10,8 +10,8 @@ from .decide import FIRST_MATCH, DecideScratch, Selection, decide, decide_scratc
 from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
 from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, evidence_scratch, gather
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
-from .match import Hits, MatchScratch, Symbols, match, match_scratch
-from .stack import Scorer, Scores, StackScratch, stack, stack_scratch
+from .match import MatchScratch, Symbols, match, match_scratch
+from .stack import Scorer, StackScratch, stack, stack_scratch
 
 
 class Tables(NamedTuple):
@@ -36,15 +36,6 @@ class Scratch(NamedTuple):
     walk: Walk
 
 
-class Trace(NamedTuple):
-    """What the stages before the decision found."""
-
-    hits: Hits
-    fired: Lists
-    scores: Scores
-    features: Array
-
-
 def new_scratch(tables: Tables) -> Scratch:
     categories = len(tables.hierarchy.levels)
     return Scratch(
@@ -66,20 +57,22 @@ def hold_engine(engine: tuple[Symbols, Tables, Scratch]) -> Held[tuple[Symbols, 
 def run(
     starts: Array,
     numbers: Array,
+    positional_starts: Array,
+    positional_terms: Array,
     held: Held[tuple[Symbols, Tables, Scratch]],
     min_score: float,
     most_specific: bool,
     by_score: bool,
     tell: bool,
 ) -> tuple[Any, ...]:
-    """Tag the fields of Words. Returns those of Tags and, with `tell`, of a Trace.
+    """Tag the fields of Words. Returns those of Tags and, with `tell`, what the earlier stages found.
 
     Plain tuples pass between Python and a kernel much faster than named ones.
     """
     words, selection = Words(starts, numbers), Selection(min_score, most_specific, by_score)
     symbols, tables, scratch = held.value
     hierarchy, walk = tables.hierarchy, scratch.walk
-    hits = match(words, symbols, tables.automaton, scratch.match)
+    hits = match(words, symbols, tables.automaton, scratch.match, Lists(positional_starts, positional_terms))
     fired = evaluate(hits, tables.programs, scratch.evaluate)
     if tables.decision == FIRST_MATCH:
         fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, tables.sources, hierarchy.parents, walk)])

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..files import read_text, unreadable
-from ..language.parser import parse
-from ..language.syntax import Block
-from .generated import LEDGER_FILE, run_of
+from ..language.lists import fill_in_lists
+from ..language.parser import blocks_of, parse
+from ..language.syntax import Block, Definition
+from .generated import LEDGER_FILE, cue_files_of, run_of
 from .layout import JOURNAL, folder_of_file, rule_files
 from .rule_set import RuleSet
 from .settings import SETTINGS_FILE, Settings, line_of_key, read_settings
@@ -27,12 +28,12 @@ def read_rule_set(path: Path) -> RuleSet:
         folder, files = path, rule_files(path)
         if not files:
             raise InputError(Diagnostic("no-rules", "there is no .rules file in this folder", str(path)))
-        settings = _settings_in(folder)
+        settings = settings_in(folder)
     else:
         folder, files = folder_of_file(path), [path]
         # The scorer's weights suppose the evidence of the whole folder.
-        settings = replace(_settings_in(folder), scorer="") if folder else Settings()
-    base = path if path.is_dir() else path.parent
+        settings = replace(settings_in(folder), scorer="")
+    base = base_of(path)
     blocks, runs = _read_blocks(files, base, with_generated=bool(settings.scorer))
     if folder and os.path.lexists(folder / TAXONOMY_FILE):
         taxonomy = read_taxonomy(folder / TAXONOMY_FILE)
@@ -44,32 +45,40 @@ def read_rule_set(path: Path) -> RuleSet:
     return RuleSet(settings, taxonomy, blocks, weights)
 
 
-def _settings_in(folder: Path) -> Settings:
-    return read_settings(folder / SETTINGS_FILE) if os.path.lexists(folder / SETTINGS_FILE) else Settings()
+def base_of(path: Path) -> Path:
+    """The folder from which a rule set's files are named."""
+    return path if path.is_dir() else path.parent
+
+
+def settings_in(folder: Path | None) -> Settings:
+    return read_settings(folder / SETTINGS_FILE) if folder and os.path.lexists(folder / SETTINGS_FILE) else Settings()
 
 
 def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[list[Block], dict[Path, str]]:
     """Also gives the run of each generated file. Those hold cues, which only a scorer reads."""
     blocks: list[Block] = []
+    definitions: list[Definition] = []
     runs: dict[Path, str] = {}
     faults: list[Diagnostic] = []
     for file in files:
         try:
             text = read_text(file)
-            parsed = parse(text, str(file))
+            statements = parse(text, str(file))
         except InputError as error:
             faults += error.diagnostics
             continue
         name, run = file.relative_to(base).as_posix(), run_of(text)
+        parsed, defined = blocks_of(statements, name)
+        definitions += defined
         if run:
             runs[file] = run
         for block in parsed:
-            block.file = name
             if run and not with_generated:
                 block.cues = []
         blocks += parsed
     if faults:
         raise InputError(*faults)
+    fill_in_lists(blocks, definitions, base)
     return blocks, runs
 
 
@@ -108,6 +117,9 @@ def _read_scorer(folder: Path, name: str, taxonomy: Taxonomy, runs: dict[Path, s
         message, fix = f"the scorer {name} is missing", "restore it, or train again"
         raise InputError(Diagnostic("missing-scorer", message, str(folder / SETTINGS_FILE), line, fix=fix))
     text = read_text(path)
+    if len(runs) < cue_files_of(text):
+        message = f"this scorer needs {cue_files_of(text)} generated files of cues, and there are {len(runs)}"
+        raise InputError(Diagnostic("missing-cues", message, str(path), 1, fix="restore them, or train again"))
     if (ledger := folder / LEDGER_FILE).exists():
         try:
             with ledger.open(encoding="utf-8-sig", errors="replace") as lines:

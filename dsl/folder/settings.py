@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..files import read_text
+from ..language.printer import NOTATIONS
 from ..text.analysis import LANGUAGES, Analysis
 
 SETTINGS_FILE = "taxorule.toml"
@@ -23,6 +24,8 @@ class Settings:
     decision: str = "flat"
     scorer: str = ""
     """The scorer's file, relative to the folder; empty for none."""
+    notation: str = "paper"
+    """How `fmt` and the trainer write operators."""
     training: dict[str, Any] = field(default_factory=dict)
     """The options that the folder was trained with. Tagging does not read them."""
 
@@ -71,7 +74,7 @@ def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
     if type(value) is not kind:
         wanted = {int: "a whole number", str: "text in quotes", bool: "true or false", dict: "a table"}[kind]
         return f"{key} cannot be {value!r}", f"write {wanted}"
-    choices = {"format": (FORMAT,), "language": LANGUAGES, "decision": DECISIONS}.get(key)
+    choices = {"format": (FORMAT,), "language": LANGUAGES, "decision": DECISIONS, "notation": tuple(NOTATIONS)}.get(key)
     if choices and value not in choices:
         names = list(map(str, choices))
         return f"{key} cannot be {value!r}", did_you_mean(str(value), names, f"choose from {', '.join(names)}")

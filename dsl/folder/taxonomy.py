@@ -75,6 +75,13 @@ class Taxonomy:
                     waiting.append(parent)
         return found
 
+    def with_descendants(self, category: int) -> set[int]:
+        found, waiting = {category}, [category]
+        while waiting:
+            waiting += (new := [child for child in self.children[waiting.pop()] if child not in found])
+            found.update(new)
+        return found
+
     def edges(self) -> Iterator[Edge]:
         for category, parents, name, synonyms in zip(self.ids, self.parents, self.names, self.synonyms, strict=True):
             for parent in [self.ids[parent] for parent in parents] or [""]:

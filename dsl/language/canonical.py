@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from ..text.analysis import Analysis
 from ..text.words import is_pattern
-from .syntax import And, Expression, Not, Or, Term
+from .calls import choices_of
+from .syntax import And, Call, Expression, ListName, Not, Or, Term
 
 
 def stems_of(terms: Iterable[Term], analysis: Analysis) -> dict[str, str]:
-    """The stem of each word of the terms. A wildcard pattern is its own stem."""
+    """The stem of each word of the terms. A pattern is its own stem."""
     words = dict.fromkeys(word for term in terms for word in term.words)
     plain = [word for word in words if not is_pattern(word)]
     return {word: word for word in words} | dict(zip(plain, analysis.stems(plain), strict=True))
@@ -16,10 +17,30 @@ def stems_of(terms: Iterable[Term], analysis: Analysis) -> dict[str, str]:
 
 def canonical(expression: Expression, stems: Mapping[str, str]) -> str:
     match expression:
-        case Term(words):
-            return " ".join([stems[word] for word in words])
+        case Term(words, field, gaps):
+            text = " ".join([stems[word] for word in words])
+            return f"{field}:{text}{list(gaps) or ''}" if field or gaps else text
         case Not(operand):
             return "~" + canonical(operand, stems)
         case And(operands) | Or(operands):
             parts = sorted({canonical(operand, stems) for operand in operands})
             return parts[0] if len(parts) == 1 else f"({('&' if type(expression) is And else '|').join(parts)})"
+        case Call(name, number, operands):
+            parts = [canonical(each, stems) for each in (choices_of(expression) if name == "atleast" else operands)]
+            return f"{name}/{number}({','.join(parts if name in ('before', 'outside') else sorted(parts))})"
+        case ListName(name, field):
+            return f"{field}:${name}"
+
+
+class Forms(dict[str, str]):
+    """The stems of words, worked out as they are asked for."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    def __missing__(self, word: str) -> str:
+        self[word] = word if is_pattern(word) else self._analysis.stems([word])[0]
+        return self[word]
+
+    def of(self, expression: Expression) -> str:
+        return canonical(expression, self)

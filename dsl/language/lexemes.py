@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ..text.words import is_word_character, split_term
+from ..text.words import is_pattern, is_word_character, split_literal, split_term
+from .calls import LARGEST_NUMBER, SIGNATURES
 from .printer import category_text, is_bare_category
 from .syntax import Term
 
@@ -26,22 +27,59 @@ class Fault(Exception):
 
 @lru_cache(maxsize=1 << 16)
 def read_term(text: str) -> Term:
-    """The term that is written as a quoted string, or as bare words with spaces between them."""
-    if text.startswith('"'):
-        content = _unquote(text)
-        if sign := _SIGN_OF_A_NAME.search(text):
-            message = f"{sign.group()} would be ignored, so that the term matches without it"
-            raise Fault("symbol", message, "remove it", sign.start())
-    else:
-        content = text
-        _check_bare(text)
-    words = split_term(content)
-    if not words:
+    """The term that is written in quotes, in backticks, or as bare words with spaces between them."""
+    marks = min(2, len(text) - len(text.lstrip("=")))
+    try:
+        term = _read_unmarked(text[marks:], marks)
+    except Fault as fault:
+        fault.offset += marks
+        raise
+    if not term.words:
         raise Fault("empty-term", f"{text} has no letter or digit, so it can never match", "remove it")
-    if len(words) > LONGEST_PHRASE:
-        message = f"this phrase has {len(words)} words; the limit is {LONGEST_PHRASE}"
+    if len(term.words) > LONGEST_PHRASE:
+        message = f"this phrase has {len(term.words)} words; the limit is {LONGEST_PHRASE}"
         raise Fault("long-phrase", message, "shorten it, or join its parts with ^")
-    return Term(words)
+    return term
+
+
+def _read_unmarked(text: str, marks: int) -> Term:
+    if text.startswith("`"):
+        if len(text) < 2 or not text.endswith("`"):
+            raise Fault("unclosed-quote", "this backtick is never closed", "add ` at the end of the term")
+        return make_term(text[1:-1], max(marks, 1), literal=True)
+    if not text.startswith('"'):
+        _check_bare(text)
+        return make_term(text, marks)
+    content = _unquote(text)
+    if sign := _SIGN_OF_A_NAME.search(text):
+        message = f"{sign.group()} would be ignored, so that the term matches without it"
+        raise Fault("symbol", message, f"write `{content}`, in backticks", sign.start())
+    return make_term(content, marks)
+
+
+def make_term(text: str, marks: int = 0, literal: bool = False) -> Term:
+    """The term for a text. `marks` is 1 for exact words, and 2 for their letter case too."""
+    words, gaps = split_literal(text, marks == 2) if literal else (split_term(text, marks == 2), ())
+    return Term(tuple(word if marks == 1 and is_pattern(word) else "=" * marks + word for word in words), "", gaps)
+
+
+def read_call(text: str) -> tuple[str, int]:
+    name, _, number = text[:-1].strip().lower().partition("/")
+    if name not in SIGNATURES:  # the grammar's case-insensitive match also takes letters such as ſ
+        raise Fault("symbol", f"{name} is not an operator", "check its spelling")
+    least, _, example = SIGNATURES[name]
+    if least is None:
+        if number:
+            raise Fault("number", f"{name} takes no number", f"write it like {example}")
+    elif not number or len(number) > 9 or not least <= int(number) <= LARGEST_NUMBER:
+        raise Fault("number", f"{name} needs a number from {least} to {LARGEST_NUMBER:,}", f"write it like {example}")
+    return name, int(number or 0)
+
+
+def read_sample(text: str) -> str:
+    if not text.startswith('"'):
+        raise Fault("test", "a test's text goes in plain quotation marks", 'write test "a text"')
+    return _unquote(text)
 
 
 def read_category(text: str) -> str:
@@ -87,11 +125,13 @@ def _check_bare(text: str) -> None:
                 continue
             shown = character if character.isprintable() else unicodedata.name(character, ascii(character))
             if character == "#":
-                fix = "put a space before a comment; a term cannot hold #"
+                fix = f"write `{text}`, in backticks; or put a space before a comment"
             elif character in "+-" and offset == word.start():
                 fix = "write ¬term to exclude a term; a cue is a weight and one term, such as +0.5 wheat"
             elif character == "+":
-                fix = "remove it"
+                fix = f"write `{text}`, in backticks"
+            elif character == "/" and (name := text[word.start() : offset].lower()) in SIGNATURES:
+                fix = f"write it like {SIGNATURES[name].example}"
             else:
-                fix = f'remove it, or write "{text}" for these words in a row'
+                fix = f'write "{text}" for these words in a row, or `{text}` to match the symbol too'
             raise Fault("symbol", f"{shown} is not allowed in a term", fix, offset)

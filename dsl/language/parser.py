@@ -1,29 +1,70 @@
-"""Parses the text of a rule file into blocks."""
+"""Parses the text of a rule file into statements."""
 
 import re
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedToken
 
 from ..errors import Diagnostic, InputError
-from .lexemes import Fault, read_category, read_confidence, read_term
+from .lexemes import Fault, read_call, read_category, read_confidence, read_sample, read_term
+from .misplaced import misplaced
 from .printer import category_text
-from .statements import statements
-from .syntax import And, Block, Cue, Expression, Not, Or, Rule, Term
+from .statements import OPENERS, statements
+from .syntax import (
+    TEXT_FIELD,
+    And,
+    Block,
+    Call,
+    Cue,
+    Definition,
+    Example,
+    Expression,
+    ListName,
+    Or,
+    Rule,
+    Term,
+    in_field,
+    joined,
+    negation,
+)
 
 DEEPEST_NESTING = 100
 HEAVIEST_CUE = 1e6
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
+_BLOCK_FIELDS = {"rule": "rules", "reject": "rejections", "ban": "bans", "test": "examples"}
 _CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|.*?)\s*(?:\s#.*)?')
 
 
-def parse(text: str, file: str) -> list[Block]:
+class Statement(NamedTuple):
+    kind: str
+    """category, rule, cues, reject, ban, test or list."""
+    value: Any
+    """By its kind: an id, a Rule, a list of Cues, a Rule, a Term, an Example or a Definition."""
+    tokens: list[Token]
+
+
+def parse(text: str, file: str) -> list[Statement]:
     """Parse text whose lines end in line feeds. Raises InputError with all of its faults."""
-    return _File(text, file).blocks()
+    return _File(text, file).statements()
+
+
+def blocks_of(parsed: list[Statement], file: str) -> tuple[list[Block], list[Definition]]:
+    blocks: list[Block] = []
+    definitions: list[Definition] = []
+    for kind, value, tokens in parsed:
+        if kind == "category":
+            blocks.append(Block(value, file, tokens[0].line or 1))
+        elif kind == "list":
+            definitions.append(value._replace(file=file))
+        elif kind == "cues":
+            blocks[-1].cues += value
+        else:
+            getattr(blocks[-1], _BLOCK_FIELDS[kind]).append(value)
+    return blocks, definitions
 
 
 class _Builder(Transformer[Token, Any]):
@@ -33,16 +74,22 @@ class _Builder(Transformer[Token, Any]):
         return read_term(" ".join(tokens))
 
     def negation(self, children: list[Any]) -> Expression:
-        operand = children[-1]
-        if len(children) % 2:
-            return operand
-        return operand.operand if isinstance(operand, Not) else Not(operand)
+        return children[-1] if len(children) % 2 else negation(children[-1])
 
-    def conjunction(self, operands: list[Expression]) -> And:
-        return And(tuple(part for each in operands for part in (each.operands if isinstance(each, And) else (each,))))
+    def conjunction(self, operands: list[Expression]) -> Expression:
+        return joined(And, operands)
 
-    def expression(self, operands: list[Expression]) -> Or:
-        return Or(tuple(part for each in operands for part in (each.operands if isinstance(each, Or) else (each,))))
+    def expression(self, operands: list[Expression]) -> Expression:
+        return joined(Or, operands)
+
+    def list_name(self, tokens: list[Token]) -> ListName:
+        return ListName(tokens[0][1:])
+
+    def in_field(self, children: list[Any]) -> Expression:
+        return in_field(children[1], children[0][:-1].casefold())
+
+    def call(self, children: list[Any]) -> Call:
+        return Call(*read_call(children[0]), tuple(children[1:]))
 
     def category(self, children: list[Token]) -> str:
         return read_category(str(children[1]))
@@ -50,8 +97,20 @@ class _Builder(Transformer[Token, Any]):
     def rule(self, children: list[Any]) -> Expression:
         return children[0]
 
-    def never(self, children: list[Any]) -> Expression:
+    def second(self, children: list[Any]) -> Expression:
         return children[1]
+
+    def ban(self, children: list[Any]) -> Term:
+        return children[2]
+
+    def sample(self, children: list[Token]) -> tuple[str, str]:
+        return children[0][:-1].casefold() if children[0] else TEXT_FIELD, read_sample(children[1])
+
+    def example(self, children: list[Any]) -> Example:
+        fields: dict[str, str] = {}
+        for name, text in children[2:]:
+            fields[name] = f"{fields[name]} {text}" if name in fields else text
+        return Example(fields, children[1] is None, children[0].line)
 
 
 @cache
@@ -89,24 +148,38 @@ class _File:
     def report_at(self, token: Token, fault: Fault) -> None:
         self.report(fault, token.line or 1, token.column or 1)
 
-    def blocks(self) -> list[Block]:
-        blocks: list[Block] = []
-        for statement in statements(_lark().lex(self.text)):
-            first = statement[0]
-            if not blocks and first.type != "CATEGORY":
+    def statements(self) -> list[Statement]:
+        parsed: list[Statement] = []
+        has_category = False
+        for tokens in statements(_lark().lex(self.text)):
+            if not has_category and tokens[0].type not in ("CATEGORY", "DEFINE"):
                 fault = Fault("no-category", "this belongs to no category", "put `category NAME` above it")
-                self.report_at(first, fault)
-                blocks.append(Block(""))
-            value = self.parse(statement)
-            if first.type == "CATEGORY":
-                blocks.append(Block(value, self.file, first.line or 1))
-            elif first.type == "CUES":
-                blocks[-1].cues += self.cues(first)
-            elif value:
-                blocks[-1].rules.append(self.rule(value, statement))
+                self.report_at(tokens[0], fault)
+            has_category |= tokens[0].type != "DEFINE"
+            if (value := self.parse(tokens)) is not None:
+                parsed.append(Statement(*self.meaning(value, tokens), tokens))
         if self.faults:
             raise InputError(*sorted(self.faults, key=lambda fault: (fault.line, fault.column)))
-        return blocks
+        return parsed
+
+    def meaning(self, value: Any, tokens: list[Token]) -> tuple[str, Any]:
+        first, line = tokens[0], tokens[0].line or 1
+        match first.type:
+            case "CATEGORY" | "TEST":
+                return first.type.lower(), value
+            case "CUES":
+                return "cues", self.cues(first)
+            case "DEFINE":
+                return "list", Definition(first[1:-1].strip(), value, self.file, line)
+            case "REJECT" if tokens[1].type == "CUE":
+                return "ban", value
+            case "REJECT":
+                return "reject", Rule(value, None, False, self.written(tokens[1:]), line)
+            case "NEVER":
+                return "rule", Rule(value, None, True, self.written(tokens[1:]), line)
+        if tokens[-1].type == "CONFIDENCE":
+            return "rule", Rule(value, read_confidence(tokens[-1]), False, self.written(tokens[:-1]), line)
+        return "rule", Rule(value, None, False, self.written(tokens), line)
 
     def parse(self, statement: list[Token]) -> Any:
         """The statement's value, or None after reporting its faults."""
@@ -120,7 +193,7 @@ class _File:
                 fed += 1
             return parser.feed_eof()
         except UnexpectedToken:
-            self.report_at(*_misplaced(statement, fed))
+            self.report_at(*misplaced(statement, fed))
             return None
 
     def tokens_are_sound(self, statement: list[Token]) -> bool:
@@ -130,12 +203,16 @@ class _File:
         for i, token in enumerate(statement):
             try:
                 if token.type == "QUOTED":
-                    read_term(str(token))
+                    (read_sample if statement[0].type == "TEST" else read_term)(str(token))
+                elif token.type == "FIELD" and i and statement[i - 1].type == "FIELD":
+                    raise Fault("field", "a term is in one field", f"remove {token}")
                 elif token.type == "WORD" and (i == 0 or statement[i - 1].type != "WORD"):
                     self.check_phrase(statement, i)
                 elif token.type == "CONFIDENCE":
                     read_confidence(token)
-                elif (depth := depth + (token.type == "_OPEN") - (token.type == "_CLOSE")) > DEEPEST_NESTING:
+                elif token.type == "CALL":
+                    read_call(token)
+                if (depth := depth + (token.type in OPENERS) - (token.type == "_CLOSE")) > DEEPEST_NESTING:
                     message = f"brackets are nested more than {DEEPEST_NESTING} deep"
                     self.report_at(token, Fault("too-deep", message, "split the rule, or remove spare brackets"))
                     break
@@ -170,11 +247,6 @@ class _File:
             return False
         return True
 
-    def rule(self, expression: Expression, statement: list[Token]) -> Rule:
-        never, line = statement[0].type == "NEVER", statement[0].line or 1
-        confidence = read_confidence(statement.pop()) if statement[-1].type == "CONFIDENCE" else None
-        return Rule(expression, confidence, never, self.written(statement[never:]), line)
-
     def written(self, tokens: list[Token]) -> str:
         """The tokens' text on one line, without comments."""
         if tokens[0].line == tokens[-1].line:
@@ -194,32 +266,3 @@ class _File:
             except Fault as fault:
                 self.report(fault, line, cue.start(2) + 1)
         return cues
-
-
-def _misplaced(statement: list[Token], at: int) -> tuple[Token, Fault]:
-    """Explain why the parser refused token number `at`, or the statement's end."""
-    before = statement[at - 1] if at else None
-    wants_operand = before is None or before.type in ("_AND", "_OR", "NOT", "_OPEN", "NEVER")
-    unclosed: list[Token] = []
-    for token in statement[:at]:
-        if token.type == "_OPEN":
-            unclosed.append(token)
-        elif token.type == "_CLOSE":
-            unclosed.pop()
-    if at == len(statement):
-        if unclosed:
-            return unclosed[-1], Fault("unclosed-bracket", "this bracket is never closed", "add ) where it should end")
-        return statement[-1], Fault("missing-term", f"a term must follow {before}", "add a term, or remove this")
-    token = statement[at]
-    if token.type == "_CLOSE" and not unclosed:
-        return token, Fault("unopened-bracket", "this bracket closes nothing", "remove it, or add ( before it")
-    if wants_operand:
-        fix = "add a term" if before else "to continue a rule, end the line above with the operator"
-        return token, Fault("missing-term", f"a term must come before {token}", fix)
-    if token.type == "CONFIDENCE":
-        if statement[0].type == "NEVER":
-            return token, Fault("confidence", "a `never` rule has no confidence", f"remove {token}")
-        return token, Fault("confidence", "a confidence belongs to a whole rule", "close all brackets before it")
-    if before is not None and before.type == "CONFIDENCE":
-        return token, Fault("confidence", "a confidence must end its rule", f"move {before} to the end")
-    return token, Fault("missing-operator", f"an operator must come before {token}", "put ^ (and) or | (or) here")

@@ -1,17 +1,30 @@
 """Writes rules as text that parses back to the same rules."""
 
 import re
+from typing import NamedTuple
 
-from ..text.words import is_word_character, join_words
-from .syntax import And, Cue, Expression, Not, Or, Rule, Term
+from ..text.words import is_word_character, join_words, stands_alone
+from .calls import SIGNATURES
+from .syntax import And, Call, Expression, ListName, Not, Or, Rule, Term, operands_of, parts_of
 
 KEYWORDS = frozenset({"and", "or", "not", "never", "category"})
 
 
+class Notation(NamedTuple):
+    not_: str
+    and_: str
+
+
+NOTATIONS = {"paper": Notation("¬", "^"), "ascii": Notation("~", "&")}
+_PAPER = NOTATIONS["paper"]
+
+
 def category_text(category: str) -> str:
-    if is_bare_category(category) and category.casefold() not in KEYWORDS:
-        return category
-    return '"' + re.sub(r'(["\\])', r"\\\1", category) + '"'
+    return category if is_bare_category(category) and category.casefold() not in KEYWORDS else quoted(category)
+
+
+def quoted(text: str) -> str:
+    return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 
 
 def is_bare_category(category: str) -> bool:
@@ -19,34 +32,54 @@ def is_bare_category(category: str) -> bool:
 
 
 def term_text(term: Term) -> str:
-    text = join_words(term.words)
-    return f'"{text}"' if " " in text or text in KEYWORDS else text
+    """Without its field."""
+    words = [word.lstrip("=") for word in term.words]
+    prefix = "=" * max(len(marked) - len(word) for marked, word in zip(term.words, words, strict=True))
+    if term.gaps:
+        inner = (
+            gap or ("" if stands_alone(word[0]) else " ") for gap, word in zip(term.gaps[1:], words[1:], strict=False)
+        )
+        text = "".join(gap + word for gap, word in zip([term.gaps[0], *inner], words, strict=True)) + term.gaps[-1]
+        return f"{'==' * (prefix == '==')}`{text}`"
+    text = join_words(words) if prefix != "==" else " ".join(words)
+    return f'{prefix}"{text}"' if " " in text or text in KEYWORDS else prefix + text
 
 
-def expression_text(expression: Expression) -> str:
-    """The expression in the paper's notation, in brackets."""
-    text = _operand_text(expression)
-    return text if isinstance(expression, And | Or) else f"({text})"
+def expression_text(expression: Expression, notation: Notation = _PAPER) -> str:
+    """In brackets."""
+    text = operand_text(expression, notation)
+    return text if text[0] == "(" else f"({text})"
 
 
-def _operand_text(expression: Expression) -> str:
+def operand_text(expression: Expression, notation: Notation = _PAPER, field: str = "") -> str:
+    """In brackets only if it has to be. `field` is one that has been written around it."""
+    if not field and not isinstance(expression, Not) and (shared := _shared_field(expression)):
+        return f"{shared}:{operand_text(expression, notation, shared)}"
+    parts = [operand_text(operand, notation, field) for operand in operands_of(expression)]
     match expression:
         case Term():
             return term_text(expression)
-        case Not(operand):
-            return "¬" + _operand_text(operand)
-        case And(operands):
-            return f"({' ^ '.join(map(_operand_text, operands))})"
-        case Or(operands):
-            return f"({' | '.join(map(_operand_text, operands))})"
+        case ListName(name):
+            return f"${name}"
+        case Not():
+            return notation.not_ + parts[0]
+        case And():
+            return f"({f' {notation.and_} '.join(parts)})"
+        case Or():
+            return f"({' | '.join(parts)})"
+        case Call(name, number):
+            bare = (part[1:-1] if part[0] == "(" else part for part in parts)
+            return f"{name}{'' if SIGNATURES[name].least_number is None else f'/{number}'}({', '.join(bare)})"
 
 
-def rule_text(rule: Rule) -> str:
-    text = expression_text(rule.expression)
+def _shared_field(expression: Expression) -> str:
+    fields = (part.field for part in parts_of(expression) if isinstance(part, Term | ListName))
+    first = next(fields)
+    return first if first and all(field == first for field in fields) else ""
+
+
+def rule_text(rule: Rule, notation: Notation = _PAPER) -> str:
+    text = expression_text(rule.expression, notation)
     if rule.never:
         return f"never {text}"
     return text if rule.confidence is None else f"{text} @{rule.confidence:g}"
-
-
-def cue_text(cue: Cue) -> str:
-    return f"{cue.weight:+.2f} {term_text(cue.term)}"

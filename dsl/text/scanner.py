@@ -70,15 +70,38 @@ def scan(data: Array, spans: Array, held: Held[Chunks], classes: Array) -> tuple
     edges = np.empty(longest + 80, np.int32)
     starts = np.zeros(documents + 1, np.int64)
     numbers = np.empty(MOST_WORDS_A_BYTE * total + 1, np.int32)
-    count = 0
+    count, nowhere = 0, np.empty((0, 2), np.int64)
     for d in range(documents):
         text = data[spans[d, 0] :]
         runs = _find_runs(text, spans[d, 1] - spans[d, 0], edges)
-        count = _number_runs(text, edges, runs, chunks, classes, numbers, count)
+        count = _number_runs(text, edges, runs, chunks, classes, numbers, count, nowhere)
         if count < 0:
             return count, starts, numbers[:0]
         starts[d + 1] = count
     return chunks.counters[NUMBERS], starts, numbers[:count]
+
+
+@kernel
+def locate(data: Array, spans: Array, held: Held[Chunks], classes: Array, words: int) -> Array:
+    """Where in `data` each word starts and ends, for texts that have just been scanned and had so many."""
+    chunks = held.value
+    places, numbers, count = np.empty((words, 2), np.int64), np.empty(words + 1, np.int32), 0
+    for start, end in spans:
+        text, edges, first = data[start:], np.empty(end - start + 80, np.int32), count
+        for run in range(_find_runs(text, end - start, edges)):
+            at, stop = int(edges[2 * run]), int(edges[2 * run + 1])
+            is_ascii = True
+            for i in range(at, stop):
+                is_ascii &= text[i] < 0x80
+            if is_ascii:
+                places[count, 0], places[count, 1] = at, stop
+                count += 1
+            else:
+                count = _cut_run(text, at, stop, chunks, classes, numbers, count, places)
+        for word in range(first, count):
+            places[word, 0] += start
+            places[word, 1] += start
+    return places
 
 
 @inline
@@ -101,7 +124,9 @@ def _find_runs(text: Array, length: int, edges: Array) -> int:
 
 
 @inline
-def _number_runs(text: Array, edges: Array, runs: int, chunks: Chunks, classes: Array, out: Array, count: int) -> int:
+def _number_runs(
+    text: Array, edges: Array, runs: int, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
+) -> int:
     slots, keys, seed = chunks.slots, chunks.keys, chunks.counters[SEED]
     run = 0
     while True:
@@ -125,7 +150,7 @@ def _number_runs(text: Array, edges: Array, runs: int, chunks: Chunks, classes: 
             if out[count] > 0:
                 count += 1
                 continue
-        count = _cut_run(text, start, end, chunks, classes, out, count)
+        count = _cut_run(text, start, end, chunks, classes, out, count, places)
         if count < 0:
             return count
 
@@ -182,7 +207,7 @@ def _long_slot(text: Array, start: int, length: int, chunks: Chunks) -> int:
 
 
 @inline
-def _decode(text: Array, at: int) -> tuple[int, int]:
+def decode(text: Array, at: int) -> tuple[int, int]:
     """The code point at a place in valid UTF-8, and its width."""
     first = int(text[unsigned(at)]) & 0xFF
     if first < 0x80:
@@ -196,13 +221,18 @@ def _decode(text: Array, at: int) -> tuple[int, int]:
 
 
 @inline
-def _cut_run(text: Array, at: int, end: int, chunks: Chunks, classes: Array, out: Array, count: int) -> int:
-    """Cut a run at its separators and around one-character words, never before a combining character."""
+def _cut_run(
+    text: Array, at: int, end: int, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
+) -> int:
+    """Cut a run at its separators and around one-character words, never before a combining character.
+
+    `places` gets each word's start and end, if it has room.
+    """
     start, inside = at, SEPARATOR
     if at > 0 and text[at - 1] > 0x20:
         start = at - 1  # a separator can absorb a mark: = and a slash make ≠
     while True:
-        code, width = _decode(text, at) if at < end else (0x20, 1)
+        code, width = decode(text, at) if at < end else (0x20, 1)
         kind = classes[unsigned(code)]
         if kind == UNCLASSIFIED:
             return NEW_SCRIPT
@@ -210,7 +240,9 @@ def _cut_run(text: Array, at: int, end: int, chunks: Chunks, classes: Array, out
             inside = LETTER  # what follows may continue a word that the mark starts
         elif kind != LETTER or inside != LETTER:
             if inside != SEPARATOR:
-                count = _number_chunk(text, start, at - start, chunks, out, count)
+                first, count = count, _number_chunk(text, start, at - start, chunks, out, count)
+                for word in range(first, min(count, len(places))):
+                    places[word, 0], places[word, 1] = start, at
             if count < 0 or at >= end:
                 return count
             start, inside = at, kind

@@ -1,89 +1,49 @@
 """Numbers the words of documents, and analyses each spelling once."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, starts_of
-from ..jit import kernel
+from ..arrays import Array, row_of_each, starts_of
 from .characters import CLASSES, classify_all_in
 from .scanner import (
     HAS_PARTS,
     NEW_SCRIPT,
     NUMBERS,
-    PADDING,
     SEED,
     SPELLING_BYTES,
     Chunks,
     Words,
     hold_chunks,
+    locate,
     place,
     scan,
 )
-from .words import split_words
+from .texts import Texts
+from .words import is_combining, split_words
 
 _FIRST_CAPACITY = 1 << 14
 _SLOTS_A_CHUNK = 4  # a sparse table, so that the first probe nearly always hits
-_SLICE_BYTES = 1 << 18  # keeps what the kernels hand each other in the processor's cache
-_SLICE_DOCUMENTS = 1 << 10
-_PADDING, _TEXT_PADDING = bytes(PADDING), "\0" * PADDING
-_SLASH = "\u0338"  # an ASCII separator can absorb this mark, so a run that holds it must always be cut
 
 
-class Texts(NamedTuple):
-    """Document d is `data[spans[d, 0] : spans[d, 1]]`, in valid UTF-8. Padding ends the data."""
+class Layout(NamedTuple):
+    """Where the words of a slice's documents are."""
 
-    data: Array  # uint8
-    spans: Array  # int64
-
-
-def encode(texts: Sequence[str]) -> Iterator[Texts]:
-    """Encode documents, in slices of a size that suits the kernels. A lone surrogate separates words."""
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    for part in slices(lengths):
-        if all(map(str.isascii, some := texts[part])):
-            data, sizes = "".join([*some, _TEXT_PADDING]).encode(), lengths[part]
-        else:
-            encoded = [text.encode("utf-8", "replace") for text in some]
-            data, sizes = padded(*encoded), np.fromiter(map(len, encoded), np.int64, len(encoded))
-        yield Texts(np.frombuffer(data, np.uint8), _spans(sizes))
-
-
-def padded(*data: bytes) -> bytes:
-    return b"".join((*data, _PADDING))
-
-
-def slices(lengths: Array) -> Iterator[slice]:
-    if len(lengths) == 1:
-        yield slice(0, 1)
-        return
-    bounds, first = starts_of(lengths), 0
-    while first < len(lengths):
-        end = min(int(bounds.searchsorted(bounds[first] + _SLICE_BYTES)), first + _SLICE_DOCUMENTS, len(lengths))
-        yield slice(first, end)
-        first = end
-
-
-@kernel
-def _spans(sizes: Array) -> Array:
-    spans, end = np.empty((len(sizes), 2), np.int64), 0
-    for d in range(len(sizes)):
-        spans[d, 0], spans[d, 1] = end, end + sizes[d]
-        end += sizes[d]
-    return spans
+    places: Array  # int64, by word: its start and end in the data
+    texts: Array  # int32, by word: the text that it is in
 
 
 class WordTable:
     """Gives each spelling of a word a number. For one thread at a time.
 
     `on_new_words` gets the folded form of newly numbered words, in the order of their numbers from 0.
-    A number that stands for no single word has the empty string, and is in no result.
+    A number that stands for no single word has the empty string, and is in no result, except for 0.
     """
 
-    def __init__(self, on_new_words: Callable[[list[str]], None]) -> None:
-        self._on_new_words = on_new_words
+    def __init__(self, on_new_words: Callable[[list[str]], None], keep_case: bool = False) -> None:
+        self._on_new_words, self._keep_case = on_new_words, keep_case
         self.numbers, self.spelling_bytes = 1, 0
         counters = np.array([1, 0, secrets.randbits(63) | 1], np.int64)
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)
@@ -91,6 +51,21 @@ class WordTable:
         on_new_words([""])
 
     def words(self, texts: Texts) -> Words:
+        """By document. Number 0 follows each named field, so that no phrase goes from one field into the next."""
+        words = self._scan(texts)
+        return _joined(words, texts.fields.starts)[0] if texts.fields else words
+
+    def words_and_layout(self, texts: Texts) -> tuple[Words, Layout]:
+        words = self._scan(texts)
+        places = locate(texts.data, texts.spans, self._held, CLASSES, len(words.numbers))
+        layout = Layout(places, row_of_each(words.starts))
+        if not texts.fields:
+            return words, layout
+        words, ends = _joined(words, texts.fields.starts)
+        places = np.insert(places, ends, places[ends - 1, 1:], axis=0)
+        return words, Layout(places, np.insert(layout.texts, ends, layout.texts[ends - 1]))
+
+    def _scan(self, texts: Texts) -> Words:
         while True:
             status, starts, numbers = scan(texts.data, texts.spans, self._held, CLASSES)
             if status == self.numbers:
@@ -106,13 +81,14 @@ class WordTable:
         """Returns whether each new chunk was one word, as the scanner had assumed."""
         slots, keys, parts, spellings, counters = self._chunks
         spelled = spellings[self.spelling_bytes : counters[SPELLING_BYTES] - 1].tobytes().decode()
-        words = spelled.lower().split("\n")
+        words = (spelled if self._keep_case else spelled.lower()).split("\n")
         with_parts: list[int] = []
         for i, chunk in enumerate([] if spelled.isascii() else spelled.split("\n")):
             if chunk.isascii():
                 continue
-            found = split_words(chunk)
-            if len(found) == 1 and _SLASH not in chunk:
+            found = split_words(chunk, self._keep_case)
+            # A run that starts with a mark must always be cut, since the separator before it can absorb the mark.
+            if len(found) == 1 and not is_combining(chunk[0]):
                 words[i] = found[0]
             else:
                 with_parts.append(HAS_PARTS | self.numbers + i)
@@ -137,6 +113,14 @@ class WordTable:
             # The oldest go first, so that common words keep the first probe.
             place(entries[np.argsort(entries & ~HAS_PARTS)], new.keys, new.slots, int(old.counters[SEED]))
         self._held = hold_chunks(self._chunks)
+
+
+def _joined(words: Words, documents: Array) -> tuple[Words, Array]:
+    """From words by text to words by document; and the places before which a 0 was put."""
+    is_closed = np.diff(words.starts) > 0
+    is_closed[documents[1:] - 1] = False
+    ends = words.starts[1:][is_closed]
+    return Words((words.starts + starts_of(is_closed))[documents], np.insert(words.numbers, ends, 0)), ends
 
 
 def _empty_chunks(capacity: int, spellings: Array, counters: Array) -> Chunks:

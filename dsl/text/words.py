@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import pairwise
 
 _WILDCARD = re.compile(r"([*?])")
 _ONE_CHARACTER_WORDS = re.compile(
@@ -48,30 +49,29 @@ class _Marks(dict[int, str]):
 _SPACING, _MARKS = _Spacing(), _Marks()
 
 
-def fold(text: str) -> str:
+def fold(text: str, keep_case: bool = False) -> str:
     """NFKC and case folding. Folding can undo the normal form, so it is restored."""
     if text.isascii():
-        return text.lower()
+        return text if keep_case else text.lower()
     # Normalising takes time in the square of a run of marks, so longer runs than any script has go in pieces.
     cuts = [run.end() for run in _LONG_MARK_RUN.finditer(text.translate(_MARKS))] if text[_LONGEST_MARK_RUN:] else []
-    return "".join(
-        unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text[start:end]).casefold())
-        for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)
-    )
+    pieces = [unicodedata.normalize("NFKC", text[start:end]) for start, end in pairwise([0, *cuts, len(text)])]
+    return "".join(pieces if keep_case else (unicodedata.normalize("NFKC", piece.casefold()) for piece in pieces))
 
 
-def split_words(text: str) -> list[str]:
+def split_words(text: str, keep_case: bool = False) -> list[str]:
     """The folded, unstemmed words of a text."""
-    return fold(text).translate(_SPACING).split()
+    return fold(text, keep_case).translate(_SPACING).split()
 
 
-def split_term(text: str) -> tuple[str, ...]:
+def split_term(text: str, keep_case: bool = False) -> tuple[str, ...]:
     """The words of a rule's term, with their wildcards."""
-    if not is_pattern(text):
-        return tuple(split_words(text))
+    if not _WILDCARD.search(text):
+        return tuple(split_words(text, keep_case))
     words: list[str] = []
     for run in text.split():
-        pieces = (piece if piece in ("*", "?") else fold(piece).translate(_SPACING) for piece in _WILDCARD.split(run))
+        pieces = _WILDCARD.split(run)
+        pieces[::2] = [fold(piece, keep_case).translate(_SPACING) for piece in pieces[::2]]
         found = "".join(pieces).split()
         if any(stands_alone(word[0]) for word in found):
             found = [word for word in found if word.strip("*")]  # a star has nothing to add to a one-character word
@@ -79,8 +79,18 @@ def split_term(text: str) -> tuple[str, ...]:
     return tuple(words)
 
 
+def split_literal(text: str, keep_case: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A literal's words, and the symbols before, between and after them. It has no wildcards."""
+    rest, words, gaps = fold(text, keep_case).replace("’", "'"), split_words(text, keep_case), []
+    for word in words:
+        gap, _, rest = rest.partition(word)
+        gaps.append(gap)
+    return tuple(words), tuple("".join(gap.split()) for gap in [*gaps, rest])
+
+
 def is_pattern(word: str) -> bool:
-    return "*" in word or "?" in word
+    """Whether a term's word is matched by its spelling and not by its stem."""
+    return "*" in word or "?" in word or word[0] == "="
 
 
 def join_words(words: tuple[str, ...] | list[str]) -> str:

@@ -2,7 +2,7 @@
 
 WORDS = ["rate", "rates", "Rating", "cut", "cuts", "bank", "banker", "oil", "a", "of", "café", "北", "京", "x1"]
 PATTERNS = ["rat*", "*ing", "c?t", "*an*", "b*r", "?", "*", "caf?", "cut*"]
-SEPARATORS = [" ", " ", " ", ", ", "-", "\n", "—", "_", ". "]
+SEPARATORS = [" ", " ", " ", ", ", "-", "\n", "—", "_", ". ", "! ", "。"]
 SPELLINGS = {"and": ["^", "&", "∧", "and", "AND"], "or": ["|", "∨", "or", "Or"], "not": ["¬", "~", "!", "not ", "NOT "]}
 
 
@@ -18,11 +18,61 @@ def rule(rng, depth=3):
     return (operator, *(rule(rng, depth - 1) for _ in range(1 if operator == "not" else rng.randint(2, 3))))
 
 
+def placed_rule(rng, depth=3, has_places=False):
+    """A rule that may use fields, exact and literal terms, and calls."""
+    if depth == 0 or rng.random() < 0.2:
+        kind = rng.choice(["plain"] * 5 + ["exact", "cased", "literal"])
+        if kind == "literal":
+            return kind, rng.choice(["", "", "-"]) + rng.choice(["-", ". ", " "]).join(
+                rng.sample(WORDS, rng.randint(1, 2))
+            ) + rng.choice(",. ")
+        return term(rng) if kind == "plain" else (kind, rng.choice([*WORDS, "Rat*", "a of"]))
+    name = rng.choice(
+        [
+            "or",
+            "or",
+            "near",
+            "before",
+            "sentence",
+            "outside",
+            "times",
+            "atleast",
+            "field",
+            *["and", "not"] * (not has_places),
+        ]
+    )
+    count = {"near": 2, "before": 2, "outside": 2, "times": 1, "field": 1, "not": 1}.get(name, rng.randint(2, 3))
+    inner = name in ("near", "before", "sentence", "outside") or (has_places and name not in ("times", "atleast"))
+    first = {
+        "near": rng.randint(0, 4),
+        "before": rng.randint(0, 4),
+        "times": rng.randint(1, 3),
+        "atleast": 2,
+        "field": rng.choice(["title", "text"]),
+    }
+    return (
+        name,
+        *([first[name]] if name in first else []),
+        *(placed_rule(rng, depth - 1, inner) for _ in range(count)),
+    )
+
+
+def fields(rng):
+    return {name: text(rng, 25) for name in [*rng.choice([[], ["title"], ["note", "title"]]), "text"]}
+
+
 def written(rule, rng, within="or"):
     """In any of the language's spellings, with brackets only where precedence needs them, or by chance."""
     if isinstance(rule, str):
         return f'"{rule}"' if rng.random() < 0.5 else rule
     operator, *operands = rule
+    if operator in ("exact", "cased", "literal"):
+        return {"exact": '="{}"', "cased": '=="{}"', "literal": "`{}`"}[operator].format(operands[0])
+    if operator == "field":
+        return f"{operands[0]}:({written(operands[1], rng)})"
+    if operator not in SPELLINGS:
+        number = f"/{operands.pop(0)}" if isinstance(operands[0], int) else ""
+        return f"{operator}{number}(" + rng.choice([", ", ",\n"]).join(written(each, rng) for each in operands) + ")"
     parts = [written(operand, rng, operator) for operand in operands]
     spelling = rng.choice(SPELLINGS[operator])
     if operator == "not":

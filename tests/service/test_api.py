@@ -9,7 +9,7 @@ from taxorule.dsl import Tagger
 from taxorule.service import Client
 from taxorule.v1 import tagger_pb2 as api
 from tests.dsl.test_bundle import RULES, SCORER, TEXTS
-from tests.folders import FINANCE, ids, write_folder, write_lines
+from tests.folders import FINANCE, ids, read_lines, write_folder, write_lines
 from tests.service.harness import Server, wait_for
 
 LONG_ID = "ü" * 100
@@ -56,6 +56,20 @@ def test_the_client_command_prints_what_tag_prints(server, rules, taxorule, tmp_
     assert '"cues":[{"term":"invoices","file":"a.rules","line":4' in served.out
 
 
+def test_fields_and_spans(server, rules, taxorule, tmp_path):
+    rows = [
+        {"title": "é, a VAT", "fields": {"note": "long"}},
+        {"text": "a vat"},
+        {"title": "x" * 600, "text": "y" * 600},
+    ]
+    documents = write_lines(tmp_path / "d.jsonl", rows)
+    served = read_lines(taxorule("client", documents, "--address", server.address, "--reasons").out)
+    assert served[:2] == read_lines(taxorule("tag", rules, documents, "--reasons").out)[:2]
+    (rates,) = (tag for tag in served[0]["tags"] if tag["category"] == "rates")
+    assert rates["reasons"]["rules"][0]["spans"][1] == {"field": "title", "start": 5, "end": 8}
+    assert "the limit is 1,000" in served[2]["error"]
+
+
 def test_empty_requests(server):
     assert server.stub().Tag(api.TagRequest()).result == api.Result()
     assert not server.stub().TagBatch(api.TagBatchRequest()).results
@@ -63,7 +77,7 @@ def test_empty_requests(server):
 
 def test_the_rule_set_is_described(server):
     described = server.stub().GetRuleSet(api.GetRuleSetRequest())
-    assert (described.rule_count, described.cue_count, described.workers) == (5, 1, 2)
+    assert (described.rule_count, described.cue_count, described.workers) == (6, 1, 2)
     assert api.Category(id="tax", name="Tax", parents=["fin", "law"]) in described.categories
 
 

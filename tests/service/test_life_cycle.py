@@ -34,6 +34,13 @@ def test_a_killed_worker_loses_no_call_and_is_replaced_on_the_current_revision(t
         wait_for(lambda: len({client.rule_set().worker for _ in range(8)}) == workers, 30)
 
 
+def test_a_hung_worker_is_replaced(tmp_path):
+    with Server(version(tmp_path, 0)) as server:
+        os.kill(server.events("worker ready")[0]["worker_pid"], signal.SIGSTOP)
+        wait_for(lambda: len(server.events("worker ready")) == 2)
+        assert ids(server.stub().Tag(api.TagRequest(document=OIL)).result.tags) == ["v0"]
+
+
 def test_sigterm_finishes_accepted_calls_and_exits_0(tmp_path):
     with Server(version(tmp_path, 0), "--workers", 2) as server:
         children, requests = server.children(), queue.SimpleQueue()

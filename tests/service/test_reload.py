@@ -68,6 +68,8 @@ def test_watching_follows_every_way_of_deploying_and_survives_bad_ones(tmp_path)
             git(*arguments)
         serves(lambda: (link / "a.rules").write_text(""), "v3", "is empty")
         serves(lambda: version(link, 4), "v4")
+        serves(lambda: (link / "taxorule.toml").write_text('scorer = "a\\u0000"'), "v4", "is missing")
+        serves((link / "taxorule.toml").unlink, "v4")
         serves(lambda: git("checkout", "-q", "."), "v3")
         serves(lambda: shutil.rmtree(tmp_path / "3"), "v3", "No such file")
         bundle = bundle_of(version(tmp_path / "5", 5))
@@ -87,7 +89,7 @@ def test_a_change_during_compilation_is_compiled_too(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Source, "_ask_compiler", ask_and_edit)
     try:
-        assert source.compile(settle=False).revision == Tagger.load(tmp_path).revision != asked[0][0]
+        assert source.compile(settle=False).revision == Tagger.load(tmp_path).revision != asked[0]
         (tmp_path / "a.rules").write_text("oil")
         with pytest.raises(InputError, match="no-category"):
             source.compile(settle=False)
@@ -95,7 +97,8 @@ def test_a_change_during_compilation_is_compiled_too(tmp_path, monkeypatch):
         source.close()
 
 
-def test_broken_rules_at_the_start_are_bad_input(tmp_path):
-    server = Server(write_folder(tmp_path, "category x\n(oil"))
+@pytest.mark.parametrize(("rules", "message"), [("category x\n(oil", "a.rules:2:1"), ("", "is empty")])
+def test_broken_rules_at_the_start_are_bad_input(tmp_path, rules, message):
+    server = Server(write_folder(tmp_path, rules))
     wait_for(lambda: server.process.poll() is not None)
-    assert (server.process.returncode, "a.rules:2:1" in server.log, "Traceback" in server.log) == (1, True, False)
+    assert (server.process.returncode, message in server.log, "Traceback" in server.log) == (1, True, False)

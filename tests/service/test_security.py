@@ -1,3 +1,4 @@
+import queue
 import subprocess
 
 import grpc
@@ -46,8 +47,15 @@ def test_tokens_guard_all_but_health_and_rotate_on_sighup(tmp_path):
         tokens.write_text("")
         assert "holds no token" in server.reload()["error"]
         assert (status("Bearer first-token"), status("Bearer ")) == (grpc.StatusCode.OK, refused)
+        requests = queue.SimpleQueue()
+        stream = stub.TagStream(iter(requests.get, None), metadata=[("authorization", "Bearer first-token")])
+        requests.put(api.TagStreamRequest())
+        next(stream)
         tokens.write_text("second-token")
         server.reload()
+        requests.put(api.TagStreamRequest())
+        requests.put(None)
+        assert status_of(next, stream) == refused
         assert (status("Bearer first-token"), status("bearer second-token")) == (refused, grpc.StatusCode.OK)
         assert "-token" not in server.log
 

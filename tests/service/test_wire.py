@@ -3,7 +3,7 @@ import random
 import numpy as np
 from google.protobuf.message import DecodeError
 
-from taxorule.dsl.text.word_table import padded
+from taxorule.dsl.text.texts import padded
 from taxorule.service.wire import MALFORMED, find_documents
 from taxorule.v1 import tagger_pb2 as api
 
@@ -22,7 +22,7 @@ def test_requests_are_read_as_protobuf_reads_them():
         if request and rng.random() < 0.5:
             request[rng.randrange(min(len(request), 12))] = rng.choice([0, 1, 2, 10, 18, 0x7F, 0x80, 0xFF])
         request = bytes(request[: rng.choice([None, None, -1])])
-        count, ids, texts, is_ascii, options = find_documents(
+        count, ids, texts, is_ascii, _, options = find_documents(
             np.frombuffer(padded(request), np.uint8), len(request), 99
         )
         try:

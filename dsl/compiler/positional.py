@@ -1,0 +1,69 @@
+"""Compiles the terms that depend on where words are."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..arrays import Lists, lists_of, starts_of
+from ..engine import positional as machine
+from ..engine.positional import Positional
+from ..language.calls import choices_of
+from ..language.logic import relaxed
+from ..language.syntax import And, Call, Expression, Not, Term, operands_of
+from .programs import compile_programs
+
+_OPERATIONS = {
+    "near": machine.NEAR,
+    "before": machine.BEFORE,
+    "sentence": machine.SENTENCE,
+    "outside": machine.OUTSIDE,
+    "times": machine.TIMES,
+    "atleast": machine.ATLEAST,
+}
+
+
+def is_positional(atom: Term | Call) -> bool:
+    return isinstance(atom, Call) or bool(atom.field or atom.gaps)
+
+
+def compile_positional(
+    atoms: Sequence[Term | Call], state_of: Mapping[Term | Call, int], phrases: Lists, fields: list[str]
+) -> Positional:
+    """`state_of` has these atoms, and their terms' plain forms."""
+    gaps: list[list[int]] = []
+
+    def add(expression: Expression, steps: list[tuple[int, int, int, int]]) -> list[tuple[int, int, int, int]]:
+        if isinstance(expression, Term):
+            words, field, own_gaps = expression
+            steps.append(
+                (
+                    machine.TERM,
+                    state_of[Term(words)],
+                    fields.index(field) if field else -1,
+                    len(gaps) if own_gaps else -1,
+                )
+            )
+            gaps.extend(list(map(ord, gap)) for gap in own_gaps)
+            return steps
+        is_count = isinstance(expression, Call) and expression.name == "atleast"
+        operands = choices_of(expression) if isinstance(expression, Call) and is_count else operands_of(expression)
+        for operand in operands:
+            add(operand, steps)
+        if isinstance(expression, Call):
+            steps.append((_OPERATIONS[expression.name], len(operands), expression.number, 0))
+        elif isinstance(expression, Not):
+            steps.append((machine.NOT, 1, 0, 0))
+        else:
+            steps.append((machine.ATLEAST, len(operands), len(operands) if isinstance(expression, And) else 1, 0))
+        return steps
+
+    programs = [add(atom, []) for atom in atoms]
+    guards = [relaxed(atom) or And(()) for atom in atoms]
+    return Positional(
+        compile_programs(guards, state_of, len(phrases.starts) - 1),
+        np.array([state_of[atom] for atom in atoms], np.int32),
+        starts_of(np.array([len(steps) for steps in programs], np.int64)),
+        np.array([step for steps in programs for step in steps], np.int32).reshape(-1, 4),
+        phrases,
+        lists_of(gaps),
+    )

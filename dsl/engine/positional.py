@@ -1,0 +1,194 @@
+"""The stage for terms that depend on where words are: fields, literals, and calls such as `near`.
+
+Each is a program for a stack machine, and a term of its own to the later stages. It runs only where
+the plain terms that it needs were hit. A rule set without any never comes here.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Lists, list_at, with_room
+from ..jit import Held, helper, kernel
+from ..text.scanner import Words
+from .automaton import Automaton
+from .evaluate import EvaluateScratch, Programs, evaluate
+from .match import Hits, MatchScratch, Symbols, match
+from .occurrences import (
+    Page,
+    count_apart,
+    has_gaps,
+    in_one_sentence,
+    in_order,
+    number_sentences,
+    outside,
+    sort_distinct,
+    spells,
+)
+
+# A step is (TERM, a plain term, a field or -1, the first of a literal's gaps or -1),
+# or (another operation, how many operands it takes from the stack, its number, 0).
+TERM, ATLEAST, NOT, NEAR, BEFORE, SENTENCE, OUTSIDE, TIMES = range(8)
+
+
+class Positional(NamedTuple):
+    guards: Programs  # one for each program: a rule over plain terms that holds wherever the program does
+    terms: Array  # int32, by program: the term that it stands for
+    starts: Array  # int64, by program: its first step
+    steps: Array  # int32
+    phrases: Lists  # by term: its symbols
+    gaps: Lists  # code points
+
+
+class Finder(NamedTuple):
+    symbols: Symbols
+    automaton: Automaton
+    positional: Positional
+    matching: MatchScratch
+    guarding: EvaluateScratch
+    hit_of: Array  # int64, by term: its place among the hits; never cleared, so it may be stale
+
+
+class Slice(NamedTuple):
+    """As in Page, for all documents."""
+
+    data: Array
+    spans: Array
+    fields: Array
+    starts: Array
+    numbers: Array
+    places: Array
+    texts: Array
+
+
+@kernel
+def hold_finder(finder: Finder) -> Held[Finder]:
+    return Held(finder)
+
+
+@kernel
+def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, Array, Array]:
+    """For each document, the terms that occur in it; and for each of those, its occurrences. Gives fields of Lists.
+
+    Without lists in `asked`, the terms are those of the programs. With one for each document, they are the ones
+    that it asks for: the number of a plain term, or the complement of a program's.
+    """
+    finder = held.value
+    nothing = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
+    hits = match(Words(part.starts, part.numbers), finder.symbols, finder.automaton, finder.matching, nothing)
+    is_asked, positional = len(asked.starts) > 0, finder.positional
+    wanted = asked if is_asked else evaluate(hits, positional.guards, finder.guarding)
+    starts, terms = np.zeros(len(part.starts), np.int64), np.empty(len(wanted.items), np.int32)
+    ends, all_found = np.zeros(len(wanted.items) + 1, np.int64), np.empty(0, np.int64)
+    found, steps, count = np.empty(256, np.int64), np.empty((1, 4), np.int32), 0
+    for d in range(len(starts) - 1):
+        if len(list_at(wanted, d)):
+            page = _open(part, d, hits, finder)
+            for item in list_at(wanted, d):
+                program = ~item if is_asked else item
+                if program >= 0:
+                    found, size = _run(
+                        positional.steps[positional.starts[program] : positional.starts[program + 1]],
+                        page,
+                        hits,
+                        d,
+                        finder,
+                        found,
+                    )
+                else:
+                    steps[0, 0], steps[0, 1], steps[0, 2], steps[0, 3] = TERM, item, -1, -1
+                    found, size = _run(steps, page, hits, d, finder, found)
+                if size >= 0:
+                    terms[count], ends[count + 1] = positional.terms[program] if program >= 0 else item, ends[count]
+                    count += 1
+                    if is_asked:
+                        all_found = with_room(all_found, ends[count] + size)
+                        for i in range(size):
+                            all_found[ends[count] + i] = found[i]
+                        ends[count] += size
+        starts[d + 1] = count
+    return starts, terms[:count], ends[: count + 1], all_found[: ends[count]]
+
+
+@helper
+def _open(part: Slice, d: int, hits: Hits, finder: Finder) -> Page:
+    for hit in range(hits.starts[d], hits.starts[d + 1]):
+        finder.hit_of[hits.terms[hit]] = hit
+    first, end = part.starts[d], part.starts[d + 1]
+    sentences = np.empty(end - first + 1, np.int64)
+    sentences[0] = -1
+    words = part.numbers[first:end], part.places[first:end], part.texts[first:end]
+    return Page(part.data, part.spans, part.fields, words[0], words[1], words[2], sentences)
+
+
+@helper
+def _run(steps: Array, page: Page, hits: Hits, d: int, finder: Finder, found: Array) -> tuple[Array, int]:
+    """Leaves a program's occurrences first in `found`, which may grow, and gives their number, or -1 if it fails."""
+    bounds, truths, depth = np.zeros(len(steps) + 1, np.int64), np.empty(len(steps), np.bool_), 0
+    for i in range(len(steps)):
+        operation, first, second, third = int(steps[i, 0]), int(steps[i, 1]), int(steps[i, 2]), int(steps[i, 3])
+        if operation == TERM:
+            hit, size = finder.hit_of[first], 0
+            if hits.starts[d] <= hit < hits.starts[d + 1] and hits.terms[hit] == first:
+                found = with_room(found, bounds[depth] + hits.counts[hit])
+                size = _list_term(page, finder, hits, hit, second, third, found[bounds[depth] :])
+            truths[depth] = size > 0
+        else:
+            depth -= first
+            size = bounds[depth + first] - bounds[depth]
+            found = with_room(found, bounds[depth] + 4 * size + 1)
+            size = _apply(
+                operation, second, page, found, bounds[depth : depth + first + 1], truths[depth : depth + first]
+            )
+            truths[depth], size = size >= 0, max(size, 0)
+        bounds[depth + 1] = bounds[depth] + size
+        depth += 1
+    return found, bounds[1] if truths[0] else -1
+
+
+@helper
+def _list_term(page: Page, finder: Finder, hits: Hits, hit: int, field: int, gap: int, out: Array) -> int:
+    phrase, left, count = list_at(finder.positional.phrases, hits.terms[hit]), hits.counts[hit], 0
+    for last in range(max(hits.firsts[hit], len(phrase) - 1), len(page.numbers) if len(phrase) else 0):
+        first = last + 1 - len(phrase)
+        if spells(page, finder.symbols, phrase, first):
+            is_in_field = field < 0 or page.fields[page.texts[first]] == field
+            if is_in_field and (gap < 0 or has_gaps(page, finder.positional.gaps, gap, first, last)):
+                out[count] = first << 32 | last
+                count += 1
+            left -= 1
+            if left == 0:
+                break
+    return count
+
+
+@helper
+def _apply(operation: int, number: int, page: Page, found: Array, bounds: Array, truths: Array) -> int:
+    """Replace the operands' occurrences by the result's, and give their number, or -1 if it does not hold."""
+    start, end, holding = bounds[0], bounds[len(truths)], 0
+    for truth in truths:
+        holding += truth
+    if operation == NOT:
+        return -1 if holding else 0
+    if operation == ATLEAST:
+        return sort_distinct(found[start:end]) if holding >= number else -1
+    if operation == TIMES:
+        return end - start if count_apart(found[start:end]) >= number else -1
+    out, first, second = found[end:], found[start : bounds[1]], found[bounds[1] : end]
+    if operation == OUTSIDE:
+        count = outside(first, second, out)
+    elif holding < len(truths) or start == end:
+        return -1
+    elif operation == SENTENCE:
+        if page.sentences[0] < 0:
+            number_sentences(page)
+        count = in_one_sentence(page, found, bounds, np.empty(len(page.numbers), np.int32), out)
+    else:
+        ends = out[2 * (end - start) :]
+        count = in_order(page, first, second, number, ends, out, 0)
+        if operation == NEAR:
+            count = in_order(page, second, first, number, ends, out, count)
+    count = sort_distinct(out[:count])
+    for i in range(count):
+        found[start + i] = out[i]
+    return count if count else -1

@@ -1,0 +1,61 @@
+"""A rule file as a list of items that together are all of its lines, so that it can be edited in place."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from lark import Token
+
+from .parser import parse
+
+
+@dataclass(eq=False, slots=True)
+class Item:
+    kind: str
+    """blank, comment, cue, or the kind of a Statement."""
+    lines: list[str]
+    category: str = ""
+    """That of the block it is in."""
+    value: Any = None
+    comment: str = ""
+    """The one at the end of its last line."""
+    tokens: list[Token] = field(default_factory=list)
+    role: str = ""
+    """For the use of whoever edits the file."""
+
+
+def outline(text: str, file: str) -> list[Item]:
+    """Raises InputError."""
+    lines = text.removesuffix("\n").split("\n") if text else []
+    items: list[Item] = []
+    category, done = "", 0
+
+    def add_until(line: int) -> None:
+        items.extend(Item("comment" if each.strip() else "blank", [each], category) for each in lines[done:line])
+
+    for kind, value, tokens in parse(text, file):
+        first, last = (tokens[0].line or 1) - 1, (tokens[-1].line or 1) - 1
+        add_until(first)
+        if kind == "cues":
+            last = first + len(value) - 1
+            for cue, line in zip(value, lines[first : last + 1], strict=True):
+                items.append(Item("cue", [line], category, cue, _comment_in(line, _end_of_quotes(line))))
+        else:
+            category = value if kind == "category" else category
+            comment = _comment_in(lines[last], (tokens[-1].column or 1) - 1 + len(tokens[-1]))
+            items.append(Item(kind, lines[first : last + 1], category, value, comment, tokens))
+        done = last + 1
+    add_until(len(lines))
+    return items
+
+
+def text_of(items: list[Item]) -> str:
+    return "".join(f"{line}\n" for item in items for line in item.lines)
+
+
+def _end_of_quotes(cue: str) -> int:
+    return cue.find('"', cue.find('"') + 1) if cue.split()[1].startswith('"') else 0
+
+
+def _comment_in(line: str, start: int) -> str:
+    found = line.find("#", max(start, 0))
+    return line[found:].rstrip() if found >= 0 else ""

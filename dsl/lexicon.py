@@ -1,0 +1,57 @@
+"""What the words of documents mean to a model's automaton."""
+
+from itertools import repeat
+from operator import is_not
+
+import numpy as np
+
+from .arrays import Array, Lists, lists_of
+from .engine.match import Symbols
+from .model import Model
+from .text.patterns import Patterns, has_cased
+from .text.words import fold
+
+
+class Lexicon:
+    """The symbols of words."""
+
+    def __init__(self, model: Model) -> None:
+        self._analysis, self.keeps_case = model.settings.analysis, has_cased(model.patterns)
+        self._stems = {stem: symbol for symbol, stem in enumerate(model.stems, 1)}
+        self._patterns = Patterns(model.patterns) if model.patterns else None
+
+    def symbols(self, words: list[str]) -> tuple[Array, Lists | None]:
+        """Each word's stem and, if the rules have any patterns, those that it fits."""
+        folded = list(map(fold, words)) if self.keeps_case else words
+        stems = np.fromiter(map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(words))
+        if not self._patterns:
+            return stems, None
+        starts, numbers = lists_of(list(map(self._patterns.fitting, folded, words)))
+        return stems, Lists(starts, numbers + (len(self._stems) + 1))
+
+
+class Vocabulary:
+    """The symbols of a word table's numbers. The table knows only this, so that a workspace is in no cycle."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._words = lexicon, 0
+        self.symbols = Symbols(np.zeros(0, np.int32), lists_of([]))
+
+    def learn(self, words: list[str]) -> None:
+        """`symbols` stays the same object for as long as its arrays have room."""
+        (stems, patterns), (new_stems, new) = self.symbols, self._lexicon.symbols(words)
+        if new:
+            used = int(patterns.starts[self._words])
+            starts = _appended(patterns.starts, self._words + 1, new.starts[1:] + used)
+            patterns = Lists(starts, _appended(patterns.items, used, new.items))
+        stems = _appended(stems, self._words, new_stems)
+        if any(map(is_not, (stems, *patterns), (self.symbols.stem, *self.symbols.patterns))):
+            self.symbols = Symbols(stems, patterns)
+        self._words += len(words)
+
+
+def _appended(array: Array, used: int, more: Array) -> Array:
+    if used + len(more) > len(array):
+        array = np.concatenate([array[:used], np.zeros(used + len(more), array.dtype)])
+    array[used : used + len(more)] = more
+    return array

@@ -1,0 +1,30 @@
+"""Runs loose expressions through the engine."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .arrays import Array
+from .compiler.compile import compile_rule_set
+from .folder.rule_set import RuleSet
+from .folder.settings import Settings
+from .folder.taxonomy import flat_taxonomy
+from .language.syntax import Block, Expression, Rule
+from .tagger import Tagger
+from .text.analysis import Analysis
+from .text.texts import Content
+
+
+def probe(expressions: Sequence[Expression], analysis: Analysis) -> Tagger:
+    """A Tagger whose category number i, with that number for its id, is expression i."""
+    blocks = [Block(f"{i:09}", rules=[Rule(expression)]) for i, expression in enumerate(expressions)]
+    settings = Settings(language=analysis.language, stemming=analysis.stemming)
+    return Tagger(compile_rule_set(RuleSet(settings, flat_taxonomy(block.category for block in blocks), blocks)))
+
+
+def matching_documents(expressions: Sequence[Expression], texts: Sequence[Content], analysis: Analysis) -> list[Array]:
+    """For each expression, the sorted numbers of the documents on which it fires."""
+    if not expressions:
+        return []
+    matrix = probe(expressions, analysis).score_matrix(texts).tocsc()
+    return np.split(matrix.indices, matrix.indptr[1:-1])
