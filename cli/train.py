@@ -10,9 +10,16 @@ from .output import progress, say
 
 if TYPE_CHECKING:
     from ..trainer.corpus.documents import Document
+    from ..trainer.output.retraining import Retraining
     from ..trainer.training import Training
 
 _MOST_NAMED = 30
+_CHANGES = {
+    "reject": "Deleted rules that are now `reject` lines",
+    "ban": "Deleted or changed cues that are now `reject cue` lines",
+    "cue": "People's cues that moved out of the generated files",
+    "measured": "Edited rules that were measured again",
+}
 
 
 def command(
@@ -25,6 +32,8 @@ def command(
     stemming: Annotated[bool | None, Option(help="Whether words match by their stems. On by default.")] = None,
     decision: Annotated[str | None, Option(help="flat, top-down, single or first-match.")] = None,
     jobs: Annotated[int | None, Option(min=1, help="Threads; by default one a core.")] = None,
+    only: Annotated[list[str] | None, Option(metavar="CATEGORY", help="Change only this subtree.")] = None,
+    rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Carry a category's rules over.")] = None,
     max_cues: Annotated[int | None, Option(help="The most cues of a category (1000); 0 for rules alone.")] = None,
     min_precision: Annotated[float | None, Option(help="Give up recall until tags are this often right.")] = None,
     validation: Annotated[
@@ -40,47 +49,64 @@ def command(
     min_supports: Annotated[int | None, Option(help="The fewest positives of a rule (3; stacked 2).")] = None,
     max_candidates: Annotated[int | None, Option(help="The most candidate terms for a rule (500).")] = None,
 ) -> None:
-    """Learn a rule folder from labelled documents."""
+    """Learn a rule folder from labelled documents, or retrain one and keep people's work in it.
+
+    Options that are not given come from the folder.
+    """
     from dataclasses import fields
 
     from ..dsl.errors import InputError
     from ..dsl.folder.taxonomy import read_taxonomy
     from ..trainer.options import Options
-    from ..trainer.output.folder import replaceable_files, write_folder
-    from ..trainer.training import train
+    from ..trainer.output.retraining import Retraining
     from ..trainer.workers import Workers, usable_cores
 
     given = {each.name: value for each in fields(Options) if (value := context.params[each.name]) is not None}
+    if any("=" not in pair for pair in rename or ()):
+        raise BadParameter("--rename takes OLD=NEW")
     try:
-        options = Options(**given)
+        retraining = Retraining(out, given)
     except InputError as error:
+        if error.diagnostics[0].code != "option":
+            raise
         raise BadParameter(f"{error.diagnostics[0].message}; {error.diagnostics[0].fix}") from None
-    replaceable_files(out)
+    if validation and retraining.options.method == "boollear":
+        raise BadParameter("boollear has no scorer to fit on --validation")
     categories = read_taxonomy(taxonomy) if taxonomy else None
-    documents, held_out = _labelled(corpora), _labelled([validation] if validation else [])
+    documents, held_out = _labelled(corpora), _labelled([validation]) if validation else []
+    renames = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
     with progress() as report:
-        training = train(documents, categories, options, Workers(jobs or usable_cores(), report), held_out)
-    write_folder(training, out)
-    _summarise(training, out)
+        workers = Workers(jobs or usable_cores(), report)
+        training = retraining.run(documents, categories, workers, held_out, only or (), renames)
+    _summarise(training, retraining, out)
 
 
 def _labelled(paths: list[Path]) -> "list[Document]":
+    from ..dsl.errors import Diagnostic, InputError
     from ..trainer.corpus.documents import read_documents
 
     documents = list(read_documents(paths))
     labelled = [document for document in documents if document.labels is not None]
+    if not labelled:
+        raise InputError(Diagnostic("no-labels", 'no document has "labels"', str(paths[0])))
     if len(labelled) < len(documents):
         say(f'Left out {len(documents) - len(labelled):,} documents that have no "labels".')
     return labelled
 
 
-def _summarise(training: "Training", out: Path) -> None:
+def _summarise(training: "Training", retraining: "Retraining", out: Path) -> None:
     from ..dsl.errors import printable
 
-    ids, rules, documents = training.sample.taxonomy.ids, training.learned.rules, len(training.sample)
-    cues = sum(len(each.terms) for each in training.learned.cues)
-    learned = f"{sum(map(len, rules)):,} rules" + (f" and {cues:,} cues" if cues else "")
-    say(f"Wrote {learned} for {len(ids):,} categories to {out}, from {documents:,} documents.")
-    if bare := [category for category, each in zip(ids, rules, strict=True) if not each]:
+    counts, notes = retraining.counts, retraining.notes
+    ids, cues = training.sample.taxonomy.ids, sum(len(each.terms) for each in training.learned.cues)
+    changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("kept", "added", "removed"))
+    say(f"Trained {len(ids):,} categories on {len(training.sample):,} documents, into {out}.")
+    say(f"Learned rules: {changes}. Cues: {cues:,}.")
+    for kind, text in _CHANGES.items():
+        if counts[kind]:
+            say(f"{text}: {counts[kind]:,}.")
+    for note in notes:
+        say(printable(note))
+    if bare := retraining.without_rules:
         rest = f", and {len(bare) - _MOST_NAMED:,} more that the rule files mark" if len(bare) > _MOST_NAMED else ""
         say(printable(f"{len(bare):,} categories have no rule: {', '.join(bare[:_MOST_NAMED])}{rest}."))

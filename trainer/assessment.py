@@ -26,7 +26,7 @@ def assess(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
         unknown.update(label for each in labels for label in each if label not in taxonomy.number)
         known = ([taxonomy.number[label] for label in each if label in taxonomy.number] for each in labels)
         rows = (sorted(taxonomy.with_ancestors(each)) for each in known)
-        for tags, _ in tagger.slices([document.text for document in batch], Selection(by_score=False)):
+        for tags, _ in tagger.slices([document.content for document in batch], Selection(by_score=False)):
             tagged, true = Lists(tags.starts, tags.categories), lists_of([next(rows) for _ in tags.starts[1:]])
             outcomes = outcomes.plus(count_outcomes(tagged, true, count))
             bins = np.minimum(tags.scores * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)

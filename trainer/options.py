@@ -16,6 +16,7 @@ _LEAST = {
     "min_supports": 1, "max_candidates": 1, "max_cues": 0, "min_precision": 0,
 }  # fmt: skip
 _MOST = {"longest_phrase": 10, "min_precision": 1}
+_REALS = ("mpos", "gpos", "min_precision")
 _METHODS_OF = {"max_cues": ("stacked",), "min_precision": ("stacked", "boollear-h"), "meta": ("boollear-h",)}
 
 
@@ -41,6 +42,13 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, value in self.stated().items():
+            kinds = (
+                (str,) if name in _CHOICES else (bool,) if name == "stemming" else (int, float)[: 1 + (name in _REALS)]
+            )
+            if type(value) not in kinds:
+                raise InputError(
+                    Diagnostic("option", f"{name} cannot be {value!r}", fix=f"give a {kinds[-1].__name__}")
+                )
             if name in _CHOICES and value not in _CHOICES[name]:
                 fix = did_you_mean(str(value), _CHOICES[name], f"choose from {', '.join(_CHOICES[name])}")
                 raise InputError(Diagnostic("option", f"{name} cannot be {value!r}", fix=fix))
@@ -56,6 +64,11 @@ class Options:
     @property
     def analysis(self) -> Analysis:
         return Analysis(self.language, self.stemming)
+
+    def overridden(self, given: dict[str, Any]) -> "Options":
+        """With the given options in their place, and without those that the method then has no use for."""
+        method = given.get("method", self.method)
+        return Options(**{k: v for k, v in self.stated().items() if method in _METHODS_OF.get(k, METHODS)} | given)
 
     def stated(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

@@ -8,13 +8,15 @@ import numpy as np
 
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.taxonomy import Taxonomy
-from .corpus.documents import Document
+from ..dsl.text.texts import Content
+from .corpus.documents import Document, whole_text
 from .corpus.labels import number_labels, taxonomy_of_labels
+from .guidance import Guidance, guided
 from .matrix.names import name_texts, read_names
 from .matrix.terms import build_matrix, take_hits
 from .methods.boollear import train_boollear
 from .methods.boollear_h import train_boollear_h
-from .methods.learned import Learned
+from .methods.learned import Learned, LearnedRule
 from .methods.sample import Sample, Split, folds
 from .methods.stacked import train_stacked
 from .options import Options
@@ -25,6 +27,9 @@ class Training(NamedTuple):
     options: Options
     sample: Sample
     learned: Learned
+    texts: list[Content]
+    measured: dict[int, LearnedRule]
+    """By the place of each of people's rules: its matches, and its confidence if that was to be measured."""
 
 
 def train(
@@ -33,11 +38,14 @@ def train(
     options: Options,
     workers: Workers,
     validation: Sequence[Document] = (),
+    guidance: Guidance | None = None,
 ) -> Training:
     """Learn from labelled documents. Without `validation`, a scorer is fitted on out-of-fold predictions."""
     if not any(document.labels for document in documents):
         raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
     sample = read_sample([*documents, *validation], taxonomy, options, workers)
+    texts = [document.content for document in (*documents, *validation)]
+    sample, measured = guided(sample, texts, guidance, options.analysis) if guidance else (sample, {})
     splits: Iterable[Split] = folds(sample)
     if validation:
         sample, held_out = map(sample.take, np.split(np.arange(len(sample)), [len(documents)]))
@@ -48,18 +56,18 @@ def train(
         learned = train_boollear_h(sample, splits, options, workers)
     else:
         learned = train_stacked(sample, list(splits), options, workers)
-    return Training(options, sample, learned)
+    return Training(options, sample, learned, texts[: len(documents)], measured)
 
 
 def read_sample(documents: Sequence[Document], taxonomy: Taxonomy | None, options: Options, workers: Workers) -> Sample:
     workers.report("Reading terms", 0)
     taxonomy = taxonomy or taxonomy_of_labels(documents)
-    labels, texts = number_labels(documents, taxonomy), [document.text for document in documents]
+    labels, texts = number_labels(documents, taxonomy), [document.content for document in documents]
     named = name_texts(taxonomy) if options.method == "stacked" else []
     all_texts = texts + [text for _, text in named]
     terms, hits = build_matrix(all_texts, options.analysis, options.min_documents, options.longest_phrase, len(texts))
     hits, name_hits = (take_hits(hits, rows) for rows in np.split(np.arange(len(all_texts)), [len(texts)]))
     names = read_names([owner for owner, _ in named], name_hits, terms, len(taxonomy.ids))
-    checksums = np.array([zlib.crc32(text.encode("utf-8", "replace")) for text in texts])
+    checksums = np.array([zlib.crc32(whole_text(text).encode("utf-8", "replace")) for text in texts])
     workers.report("Reading terms", 1)
     return Sample(taxonomy, terms, names, hits, labels, checksums)

@@ -6,7 +6,7 @@ import pytest
 
 from taxorule.dsl.arrays import lists_of
 from taxorule.dsl.engine.match import Hits
-from taxorule.trainer.learners.boollear import Search, count_matches, learn_rule_set
+from taxorule.trainer.learners.boollear import NO_BARS, Search, count_matches, learn_rule_set
 from taxorule.trainer.learners.problem import new_problem
 from taxorule.trainer.matrix import index
 from tests.reference import learner
@@ -36,7 +36,7 @@ def test_rules_are_those_of_the_reference(seed, monkeypatch):
             )
         )
         positives = np.flatnonzero(labels).astype(np.int32)
-        rule_starts, literals = learn_rule_set(problem, positives, np.zeros(0, np.int32), search)
+        rule_starts, literals = learn_rule_set(problem, positives, np.zeros(0, np.int32), NO_BARS, search)
         rules = [literals[a:b].tolist() for a, b in pairwise(rule_starts)]
         documents = list(zip(map(set, rows), labels, strict=True))
         assert rules == learner.learn_rule_set(documents, VOCABULARY, search)

@@ -6,7 +6,7 @@ import tomllib
 import numpy as np
 import pytest
 
-from taxorule.dsl import Tagger
+from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.engine.evidence import cue_values
 from taxorule.dsl.text.analysis import Analysis
 from taxorule.trainer.learners import cues
@@ -67,6 +67,20 @@ def test_min_precision_holds_on_new_documents(train, measure):
     assert 0.2 < careful["micro_recall"] < usual["micro_recall"]
 
 
+def test_min_precision_also_binds_categories_without_documents(train):
+    assert (
+        Tagger.load(train(news(300), "--min-precision", 0.99, taxonomy=TAXONOMY + "solar\t\tSolar\n")).tag("solar")
+        == []
+    )
+
+
+def test_a_scorer_without_its_cues_is_refused(train):
+    folder = train(news(300))
+    (folder / "cues/money.rules").unlink()
+    with pytest.raises(InputError, match="missing-cues"):
+        Tagger.load(folder)
+
+
 @pytest.mark.parametrize("most", [0, 3])
 def test_max_cues(train, measure, most):
     folder = train(noisy(600, 0), "--max-cues", most)
@@ -114,7 +128,7 @@ def test_cues_come_near_the_optimum_of_their_objective(seed):
     signs = np.array([1 if each["labels"] == ["wheat"] else -1 for each in documents])
     matrix = cues.cue_matrix(hits, np.ones(len(terms)))
     problem, positives = cues.new_cue_problem(matrix), np.flatnonzero(signs > 0).astype(np.int32)
-    chosen, weights, bias = cues.learn_cues(problem, positives, np.zeros(0, np.int32), 12)
+    chosen, weights, bias = cues.learn_cues(problem, positives, np.zeros(0, np.int32), np.zeros(0, np.int32), 12)
     chosen, weights = chosen[weights != 0], weights[weights != 0]
     assert len(chosen) == 12
     assert sum(terms[term].words[0].startswith("wheat") for term in chosen) == 8

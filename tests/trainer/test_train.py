@@ -91,18 +91,6 @@ def test_generated_files_of_two_runs_do_not_mix(train, tmp_path):
         Tagger.load(tmp_path / "a")
 
 
-def test_an_edited_folder_is_left_alone(train, tmp_path):
-    train("out")
-    (tmp_path / "out/README").write_text("ours")
-    assert train("out", documents=news(200)).status == 0
-    with (tmp_path / "out/rules/money.rules").open("a") as file:
-        file.write("    bonds\n")
-    before, run = contents(tmp_path / "out"), train("out")
-    assert (run.status, contents(tmp_path / "out")) == (1, before)
-    assert "money.rules: error[edited]" in run.err
-    assert before["README"] == b"ours"
-
-
 @pytest.mark.parametrize("failing", range(1, 8))
 def test_a_failed_write_leaves_the_folder_as_it_was(train, tmp_path, monkeypatch, failing):
     train("out", "--method", "boollear")

@@ -13,6 +13,8 @@ import orjson
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.files import unreadable
+from ...dsl.language.syntax import TEXT_FIELD
+from ...dsl.text.texts import Content
 
 STANDARD_INPUT = Path("-")
 LONGEST_LINE = 64 << 20
@@ -23,7 +25,7 @@ _SHAPE = 'write one object a line, such as {"id": "1", "text": "...", "labels": 
 
 class Document(NamedTuple):
     id: str | int
-    text: str
+    content: Content
     labels: tuple[str, ...] | None
     """None for a document that nobody has labelled; empty for one that is in no category."""
     file: str = ""
@@ -59,8 +61,8 @@ def _document(data: bytes, file: str, line: int) -> Document:
         raise InputError(
             Diagnostic("json", f"this is not JSON in UTF-8: {error.msg}", file, line, fix=_SHAPE)
         ) from None
-    if not isinstance(row, dict) or not isinstance(row.get("text"), str):
-        raise InputError(Diagnostic("document", 'this document has no "text" string', file, line, fix=_SHAPE))
+    if not isinstance(row, dict):
+        raise InputError(Diagnostic("document", "this is not a JSON object", file, line, fix=_SHAPE))
     identifier, labels = row.get("id", str(line)), row.get("labels")
     if type(identifier) not in (str, int):
         raise InputError(Diagnostic("document", 'an "id" is a string or a whole number', file, line, fix=_SHAPE))
@@ -69,18 +71,40 @@ def _document(data: bytes, file: str, line: int) -> Document:
         if not all(type(label) in (str, int) for label in labels):
             raise InputError(Diagnostic("document", '"labels" is a list of category ids', file, line, fix=_SHAPE))
         labels = tuple(filter(None, (str(label).strip() for label in labels)))
-    return Document(identifier, row["text"], labels, file, line)
+    return Document(identifier, _content(row, file, line), labels, file, line)
+
+
+def _content(row: dict[str, Any], file: str, line: int) -> Content:
+    if "fields" not in row and "title" not in row and isinstance(row.get("text"), str):
+        return row["text"]
+    fields = row.get("fields") or {}
+    if isinstance(fields, dict):
+        given = [*fields.items(), *((name, row.get(name)) for name in ("title", TEXT_FIELD))]
+        content = {name: text for name, text in given if text is not None}
+        if content and all(isinstance(text, str) for text in content.values()):
+            return content
+    message = 'a document needs a "text"; it, a "title" and any other "fields" are strings'
+    raise InputError(Diagnostic("document", message, file, line, fix=_SHAPE))
+
+
+def whole_text(content: Content) -> str:
+    return content if isinstance(content, str) else "\n".join(content.values())
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
     """Lists that are long enough to tag at full speed, and short enough to keep memory constant."""
     batch: list[Document] = []
     characters = 0
-    for document in documents:
-        batch.append(document)
-        characters += len(document.text)
-        if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
-            yield batch
-            batch, characters = [], 0
+    try:
+        for document in documents:
+            batch.append(document)
+            characters += len(whole_text(document.content))
+            if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
+                yield batch
+                batch, characters = [], 0
+    except InputError:
+        if batch:
+            yield batch  # so that the results reach right up to the bad line
+        raise
     if batch:
         yield batch

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, list_at, with_room
+from ...dsl.arrays import Array, Lists, list_at, lists_of, with_room
 from ...dsl.intrinsics import popcount, unsigned
 from ...dsl.jit import Held, helper, inline, kernel
 from ..matrix.index import clear_bits, count_holding, frequency, has_bit, holds, set_bit
@@ -31,6 +31,16 @@ class Search(NamedTuple):
     most: int = 1 << 30  # rules
 
 
+class Bars(NamedTuple):
+    """Bar b forbids the rules that have a literal from each of the lists `starts[b] : starts[b + 1]`."""
+
+    starts: Array
+    literals: Lists
+
+
+NO_BARS = Bars(np.zeros(1, np.int64), lists_of([]))
+
+
 class _Found(NamedTuple):
     length: int
     precision: float
@@ -39,7 +49,9 @@ class _Found(NamedTuple):
 
 
 @kernel
-def learn_rule_set(held: Held[Problem], positives: Array, covered: Array, search: Search) -> tuple[Array, Array]:
+def learn_rule_set(
+    held: Held[Problem], positives: Array, covered: Array, bars: Bars, search: Search
+) -> tuple[Array, Array]:
     """A category's rules, as the fields of Lists. `covered` lists documents that other rules match already."""
     problem = held.value
     pose(problem, positives)
@@ -49,7 +61,7 @@ def learn_rule_set(held: Held[Problem], positives: Array, covered: Array, search
     rules = failures = 0
     while problem.sizes[POSITIVES] >= search.support and rules < search.most:
         candidates = list_candidates(problem, positives, search.g, search.support, search.candidates)
-        rule, found = best_rule(problem, candidates, search)
+        rule, found = best_rule(problem, candidates, bars, search)
         if not found.length:
             break
         tp, fp = len(positives) - problem.sizes[POSITIVES], negatives - problem.sizes[NEGATIVES]
@@ -68,7 +80,7 @@ def learn_rule_set(held: Held[Problem], positives: Array, covered: Array, search
 
 
 @helper
-def best_rule(problem: Problem, candidates: Candidates, search: Search) -> tuple[Array, _Found]:
+def best_rule(problem: Problem, candidates: Candidates, bars: Bars, search: Search) -> tuple[Array, _Found]:
     """Steps 2 to 7: grow a rule from each candidate in turn, and keep the most precise."""
     best, rule = np.empty(len(candidates.terms), np.int32), np.empty(len(candidates.terms), np.int32)
     cover = np.empty(candidates.positives.shape[1], np.int64)
@@ -80,13 +92,28 @@ def best_rule(problem: Problem, candidates: Candidates, search: Search) -> tuple
         if tp * problem.sizes[NEGATIVES] <= fp * problem.sizes[POSITIVES]:
             continue  # it speaks against the category, so it can only qualify a rule
         grown = grow_rule(problem, candidates, first, tp, fp, found.precision, search, rule, cover)
-        if grown.precision > found.precision:  # step 6
+        if grown.precision > found.precision and not _is_barred(rule[: grown.length], bars):  # step 6
             found, tries, best, rule = grown, 0, rule, best
         else:
             tries += 1
             if tries == search.tries_out:
                 break
     return best, found
+
+
+@inline
+def _is_barred(rule: Array, bars: Bars) -> bool:
+    for bar in range(len(bars.starts) - 1):
+        unmet = 0
+        for part in range(bars.starts[bar], bars.starts[bar + 1]):
+            is_met = False
+            for barred in list_at(bars.literals, part):
+                for literal in rule:
+                    is_met |= literal == barred
+            unmet += not is_met
+        if unmet == 0:
+            return True
+    return False
 
 
 @inline

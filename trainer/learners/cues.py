@@ -77,10 +77,12 @@ def new_cue_problem(matrix: tuple[Lists, Array, Lists, Array, Array]) -> Held[Cu
 
 
 @kernel
-def learn_cues(held: Held[CueProblem], positives: Array, named: Array, budget: int) -> tuple[Array, Array, float]:
+def learn_cues(
+    held: Held[CueProblem], positives: Array, named: Array, banned: Array, budget: int
+) -> tuple[Array, Array, float]:
     """At most `budget` terms, their weights, and the bias. `named` lists the terms of the category's name."""
     problem = held.value
-    fit = _candidates(problem, positives, named)
+    fit = _candidates(problem, positives, named, banned)
     batch = 2 * len(positives) + 100
     documents = np.empty(min(len(problem.scores), len(positives) + batch * (_SEARCHES + 1)), np.int32)
     for i in range(len(positives)):
@@ -132,7 +134,7 @@ def _nth_largest(values: Array, n: int) -> float:
 
 
 @helper
-def _candidates(problem: CueProblem, positives: Array, named: Array) -> _Fit:
+def _candidates(problem: CueProblem, positives: Array, named: Array, banned: Array) -> _Fit:
     """The positives' most telling terms. Leaves each one's place + 1 in `problem.by_term`."""
     tp, seen, count = problem.by_term, problem.found, 0
     for document in positives:
@@ -142,6 +144,8 @@ def _candidates(problem: CueProblem, positives: Array, named: Array) -> _Fit:
             tp[unsigned(term)] += 1
     for term in named:
         tp[term] = -tp[term]
+    for term in banned:
+        tp[term] = 0
     merits, prior = np.empty(count), len(positives) / len(problem.scores)
     for i in range(count):
         own, documents = abs(tp[seen[i]]), len(list_at(problem.postings, seen[i]))

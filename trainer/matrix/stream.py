@@ -8,7 +8,8 @@ import numpy as np
 from ...dsl.arrays import Array, starts_of
 from ...dsl.text.analysis import Analysis
 from ...dsl.text.scanner import Words
-from ...dsl.text.word_table import WordTable, encode
+from ...dsl.text.texts import Content, encode
+from ...dsl.text.word_table import WordTable
 
 
 class Stream(NamedTuple):
@@ -20,7 +21,7 @@ class Stream(NamedTuple):
     """By form: the number of its stem, counting from 1."""
 
 
-def read_stream(texts: Sequence[str], analysis: Analysis) -> Stream:
+def read_stream(texts: Sequence[Content], analysis: Analysis) -> Stream:
     spelled: list[str] = []
     table = WordTable(spelled.extend)
     parts = [table.words(part) for part in encode(texts)]

@@ -11,6 +11,7 @@ from ...dsl.engine.automaton import build_automaton
 from ...dsl.engine.match import Hits, Symbols, match, match_scratch
 from ...dsl.language.syntax import Term
 from ...dsl.text.analysis import Analysis
+from ...dsl.text.texts import Content
 from .stop_words import stop_words
 from .stream import read_stream
 from .vocabulary import Vocabulary, choose_vocabulary
@@ -24,10 +25,19 @@ class Terms:
     forms: list[str]
     stem_of: Array
     """By form."""
+    learnable: int
+    """Later columns stand for what people wrote."""
     _made: dict[int, Term] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.vocabulary.is_plain)
+
+    def with_columns(self, count: int) -> "Terms":
+        (starts, forms), is_plain, is_unspaced = self.vocabulary
+        new = np.arange(count)
+        spellings = Lists(np.append(starts, starts[-1] + 1 + new), np.append(forms, len(self.forms) + new))
+        vocabulary = Vocabulary(spellings, np.pad(is_plain, (0, count)), np.pad(is_unspaced, (0, count)))
+        return Terms(vocabulary, [*self.forms, *(f"#{i}" for i in new)], np.pad(self.stem_of, (0, count)), len(self))
 
     def __getitem__(self, term: int) -> Term:
         if term not in self._made:
@@ -48,7 +58,7 @@ class TermMatrix(NamedTuple):
 
 
 def build_matrix(
-    texts: Sequence[str], analysis: Analysis, min_documents: int, longest_phrase: int, documents: int | None = None
+    texts: Sequence[Content], analysis: Analysis, min_documents: int, longest_phrase: int, documents: int | None = None
 ) -> TermMatrix:
     """Texts after the first `documents` are names, whose terms are kept however rare they are."""
     stream = read_stream(texts, analysis)
@@ -57,14 +67,14 @@ def build_matrix(
     )
     phrases = Lists(vocabulary.spellings.starts, stream.stem_of[vocabulary.spellings.items])
     automaton, states = build_automaton(phrases, int(stream.stem_of.max()), 0)
-    no_patterns = Lists(np.zeros(1, np.int64), np.zeros(0, np.int32))
-    hits = match(stream.words, Symbols(stream.stem_of, no_patterns), automaton, match_scratch(automaton))
+    nothing = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
+    hits = match(stream.words, Symbols(stream.stem_of, nothing), automaton, match_scratch(automaton), nothing)
     term_of = np.full(len(automaton.failure), -1, np.int32)
     term_of[states] = np.arange(len(states))
     terms = term_of[hits.terms]
     kept = terms >= 0
     hits = Hits(starts_of(kept)[hits.starts], terms[kept], hits.counts[kept], hits.firsts[kept], hits.lengths)
-    return TermMatrix(Terms(vocabulary, stream.forms, stream.stem_of), hits)
+    return TermMatrix(Terms(vocabulary, stream.forms, stream.stem_of, len(states)), hits)
 
 
 def take_hits(hits: Hits, documents: Array) -> Hits:

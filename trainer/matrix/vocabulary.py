@@ -43,7 +43,7 @@ def choose_vocabulary(
     is_number = np.array([form.isdigit() for form in forms])
     is_letter = np.array([len(form) == 1 for form in forms]) & ~is_alone
     # A rule file must give back the word that was counted.
-    is_writable = np.array([form.isascii() or split_term(form) == (form,) for form in forms])
+    is_writable = np.array([(form.isascii() and form != "") or split_term(form) == (form,) for form in forms])
     stems = np.where(is_writable, stream.stem_of, -1)[numbers]
     starts = np.zeros(len(numbers), np.int32)
     spellings, plain, all_unspaced = [], [], []

@@ -11,10 +11,8 @@ from ..learners.boollear import Search, count_matches, learn_rule_set
 from ..learners.problem import Problem, new_problem
 from ..options import Options
 from ..workers import Workers
-from .learned import Learned, LearnedRule, written_confidence
+from .learned import Confidence, Learned, LearnedRule, written_confidence
 from .sample import Sample
-
-_NO_DOCUMENTS = np.zeros(0, np.int32)
 
 
 def search_of(options: Options, defaults: Search) -> Search:
@@ -36,10 +34,13 @@ def problem_of(sample: Sample) -> Callable[[], Held[Problem]]:
     return lambda: new_problem(index, sample.terms.vocabulary.is_plain)
 
 
-def search_category(problem: Held[Problem], positives: Array, search: Search) -> list[tuple[int, ...]]:
+def search_category(problem: Held[Problem], sample: Sample, category: int, search: Search) -> list[tuple[int, ...]]:
+    """Rules for the documents that people's rules leave over."""
+    positives, guide, (bounds, documents) = sample.positives(category), sample.guide(category), sample.index.postings
     if len(positives) < search.support:
         return []
-    starts, literals = (array.tolist() for array in learn_rule_set(problem, positives, _NO_DOCUMENTS, search))
+    covered = np.concatenate([documents[:0], *(documents[bounds[term] : bounds[term + 1]] for term in guide.covering)])
+    starts, literals = (array.tolist() for array in learn_rule_set(problem, positives, covered, guide.bars, search))
     return [tuple(literals[start:end]) for start, end in pairwise(starts)]
 
 
@@ -49,20 +50,23 @@ def counted(problem: Held[Problem], positives: Array, rules: Sequence[tuple[int,
     return [LearnedRule(literals, tp, fp, 0) for literals, (tp, fp) in zip(rules, counts, strict=True)]
 
 
+def estimated_precision(m: float, documents: int) -> Confidence:
+    return lambda rule, size: written_confidence((rule.tp + m * size / max(documents, 1)) / (rule.tp + rule.fp + m))
+
+
 def learn_rules(sample: Sample, search: Search, workers: Workers, stage: str) -> list[list[LearnedRule]]:
     """Each rule's confidence is its estimated precision on all of the sample."""
+    confidence = estimated_precision(search.m, len(sample))
 
     def learn(problem: Held[Problem], category: int) -> list[LearnedRule]:
         positives = sample.positives(category)
-        smoothing = search.m * len(positives) / max(len(sample), 1)
-        return [
-            rule._replace(confidence=written_confidence((rule.tp + smoothing) / (rule.tp + rule.fp + search.m)))
-            for rule in counted(problem, positives, search_category(problem, positives, search))
-        ]
+        rules = counted(problem, positives, search_category(problem, sample, category, search))
+        return [rule._replace(confidence=confidence(rule, len(positives))) for rule in rules]
 
     return workers.map(stage, sample.sizes, problem_of(sample), learn)
 
 
 def train_boollear(sample: Sample, options: Options, workers: Workers) -> Learned:
-    rules = learn_rules(sample, search_of(options, Search()), workers, "Learning rules")
-    return Learned(rules, decision=options.decision or "flat")
+    search = search_of(options, Search())
+    rules = learn_rules(sample, search, workers, "Learning rules")
+    return Learned(rules, estimated_precision(search.m, len(sample)), decision=options.decision or "flat")

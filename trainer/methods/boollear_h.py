@@ -10,7 +10,7 @@ from ...dsl.folder.weights import Weights, default_weights
 from ..learners.boollear import Search
 from ..options import Options
 from ..workers import Workers
-from .boollear import learn_rules, search_of
+from .boollear import estimated_precision, learn_rules, search_of
 from .decisions import Decision, Judge
 from .learned import Learned
 from .logistic import fit_logistic
@@ -31,7 +31,8 @@ def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, 
     ]
     weights = _fit(_count_patterns(trials, workers), sample, options.meta or "shared")
     _set_threshold(weights, _best_threshold(weights, trials, decision, options.min_precision, workers))
-    return Learned(learn_rules(sample, search, workers, "Learning rules"), (), weights, decision)
+    rules = learn_rules(sample, search, workers, "Learning rules")
+    return Learned(rules, estimated_precision(search.m, len(sample)), (), weights, decision)
 
 
 def _count_patterns(trials: list[Trial], workers: Workers) -> Array:

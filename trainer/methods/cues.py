@@ -32,14 +32,20 @@ def learn_all_cues(sample: Sample, budgets: Array, workers: Workers, stage: str)
         return [NO_CUES] * len(sample.sizes)
     vocabulary = sample.terms.vocabulary
     is_phrase = np.diff(vocabulary.spellings.starts) > 1 + vocabulary.is_unspaced
-    matrix = cue_matrix(sample.hits, np.where(is_phrase, _PHRASE_SCALE, 1.0))
+    matrix = cue_matrix(
+        sample.hits, np.where(is_phrase, _PHRASE_SCALE, 1.0) * (np.arange(len(is_phrase)) < sample.terms.learnable)
+    )
 
     def learn(problem: Held[CueProblem], category: int) -> LearnedCues:
         positives = sample.positives(category)
         if not len(positives):
             return NO_CUES
         terms, weights, bias = learn_cues(
-            problem, positives, sample.names[category].terms, int(budgets[len(positives)])
+            problem,
+            positives,
+            sample.names[category].terms,
+            sample.guide(category).banned,
+            int(budgets[len(positives)]),
         )
         kept = np.flatnonzero(np.abs(weights) >= _LEAST_WEIGHT)
         kept = kept[np.argsort(-weights[kept], kind="stable")]

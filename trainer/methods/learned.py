@@ -1,6 +1,6 @@
 """What a method hands to the writer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ...dsl.arrays import Array
@@ -30,10 +30,15 @@ class LearnedCues(NamedTuple):
     offset: float  # with this added, their sum is 1 at the boundary that they were fitted for
 
 
+Confidence = Callable[[LearnedRule, int], float]
+"""From a rule's counts and its category's number of documents."""
+
+
 class Learned(NamedTuple):
     """Its lists are by category."""
 
     rules: Sequence[list[LearnedRule]]
+    confidence: Confidence
     cues: Sequence[LearnedCues] = ()
     weights: Weights | None = None
     decision: str = "flat"

@@ -12,7 +12,7 @@ from ..matrix.terms import Terms
 from ..workers import Workers
 from .boollear import counted, problem_of, search_category
 from .confidence import fit_confidence, rule_features, with_confidences
-from .learned import LearnedRule
+from .learned import Confidence, LearnedRule
 from .sample import Sample, Split
 
 SEARCH = Search(m=10.0, g=15.0, support=2, patience=20, longest=3)
@@ -28,8 +28,8 @@ _SLIGHT = 0.02  # a gain in precision that is not worth a term or a rule
 
 def learn_readable_rules(
     sample: Sample, splits: Sequence[Split], search: Search, workers: Workers
-) -> tuple[Rules, list[Rules]]:
-    """The sample's rules, and those of each split."""
+) -> tuple[Rules, list[Rules], Confidence]:
+    """The sample's rules, those of each split, and what gave their confidences."""
     typical = max(1.0, float(np.quantile(sample.sizes, 0.5, method="higher")))
     budgets = (_MEDIAN_RULES * np.sqrt(np.maximum(sample.sizes / typical, 1))).astype(int).tolist()
     samples = [*(split.fitted for split in splits), sample]
@@ -47,7 +47,11 @@ def learn_readable_rules(
         ]
         for draft, each in zip(drafts, samples, strict=True)
     ]
-    return finished[-1], finished[:-1]
+    return (
+        finished[-1],
+        finished[:-1],
+        lambda rule, size: with_confidences([[rule]], np.array([size]), model)[0][0].confidence,
+    )
 
 
 def _draft(sample: Sample, search: Search, budgets: list[int], workers: Workers, stage: str) -> Rules:
@@ -56,7 +60,7 @@ def _draft(sample: Sample, search: Search, budgets: list[int], workers: Workers,
         names = counted(problem, positives, sample.names[category].rules)
         names = [rule._replace(is_name=True) for rule in names if rule.tp or len(positives) < _FEW_DOCUMENTS]
         names = sorted(names, key=lambda rule: -rule.tp / (rule.tp + rule.fp + 1))[: budget // 2]
-        found = search_category(problem, positives, search._replace(most=budget - len(names)))
+        found = search_category(problem, sample, category, search._replace(most=budget - len(names)))
         rules = [
             *names,
             *(_shortened(problem, positives, rule, search.m) for rule in counted(problem, positives, found)),

@@ -1,7 +1,7 @@
 """Labelled documents in the form that learners read."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,11 +11,33 @@ from ...dsl.arrays import Array, Lists, take_lists, transposed
 from ...dsl.engine.match import Hits
 from ...dsl.folder.taxonomy import Taxonomy
 from ..corpus.labels import Labels
+from ..learners.boollear import NO_BARS, Bars
 from ..matrix.index import Index, build_index
 from ..matrix.names import Names
 from ..matrix.terms import Terms, take_hits
+from .learned import LearnedCues, LearnedRule
 
 FOLDS = 3
+
+
+class Guide(NamedTuple):
+    """What people have said about a category. Each of their rules and cues is a column of the matrix."""
+
+    covering: Sequence[int] = ()
+    """Columns whose documents need no learned rule."""
+    rules: Sequence[LearnedRule] = ()
+    cues: Sequence[tuple[int, float]] = ()
+    bars: Bars = NO_BARS
+    banned: Array = np.zeros(0, np.int32)
+
+    def with_cues(self, learned: LearnedCues) -> LearnedCues:
+        if not self.cues:
+            return learned
+        terms, weights = zip(*self.cues, strict=True)
+        return learned._replace(terms=np.append(learned.terms, terms), weights=np.append(learned.weights, weights))
+
+
+_NO_GUIDE = Guide()
 
 
 @dataclass(frozen=True)
@@ -27,6 +49,10 @@ class Sample:
     labels: Labels
     checksums: Array
     """Of each document's text."""
+    guides: Mapping[int, Guide] = field(default_factory=dict)
+
+    def guide(self, category: int) -> Guide:
+        return self.guides.get(category, _NO_GUIDE)
 
     def __len__(self) -> int:
         return len(self.checksums)

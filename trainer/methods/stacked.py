@@ -22,7 +22,7 @@ _NEVER_ALONE = 2.0  # a threshold that no score reaches
 
 
 def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, workers: Workers) -> Learned:
-    rules, split_rules = learn_readable_rules(sample, splits, search_of(options, SEARCH), workers)
+    rules, split_rules, confidence = learn_readable_rules(sample, splits, search_of(options, SEARCH), workers)
     budgets = cue_budgets(sample, MOST_CUES if options.max_cues is None else options.max_cues)
     trials = []
     for i, ((fitted, held_out), each) in enumerate(zip(splits, split_rules, strict=True), 1):
@@ -37,9 +37,12 @@ def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, wor
     decision = judge.best(_decisions(fitted, options.decision), sample.sizes > 1, _MACRO_WEIGHT)
     if options.min_precision:
         decision = judge.with_precision(decision, options.min_precision)
+        # No threshold applies to a category without documents.
+        least = np.where(sample.sizes > 0, 0, options.min_precision).tolist()
+        rules = [[rule for rule in each if rule.confidence >= floor] for each, floor in zip(rules, least, strict=True)]
     weights.thresholds[:] = decision.thresholds
     np.round(weights.stack, 2, out=weights.stack)
-    return Learned(rules, cues, weights, decision.name)
+    return Learned(rules, confidence, cues, weights, decision.name)
 
 
 def _decisions(fitted: Fitted, wanted: str | None) -> Iterator[Decision]:

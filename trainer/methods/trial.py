@@ -36,6 +36,9 @@ class Trial:
 
     def __init__(self, rules: Sequence[list[LearnedRule]], cues: Sequence[LearnedCues], held_out: Sample) -> None:
         self.held_out, terms = held_out, held_out.terms
+        guides = list(map(held_out.guide, range(len(rules))))
+        rules = [[*guide.rules, *each] for guide, each in zip(guides, rules, strict=True)]
+        cues = [guide.with_cues(each) for guide, each in zip(guides, cues, strict=False)]
         flat = [rule for each in rules for rule in each]
         used = {max(literal, ~literal) for rule in flat for literal in rule.literals}
         expressions = [rule.expression(terms) for rule in flat]

@@ -16,8 +16,8 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.layout import JOURNAL
 
 
-def change_files(folder: Path, changes: Mapping[str, str | None]) -> None:
-    """Give each path its text, or delete it for None."""
+def change_files(folder: Path, changes: Mapping[str, bytes | None]) -> None:
+    """Give each path its contents, or delete it for None."""
     try:
         if folder.exists():
             _change_in_place(folder, changes)
@@ -43,7 +43,7 @@ def undo_unfinished(folder: Path) -> None:
     shutil.rmtree(journal.parent, ignore_errors=True)
 
 
-def _create(folder: Path, changes: Mapping[str, str | None]) -> None:
+def _create(folder: Path, changes: Mapping[str, bytes | None]) -> None:
     staged = folder.with_name(f".{folder.name}.{os.getpid()}")
     try:
         _write(staged, changes)
@@ -52,14 +52,14 @@ def _create(folder: Path, changes: Mapping[str, str | None]) -> None:
         shutil.rmtree(staged, ignore_errors=True)
 
 
-def _change_in_place(folder: Path, changes: Mapping[str, str | None]) -> None:
+def _change_in_place(folder: Path, changes: Mapping[str, bytes | None]) -> None:
     journal = folder / JOURNAL
     work = journal.parent
     undo_unfinished(folder)
     try:
         _write(work / "new", changes)
         existing = {path: os.path.lexists(folder / path) for path in changes}
-        _write(work, {"plan": orjson.dumps(existing).decode()})
+        _write(work, {"plan": orjson.dumps(existing)})
         (work / "plan").replace(journal)
         for path, text in changes.items():
             if existing[path]:
@@ -75,12 +75,12 @@ def _change_in_place(folder: Path, changes: Mapping[str, str | None]) -> None:
         undo_unfinished(folder)
 
 
-def _write(folder: Path, files: Mapping[str, str | None]) -> None:
+def _write(folder: Path, files: Mapping[str, bytes | None]) -> None:
     for path, text in files.items():
         if text is not None:
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
             with (folder / path).open("wb") as file:
-                file.write(text.encode())
+                file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
 

@@ -1,0 +1,131 @@
+"""Brings a folder's categories in line with the taxonomy of a new training."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...dsl.errors import Diagnostic, InputError, did_you_mean
+from ...dsl.folder.layout import RETIRED_FOLDER
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Edge, Taxonomy, build_taxonomy, read_taxonomy, taxonomy_text
+from ...dsl.folder.tsv import tsv_rows, tsv_text
+from ...dsl.language.outline import Item
+from ...dsl.language.printer import category_text
+from .edits import LEARNED, PINNED, EditedFolder
+from .ledger import digest
+from .rule_files import Block, RuleFiles
+
+_Rows = dict[str, list[Edge]]
+
+
+class Categories:
+    """The taxonomy to train with: the given one, with people's changes to the folder's."""
+
+    def __init__(
+        self, folder: EditedFolder, given: Taxonomy | None, labels: Taxonomy, renames: Mapping[str, str]
+    ) -> None:
+        self._folder, recorded = folder, folder.ledger.categories
+        self._old = _rows(read_taxonomy(folder.path / TAXONOMY_FILE)) if TAXONOMY_FILE in folder.texts else {}
+        for old, new in renames.items():
+            self._rename(old, new)
+        changed = {category for category, rows in self._old.items() if _digest(rows) != recorded.get(category)}
+        rows = {
+            renames.get(category, category): [_renamed(edge, renames) for edge in edges]
+            for category, edges in self._old.items()
+            if given is None or (category in changed and category not in renames)
+        }
+        if given:
+            rows, folder.ledger.categories = _rows(given) | rows, {c: _digest(each) for c, each in _rows(given).items()}
+        elif not any(edge.parent for edges in rows.values() for edge in edges):
+            new_rows = {category: edges for category, edges in _rows(labels).items() if category not in rows}
+            rows, folder.ledger.categories = (
+                rows | new_rows,
+                recorded | {c: _digest(each) for c, each in new_rows.items()},
+            )
+        added = (category for category in folder.rules.blocks if category and category not in recorded)
+        edges = [edge for each in rows.values() for edge in each] + [Edge(each) for each in added if each not in rows]
+        known = {edge.category for edge in edges}
+        edges = [edge if edge.parent in known else edge._replace(parent="") for edge in edges]
+        self.taxonomy = build_taxonomy(edges, str(folder.path / TAXONOMY_FILE))
+        for new in set(renames.values()) - known:
+            fix = did_you_mean(new, known, "add it to the taxonomy")
+            raise InputError(Diagnostic("rename", f'"{new}" is not in the taxonomy', fix=fix))
+        gone = {*folder.rules.blocks, *folder.additions} - known - {""}
+        self.retired = sorted(category for category in gone if folder.rules.items_of(category))
+        for category in sorted(gone):
+            self._retire(category)
+
+    def text(self) -> str:
+        """taxonomy.tsv. The rows of a category that is as it was stay as they are, with any columns of people's."""
+        text, rows = self._folder.texts.get(TAXONOMY_FILE), _rows(self.taxonomy)
+        if not text:
+            return taxonomy_text(self.taxonomy)
+        if rows == self._old:
+            return text
+        (_, header), *old = tsv_rows(text)
+        keys = [cell.casefold() for cell in header]
+        missing = [key for key in ("name", "synonyms")[: 1 + any(self.taxonomy.synonyms)] if key not in keys]
+        kept: dict[str, list[dict[str, str]]] = defaultdict(list)
+        for _, cells in old:
+            kept[cells[keys.index("id")]].append(dict(zip(keys, cells, strict=False)))
+        table = []
+        for category in dict.fromkeys([*(each for each in kept if each in rows), *rows]):
+            if rows[category] == self._old.get(category):
+                table += kept[category]
+                continue
+            for edge in rows[category]:
+                cells = {"id": category, "parent": edge.parent, "name": edge.name, "synonyms": "|".join(edge.synonyms)}
+                table.append(next(iter(kept[category]), {}) | cells)
+        return tsv_text([header + missing, *([row.get(key, "") for key in keys + missing] for row in table)])
+
+    def _rename(self, old: str, new: str) -> None:
+        folder, ledger = self._folder, self._folder.ledger
+        for name, block in folder.retired.blocks.pop(old, ()):
+            _move(block, name.removeprefix(f"{RETIRED_FOLDER}/"), folder.rules, old)
+        if old not in folder.rules.blocks and old not in self._old:
+            fix = did_you_mean(old, folder.rules.blocks, "name a category that it has, or has retired")
+            raise InputError(
+                Diagnostic("rename", f'"{old}" is not a category of this folder', str(folder.path), fix=fix)
+            )
+        for item in folder.items_of(old):
+            item.category = new
+            if item.kind == "category":
+                item.lines = [f"category {category_text(new)}  {item.comment}".rstrip()]
+        tables: list[dict[str, list[Any]]] = [folder.rules.blocks, folder.additions, ledger.rules]
+        for by_category in tables:
+            moved = by_category.pop(old, [])
+            by_category.setdefault(new, []).extend(moved)
+
+    def _retire(self, category: str) -> None:
+        folder = self._folder
+        for name, block in folder.rules.blocks.pop(category, ()):
+            lists = [item for item in block if item.kind == "list"]  # other categories may use them
+            block[:] = [item for item in block if item.kind != "list"] + folder.additions.pop(category, [])
+            _move(block, f"{RETIRED_FOLDER}/{name}", folder.retired, category)
+            block += lists
+        folder.additions.pop(category, None)
+        items = folder.retired.items_of(category)
+        folder.ledger.rules[category] = [item.value for item in items if item.role in (LEARNED, PINNED)]
+
+
+def _move(block: Block, name: str, to: RuleFiles, category: str) -> None:
+    items: list[Item] = list(block)
+    while items[-1].kind == "blank":
+        items.pop()
+    to.new_block(name, category)[:] = items
+    block.clear()
+
+
+def _rows(taxonomy: Taxonomy) -> _Rows:
+    rows: _Rows = defaultdict(list)
+    for edge in taxonomy.edges():
+        rows[edge.category].append(edge)
+    return dict(rows)
+
+
+def _digest(edges: Iterable[Edge]) -> str:
+    return digest(repr([edge[1:4] for edge in edges]))[:8]
+
+
+def _renamed(edge: Edge, renames: Mapping[str, str]) -> Edge:
+    category, parent = (renames.get(each, each) for each in edge[:2])
+    return edge._replace(category=category, parent=parent, name=category if edge.name == edge.category else edge.name)

@@ -1,0 +1,159 @@
+"""Reads a rule folder for retraining, and works out what people have done to it."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.files import read_text
+from ...dsl.folder.generated import LEDGER_FILE, run_of
+from ...dsl.folder.layout import RETIRED_FOLDER, rule_files
+from ...dsl.folder.settings import SETTINGS_FILE, Settings, read_settings
+from ...dsl.folder.taxonomy import TAXONOMY_FILE
+from ...dsl.folder.weights import SCORER_FILE
+from ...dsl.language.canonical import Forms
+from ...dsl.language.lists import fill_in_lists
+from ...dsl.language.outline import Item, outline
+from ...dsl.language.printer import NOTATIONS, expression_text, quoted
+from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
+from ...dsl.text.words import join_words
+from ..guidance import Guidance
+from .ledger import Ledger, parse_ledger
+from .rule_files import RuleFiles
+
+# The roles of rules. Any other is a person's, and stays as it is.
+LEARNED = "learned"
+PINNED = "pinned"  # learned, but a person has commented on it, so it stays
+MEASURED = "measured"  # a person's, but training keeps its confidence up to date
+
+MEASURES = re.compile(r"# precision [01]\.\d\d, support \d+")
+NO_RULE = "# No rule was learned."
+INDENT = "    "
+
+
+def read_texts(folder: Path) -> dict[str, str]:
+    """All files that training reads or may replace."""
+    if not folder.exists():
+        return {}
+    if not folder.is_dir():
+        raise InputError(Diagnostic("not-a-folder", "this is a file", str(folder), fix="name a folder for --out"))
+    retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
+    named = (folder / name for name in (SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, LEDGER_FILE))
+    files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
+    return {file.relative_to(folder).as_posix(): read_text(file) for file in files}
+
+
+class EditedFolder:
+    """`additions` holds, by category, lines that put people's changes where retraining will not undo them."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.texts = path, read_texts(path)
+        self.settings = read_settings(path / SETTINGS_FILE) if SETTINGS_FILE in self.texts else Settings()
+        has_ledger = LEDGER_FILE in self.texts
+        self.ledger = parse_ledger(self.texts[LEDGER_FILE], path / LEDGER_FILE) if has_ledger else Ledger()
+        self.forms, self.notation = Forms(self.settings.analysis), NOTATIONS[self.settings.notation]
+        self.rules, self.cues, self.retired = RuleFiles(), RuleFiles(), RuleFiles()
+        self.additions: dict[str, list[Item]] = defaultdict(list)
+        faults: list[Diagnostic] = []
+        for name, text in self.texts.items():
+            if name.lower().endswith(".rules"):
+                kind = (
+                    self.retired if name.startswith(f"{RETIRED_FOLDER}/") else self.cues if run_of(text) else self.rules
+                )
+                try:
+                    kind.add_file(name, outline(text, str(path / name)))
+                except InputError as error:
+                    faults += error.diagnostics
+        if faults:
+            raise InputError(*faults)
+        for category in sorted({*self.ledger.rules, *self.rules.blocks}):
+            self._sort_rules(category)
+        for category in list(self.cues.blocks):
+            self._sort_cues(category)
+
+    def items_of(self, category: str) -> list[Item]:
+        return [*self.rules.items_of(category), *self.additions.get(category, ())]
+
+    def guidance(self) -> tuple[Guidance, list[Item]]:
+        """And the items of its rules."""
+        placed = [*self.rules.items(), *(("", item) for items in self.additions.values() for item in items)]
+        items = [(name, item) for name, item in placed if item.role not in (LEARNED, PINNED)]
+        written = [(name, item) for name, item in items if item.kind in ("rule", "reject")]
+        blocks = [Block(item.category, name, rules=[item.value]) for name, item in written]
+        fill_in_lists(
+            blocks, (item.value._replace(file=name) for name, item in items if item.kind == "list"), self.path
+        )
+        filled = [(item, block.rules[0]) for (_, item), block in zip(written, blocks, strict=True)]
+        guidance = Guidance(
+            [(item.category, rule, item.role == MEASURED) for item, rule in filled if item.kind == "rule"],
+            [(item.category, item.value) for _, item in items if item.kind == "cue"],
+            [(item.category, rule.expression) for item, rule in filled if item.kind == "reject"],
+            [(item.category, item.value) for _, item in items if item.kind == "ban"],
+        )
+        return guidance, [item for item, _ in filled if item.kind == "rule"]
+
+    def _sort_rules(self, category: str) -> None:
+        learned = {self.forms.of(rule.expression): rule for rule in self.ledger.rules.get(category, ())}
+        items = self.rules.items_of(category) or self.retired.items_of(category)
+        stated = {item: self.forms.of(item.value.expression) for item in items if item.kind in ("rule", "reject")}
+        deleted = {form: rule for form, rule in learned.items() if form not in stated.values()}
+        deleted_terms = {term for rule in deleted.values() for term in self._positive_terms(rule.expression)}
+        for above, item in zip([None, *items], items, strict=False):
+            if item.kind != "rule":
+                continue
+            rule, has_measures = item.value, bool(MEASURES.match(item.comment))
+            if (original := learned.pop(stated[item], None)) and rule.confidence == original.confidence:
+                has_note = MEASURES.sub("", item.comment, 1) or (above and above.kind == "comment")
+                item.role = PINNED if has_note or any("#" in line for line in item.lines[:-1]) else LEARNED
+            elif original or rule.confidence is None:
+                restate(item, None, None)  # a person chose this confidence, or none
+            elif has_measures or deleted_terms & self._positive_terms(rule.expression):
+                item.role = MEASURED
+        for rule in deleted.values():
+            text = expression_text(rule.expression, self.notation)
+            self.additions[category].append(
+                Item("reject", [f"{INDENT}reject {text}"], category, Rule(rule.expression, text=text))
+            )
+
+    def _positive_terms(self, expression: Expression) -> set[str]:
+        return {self.forms.of(atom) for atom, helps in atoms_of(expression) if helps}
+
+    def _sort_cues(self, category: str) -> None:
+        """Move out of the generated files all that training did not write there."""
+        learned, is_current = self.ledger.cues_of(category), False
+        for name, block in self.cues.blocks[category]:
+            is_of_run = run_of(self.texts[name]) == self.ledger.run
+            is_current |= is_of_run
+            for item in list(block):
+                if item.kind == "cue" and (not is_of_run or learned.get(item.value.term) == item.value.weight):
+                    if not item.comment:
+                        learned.pop(item.value.term, None)
+                        continue
+                elif item.kind in ("blank", "category") or run_of(item.lines[0]):
+                    continue
+                block.remove(item)
+                self._add(item)
+        for term in learned if is_current else ():
+            self._add(ban(category, term))
+
+    def _add(self, new: Item) -> None:
+        if not any(item.lines == new.lines for item in self.items_of(new.category)):
+            self.additions[new.category].append(new)
+
+
+def ban(category: str, term: Term) -> Item:
+    return Item("ban", [f"{INDENT}reject cue {quoted(join_words(term.words))}"], category, term)
+
+
+def restate(item: Item, confidence: float | None, measures: str | None) -> None:
+    """Give a rule's line a new confidence and measures, or take its measures away. All else on it stays."""
+    note = MEASURES.sub("", item.comment, 1).strip() if MEASURES.match(item.comment) else item.comment
+    if measures is None and note == item.comment:
+        return
+    code = item.lines[-1].rstrip().removesuffix(item.comment).rstrip()
+    if confidence is not None:
+        code = re.sub(r"@\s*[0-9.eE-]+(?=[^@]*$)", f"@{confidence:g}", code)
+        item.value = item.value._replace(confidence=confidence)
+    note = note if not note or note.startswith("#") else f"# {note.lstrip(',;:- ')}"
+    item.comment = "  ".join(filter(None, (measures, note)))
+    item.lines[-1] = f"{code}  {item.comment}".rstrip()

@@ -1,0 +1,182 @@
+"""Puts a training's rules and cues into a folder's files, among people's lines."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ...dsl.arrays import Array
+from ...dsl.errors import printable
+from ...dsl.folder.generated import CUES_FOLDER
+from ...dsl.language.canonical import Forms
+from ...dsl.language.logic import Logic
+from ...dsl.language.outline import Item
+from ...dsl.language.printer import category_text, rule_text, term_text
+from ...dsl.language.syntax import Expression, Rule, Term, terms_of
+from ...dsl.probe import matching_documents
+from ..guidance import Guidance
+from ..methods.learned import LearnedRule
+from ..training import Training
+from .continuity import Candidate, choose
+from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder, restate
+from .ledger import cues_cell
+from .placement import file_names
+from .rule_files import Block, append
+
+RULES_FOLDER = "rules"
+
+
+class _Chosen(NamedTuple):
+    expression: Expression
+    confidence: float
+    tp: int
+    fp: int
+
+
+class LearnedLines:
+    """Without `keeps_old`, as after a change of options, fresh rules simply replace the old."""
+
+    def __init__(self, folder: EditedFolder, training: Training, guidance: Guidance, keeps_old: bool) -> None:
+        self._folder, self._training, self._keeps_old = folder, training, keeps_old
+        self._taxonomy, self._names = training.sample.taxonomy, file_names(training.sample.taxonomy)
+        self._forms = Forms(training.options.analysis)
+        self._implies = Logic(self._forms).implies
+        self._rejected: dict[str, list[Expression]] = defaultdict(list)
+        for category, expression in guidance.rejections:
+            self._rejected[category].append(expression)
+        self.counts, self.without_rules = Counter[str](), list[str]()
+
+    def update(self, scope: set[int], own_items: list[Item]) -> None:
+        folder, ids = self._folder, self._taxonomy.ids
+        for place, rule in self._training.measured.items():
+            if self._taxonomy.number[own_items[place].category] in scope:
+                restate(own_items[place], rule.confidence, _measures(rule.tp, rule.fp))
+                self.counts["measured"] += 1
+        chosen = self._choose(scope)
+        for item in folder.additions.get("", ()):
+            self._block(next(iter(self._names))).insert(0, item)
+        for category in self._names:
+            if category in scope:
+                self._write_rules(category, chosen[category])
+            for item in folder.additions.get(ids[category], ()):
+                append(self._block(category), item)
+                self.counts[item.kind] += 1
+            learned = [item.value for item in folder.rules.items_of(ids[category]) if item.role in (LEARNED, PINNED)]
+            folder.ledger.rules[ids[category]] = learned
+
+    def cue_texts(self, scope: set[int]) -> dict[str, str]:
+        """The generated files, without their stamps."""
+        folder, cues, terms = self._folder, self._training.learned.cues, self._training.sample.terms
+        written, blocks, cells = cache(term_text), defaultdict(list), {}
+        for category, name in self._names.items():
+            identifier = self._taxonomy.ids[category]
+            pairs: list[tuple[Term, float]] = []
+            if category not in scope:
+                pairs = [item.value[:2] for item in folder.cues.items_of(identifier) if item.kind == "cue"]
+            elif cues:
+                pairs = list(
+                    zip(
+                        map(terms.__getitem__, cues[category].terms.tolist()),
+                        cues[category].weights.tolist(),
+                        strict=True,
+                    )
+                )
+            if pairs:
+                cells[identifier] = cues_cell(pairs)
+                header = f"category {category_text(identifier)}  {self._path_comment(category)}".rstrip()
+                lines = "".join(f"{INDENT}{weight:+.2f} {written(term)}\n" for term, weight in pairs)
+                while f"{CUES_FOLDER}/{name}.rules" in folder.rules.files:
+                    name += "-learned"
+                blocks[f"{CUES_FOLDER}/{name}.rules"].append(f"\n{header}\n{lines}")
+        folder.ledger.cues = cells
+        return {name: "".join(each) for name, each in blocks.items()}
+
+    def _choose(self, scope: set[int]) -> dict[int, list[_Chosen]]:
+        sample, ids = self._training.sample, self._taxonomy.ids
+        chosen, old = {}, {}
+        for category in sorted(scope):
+            rules = self._training.learned.rules[category]
+            fresh = (_Chosen(rule.expression(sample.terms), rule.confidence, rule.tp, rule.fp) for rule in rules)
+            chosen[category] = [rule for rule in fresh if self._is_allowed(category, rule.expression)]
+            if items := [item for item in self._folder.rules.items_of(ids[category]) if self._may_stay(category, item)]:
+                old[category] = items
+        contested = [rule.expression for c, items in old.items() for rule in (*(i.value for i in items), *chosen[c])]
+        matches = iter(matching_documents(contested, self._training.texts, self._training.options.analysis))
+        return chosen | {c: self._contest(c, items, chosen[c], matches) for c, items in old.items()}
+
+    def _may_stay(self, category: int, item: Item) -> bool:
+        if item.role != LEARNED:
+            return item.role == PINNED
+        return self._keeps_old and self._is_allowed(category, item.value.expression)
+
+    def _contest(self, category: int, old: list[Item], fresh: list[_Chosen], matches: Iterator[Array]) -> list[_Chosen]:
+        """`matches` gives the documents of each old rule, and then of each fresh one."""
+        positives = frozenset(self._training.sample.positives(category).tolist())
+        confidences = {self._forms.of(rule.expression): rule.confidence for rule in fresh}
+
+        def measured(expression: Expression) -> Candidate:
+            found, form = frozenset(next(matches).tolist()), self._forms.of(expression)
+            right, wrong = found & positives, found - positives
+            counted = LearnedRule((0,) * len(terms_of(expression)), len(right), len(wrong), 0)
+            confidence = confidences.get(form) or self._training.learned.confidence(counted, len(positives))
+            return Candidate(form, expression, confidence, right, wrong)
+
+        standing = [
+            measured(item.value.expression)._replace(
+                is_pinned=item.role == PINNED, earlier_confidence=item.value.confidence
+            )
+            for item in old
+        ]
+        kept = choose(standing, [measured(rule.expression) for rule in fresh], self._implies)
+        return [_Chosen(rule.expression, rule.confidence, len(rule.right), len(rule.wrong)) for rule in kept]
+
+    def _is_allowed(self, category: int, rule: Expression) -> bool:
+        return not any(self._implies(rule, each) for each in self._rejected.get(self._taxonomy.ids[category], ()))
+
+    def _write_rules(self, category: int, chosen: list[_Chosen]) -> None:
+        identifier, home = self._taxonomy.ids[category], self._block(category)
+        waiting = {self._forms.of(rule.expression): rule for rule in chosen}
+        stated = set()
+        for _, block in self._folder.rules.blocks[identifier]:
+            for item in list(block):
+                if item.role not in (LEARNED, PINNED):
+                    stated.add(item.kind == "rule" and self._forms.of(item.value.expression))
+                    if item.lines[0].strip() == NO_RULE:
+                        block.remove(item)
+                elif found := waiting.pop(self._forms.of(item.value.expression), None):
+                    restate(item, found.confidence, _measures(found.tp, found.fp))
+                    self.counts["kept"] += 1
+                else:
+                    block.remove(item)
+                    self.counts["removed"] += 1
+        for rule in (each for form, each in waiting.items() if form not in stated):
+            value, comment = Rule(rule.expression, rule.confidence), _measures(rule.tp, rule.fp)
+            line = f"{INDENT}{rule_text(value, self._folder.notation)}  {comment}"
+            append(home, item := Item("rule", [line], identifier, value, comment, role=LEARNED))
+            if home[(place := home.index(item)) - 1].kind == "comment":
+                home.insert(place, Item("blank", [""], identifier))  # or the comment would seem to be this rule's
+            self.counts["added"] += 1
+        if not any(item.kind == "rule" for item in self._folder.items_of(identifier)):
+            append(home, Item("comment", [INDENT + NO_RULE], identifier))
+            self.without_rules.append(identifier)
+
+    def _block(self, category: int) -> Block:
+        """The block that has the category's learned rules, or else one in the trainer's own folder."""
+        rules, identifier = self._folder.rules, self._taxonomy.ids[category]
+        blocks = rules.blocks[identifier]
+        with_learned = (block for _, block in blocks if any(item.role in (LEARNED, PINNED) for item in block))
+        in_place = (block for name, block in blocks if name.startswith(f"{RULES_FOLDER}/"))
+        name = f"{RULES_FOLDER}/{self._names[category]}.rules"
+        return (
+            next(with_learned, None)
+            or next(in_place, None)
+            or rules.new_block(name, identifier, self._path_comment(category))
+        )
+
+    def _path_comment(self, category: int) -> str:
+        path = " > ".join(self._taxonomy.names[each] for each in self._taxonomy.path(category))
+        return "" if path == self._taxonomy.ids[category] else f"# {printable(path)}".rstrip()
+
+
+def _measures(tp: int, fp: int) -> str:
+    return f"# precision {tp / max(tp + fp, 1):.2f}, support {tp}"

@@ -1,0 +1,91 @@
+"""learned.tsv: the record by which retraining tells people's changes from what it wrote itself.
+
+Each row is a kind, a key and values:
+
+    rule      CATEGORY  the canonical form  the same in unstemmed words  the confidence
+    cues      CATEGORY  weight and words, with | between cues
+    category  CATEGORY  a hash of its rows in the taxonomy that training was given
+    decision  the one that training chose, if it was left to choose
+    scorer    a hash of the scorer's file
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.generated import run_of
+from ...dsl.folder.tsv import tsv_rows, tsv_text
+from ...dsl.language.canonical import canonical, stems_of
+from ...dsl.language.syntax import And, Expression, Not, Rule, Term, joined, operands_of, terms_of
+from ...dsl.text.analysis import Analysis
+
+
+@dataclass
+class Ledger:
+    run: str = ""
+    rules: dict[str, list[Rule]] = field(default_factory=dict)
+    cues: dict[str, str] = field(default_factory=dict)
+    categories: dict[str, str] = field(default_factory=dict)
+    decision: str = ""
+    scorer: str = ""
+
+    def cues_of(self, category: str) -> dict[Term, float]:
+        cues = (cue.split(" ") for cue in self.cues.get(category, "").split("|") if cue)
+        return {Term(tuple(words)): float(weight) for weight, *words in cues}
+
+
+def cues_cell(cues: list[tuple[Term, float]]) -> str:
+    return "|".join(f"{weight:g} {' '.join(term.words)}" for term, weight in cues)
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def parse_ledger(text: str, path: Path) -> Ledger:
+    ledger, line = Ledger(run_of(text)), 1
+    try:
+        if not ledger.run:
+            raise ValueError
+        for line, (kind, key, *values) in tsv_rows(text.partition("\n")[2]):  # noqa: B007
+            if kind == "rule":
+                ledger.rules.setdefault(key, []).append(Rule(_conjunction(values[1]), float(values[2])))
+            elif kind == "cues":
+                ledger.cues[key] = values[0]
+                ledger.cues_of(key)
+            elif kind == "category":
+                ledger.categories[key] = values[0]
+            elif kind in ("decision", "scorer"):
+                setattr(ledger, kind, key)
+            else:
+                raise ValueError
+    except (ValueError, IndexError):
+        fix = "restore it from version control; in a git merge, run `taxorule merge`"
+        message = "this is not the record that training wrote"
+        raise InputError(Diagnostic("ledger", message, str(path), line + bool(ledger.run), fix=fix)) from None
+    return ledger
+
+
+def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
+    """Without its stamp."""
+    rules = [(category, rule) for category, each in sorted(ledger.rules.items()) for rule in each]
+    stems = stems_of((term for _, rule in rules for term in terms_of(rule.expression)), analysis)
+    return tsv_text(
+        [
+            *((kind, value) for kind, value in (("decision", ledger.decision), ("scorer", ledger.scorer)) if value),
+            *(("category", *pair) for pair in sorted(ledger.categories.items())),
+            *(("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}") for c, r in rules),
+            *(("cues", category, cell) for category, cell in sorted(ledger.cues.items()) if cell),
+        ]
+    )
+
+
+def _words(conjunction: Expression) -> str:
+    literals = operands_of(conjunction) if isinstance(conjunction, And) else [conjunction]
+    return "&".join("~" * isinstance(each, Not) + " ".join(terms_of(each)[0].words) for each in literals)
+
+
+def _conjunction(words: str) -> Expression:
+    terms = [(literal[0] == "~", Term(tuple(literal.lstrip("~").split()))) for literal in words.split("&")]
+    return joined(And, [Not(term) if is_absent else term for is_absent, term in terms])

@@ -1,0 +1,154 @@
+"""Trains into a folder. An empty one is only the simplest case of one that people have edited."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from ...dsl.errors import Diagnostic, InputError, did_you_mean
+from ...dsl.files import encoded_like
+from ...dsl.folder.generated import LEDGER_FILE, stamp
+from ...dsl.folder.layout import RETIRED_FOLDER
+from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, line_of_key
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy
+from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
+from ..corpus.documents import Document
+from ..corpus.labels import taxonomy_of_labels
+from ..options import Options
+from ..training import Training, train
+from ..workers import Workers
+from .categories import Categories
+from .edits import EditedFolder, read_texts
+from .learned_lines import LearnedLines
+from .ledger import digest, ledger_text
+from .transaction import change_files, undo_unfinished
+
+_TOP_LEVEL = ("language", "stemming", "decision")
+
+
+class Retraining:
+    """`notes` gathers what a person should know of the run, and `counts` how many lines changed in each way."""
+
+    def __init__(self, path: Path, given: dict[str, Any]) -> None:
+        undo_unfinished(path)
+        self._folder, self.notes = EditedFolder(path), list[str]()
+        self.counts, self.without_rules = Counter[str](), list[str]()
+        self._earlier = self._earlier_options()
+        self.options = self._earlier.overridden(given)
+        for name, value in given.items() if SETTINGS_FILE in self._folder.texts else ():
+            if value != (earlier := getattr(self._earlier, name)):
+                self.notes.append(
+                    f"{name} is now {value}; the folder had {'the default' if earlier is None else earlier}."
+                )
+
+    def run(
+        self,
+        documents: Sequence[Document],
+        taxonomy: Taxonomy | None,
+        workers: Workers,
+        validation: Sequence[Document] = (),
+        only: Sequence[str] = (),
+        renames: Mapping[str, str] | None = None,
+    ) -> Training:
+        """Train, and write the folder."""
+        folder = self._folder
+        categories = Categories(folder, taxonomy, taxonomy_of_labels([*documents, *validation]), renames or {})
+        if categories.retired:
+            self.notes.append(
+                f"Moved to {RETIRED_FOLDER}/, as they left the taxonomy: {', '.join(categories.retired)}."
+            )
+        scope = self._scope(categories.taxonomy, only)
+        guidance, own_items = folder.guidance()
+        options = replace(self.options, decision=folder.settings.decision) if only else self.options
+        training = train(documents, categories.taxonomy, options, workers, validation, guidance)
+        if only:
+            self._keep_weights_outside(training, scope)
+        weights = training.learned.weights
+        for category, _ in guidance.cues:
+            if not (weights and weights.seen[categories.taxonomy.number[category]]):
+                message = f'"{category}" has cues of people\'s, and no scorer would weigh them'
+                raise InputError(Diagnostic("unscored-cue", message, fix="remove them, or use the stacked method"))
+        workers.report("Writing", 0)
+        lines = LearnedLines(folder, training, guidance, keeps_old=self.options == self._earlier)
+        lines.update(scope, own_items)
+        self._write(training, categories, lines.cue_texts(scope))
+        self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
+        return training
+
+    def _earlier_options(self) -> Options:
+        folder, settings = self._folder, self._folder.settings
+        stated = settings.training | {"language": settings.language, "stemming": settings.stemming}
+        if settings.decision != (folder.ledger.decision or ("" if folder.ledger.run else "flat")):
+            stated["decision"] = settings.decision
+        names, key = [each.name for each in fields(Options)], "training"
+        try:
+            for key in stated.keys() - names:
+                raise InputError(
+                    Diagnostic("option", f"{key} is not an option", fix=did_you_mean(key, names, "remove it"))
+                )
+            return Options(**stated)
+        except InputError as error:
+            fault, line = error.diagnostics[0], line_of_key(folder.texts[SETTINGS_FILE], key)
+            raise InputError(
+                Diagnostic("setting", fault.message, str(folder.path / SETTINGS_FILE), line, fix=fault.fix)
+            ) from None
+
+    def _scope(self, taxonomy: Taxonomy, only: Sequence[str]) -> set[int]:
+        if only and not (self._folder.ledger.run and self.options == self._earlier):
+            message = "--only needs a trained folder, and the options that it was trained with"
+            raise InputError(Diagnostic("only", message, fix="train all categories"))
+        for category in set(only) - taxonomy.number.keys():
+            fix = did_you_mean(category, taxonomy.ids, "give a category's id")
+            raise InputError(Diagnostic("only", f'"{category}" is not in the taxonomy', fix=fix))
+        subtrees = [taxonomy.with_descendants(taxonomy.number[category]) for category in only]
+        return set().union(*subtrees) if only else set(range(len(taxonomy.ids)))
+
+    def _keep_weights_outside(self, training: Training, scope: set[int]) -> None:
+        folder, weights = self._folder, training.learned.weights
+        if weights:
+            old = parse_weights(folder.texts.get(SCORER_FILE, ""), folder.path / SCORER_FILE, training.sample.taxonomy)
+            outside = sorted(set(range(len(weights.seen))) - scope)
+            weights.seen[outside], weights.table[outside] = old.seen[outside], old.table[outside]
+
+    def _write(self, training: Training, categories: Categories, cues: dict[str, str]) -> None:
+        folder, ledger, learned = self._folder, self._folder.ledger, training.learned
+        files = folder.rules.texts() | folder.retired.texts()
+        files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
+        files |= {SETTINGS_FILE: self._settings_text(training), TAXONOMY_FILE: categories.text()}
+        if (old := folder.texts.get(SCORER_FILE)) and digest(old.partition("\n")[2]) != ledger.scorer:
+            files[copy := f"{RETIRED_FOLDER}/scorer-{digest(old)}.tsv"] = old
+            self.notes.append(f"{SCORER_FILE} had been edited, and is fitted afresh. The edited file is now {copy}.")
+        scorer = weights_text(learned.weights, categories.taxonomy) if learned.weights else ""
+        ledger.decision, ledger.scorer = "" if self.options.decision else learned.decision, scorer and digest(scorer)
+        record = ledger_text(ledger, self.options.analysis)
+        run = digest(record)
+        files |= {name: stamp(run) + text for name, text in (cues | {LEDGER_FILE: record}).items()}
+        if scorer:
+            files[SCORER_FILE] = stamp(run, len(cues)) + scorer
+        if read_texts(folder.path) != folder.texts:
+            message = "this folder changed during training, so nothing was written"
+            raise InputError(Diagnostic("changed", message, str(folder.path), fix="train again"))
+        changed = {name: text for name, text in files.items() if text != folder.texts.get(name)}
+        changes = {name: encoded_like(folder.path / name, text) for name, text in changed.items()}
+        change_files(folder.path, dict.fromkeys(folder.texts.keys() - files.keys()) | changes)
+
+    def _settings_text(self, training: Training) -> str:
+        """Comments and layout stay."""
+        document: Any = tomlkit.parse(self._folder.texts.get(SETTINGS_FILE, ""))
+        options = self.options.stated() | {"decision": training.learned.decision}
+        top = {"format": FORMAT} | {name: options.pop(name) for name in _TOP_LEVEL}
+        _update(document, top | {"scorer": SCORER_FILE if training.learned.weights else None})
+        document.setdefault("training", {})
+        _update(document["training"], dict.fromkeys(document["training"]) | options)
+        return tomlkit.dumps(document)
+
+
+def _update(table: Any, values: dict[str, Any]) -> None:
+    for key, value in values.items():
+        if value is None:
+            table.pop(key, None)
+        elif table.get(key) != value:
+            table[key] = value
