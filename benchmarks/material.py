@@ -26,7 +26,7 @@ def split(corpus: str, name: str) -> Path:
 
 
 def texts_of(corpus: str, name: str = "test") -> list[str]:
-    return [document.text for document in read_documents([split(corpus, name)])]
+    return [str(document.content) for document in read_documents([split(corpus, name)])]
 
 
 def taxorule(*arguments: object) -> str:

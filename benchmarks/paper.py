@@ -52,7 +52,7 @@ def solve(sample: Sample, counts: csr_matrix, line: list[int], rng: np.random.Ge
     problem, by_term = problem_of(fitted)(), counts.tocsc()
     for category in line:
         fires = np.zeros(len(sample), bool)
-        for rule in search_category(problem, fitted.positives(category), Search()):
+        for rule in search_category(problem, fitted, category, Search()):
             holds = by_term[:, [max(literal, ~literal) for literal in rule]].toarray() > 0
             fires |= (holds == (np.array(rule) >= 0)).all(axis=1)
         columns.append(fires)

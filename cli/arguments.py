@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 Rules = Annotated[Path, Argument(metavar="RULES", help="A rule folder, a .rules file or a bundle.")]
+RuleFiles = Annotated[Path, Argument(metavar="RULES", help="A rule folder or a .rules file.")]
 Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Labelled documents.")]
 Documents = Annotated[Path, Argument(metavar="DOCUMENTS", help="A file of documents, or - for standard input.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

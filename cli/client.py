@@ -45,7 +45,7 @@ def command(
             return
         given = [Document(str(i), each, None) for i, each in enumerate(text or (), 1)]
         for batch in batches(given or read_documents([documents])):
-            texts = [document.text for document in batch]
+            texts = [document.content for document in batch]
             results = client.tag_batch(texts, min_score=min_score, most_specific=most_specific, reasons=reasons)
             print_json_lines(_line(document.id, result) for document, result in zip(batch, results, strict=True))
             refused += sum(result.error is not None for result in results)

@@ -4,7 +4,23 @@ import sys
 
 import typer
 
-from . import client, compile, evaluate, health, serve, tag, train
+from . import (
+    check,
+    client,
+    compile,
+    diff,
+    evaluate,
+    explain,
+    export,
+    fmt,
+    health,
+    importing,
+    merge,
+    serve,
+    tag,
+    test,
+    train,
+)
 
 app = typer.Typer(
     help="Learn readable rules for a taxonomy, edit them as code, and serve them over gRPC.",
@@ -13,18 +29,33 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("train")(train.command)
-app.command("tag")(tag.command)
-app.command("eval")(evaluate.command)
-app.command("compile")(compile.command)
-app.command("serve")(serve.command)
-app.command("client")(client.command)
-app.command("health")(health.command)
+_NAMES = {evaluate: "eval", importing: "import"}
+for module in (
+    train,
+    tag,
+    evaluate,
+    check,
+    fmt,
+    test,
+    explain,
+    diff,
+    merge,
+    importing,
+    export,
+    compile,
+    serve,
+    client,
+    health,
+):
+    app.command(_NAMES.get(module, module.__name__.rpartition(".")[2]))(module.command)
 
 
 def main() -> None:
     try:
         app()
+    except OSError as error:
+        print(f"{error.filename or 'taxorule'}: error[system]: {error.strerror}", file=sys.stderr)
+        sys.exit(1)
     except ValueError as error:
         from ..dsl.errors import InputError
 

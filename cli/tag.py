@@ -23,7 +23,7 @@ def command(
 
     tagger = Tagger.load(rules)
     for batch in batches(read_documents([documents])):
-        texts = [document.text for document in batch]
+        texts = [document.content for document in batch]
         results = tagger.tag_batch(texts, min_score=min_score, most_specific=most_specific, reasons=reasons)
         print_json_lines(
             {"id": document.id, "tags": list(map(tag_json, tags))}
@@ -35,10 +35,6 @@ def tag_json(tag: "Tag") -> dict[str, Any]:
     category, score, reasons = tag
     if reasons is None:
         return {"category": category, "score": score}
-    why = {
-        "rules": [rule._asdict() for rule in reasons.rules],
-        "cues": [cue._asdict() for cue in reasons.cues],
-        "log_odds": reasons.log_odds and reasons.log_odds._asdict(),
-        "lifted_by": reasons.lifted_by,
-    }
-    return {"category": category, "score": score, "reasons": why}
+    from ..dsl.reasons import plain
+
+    return {"category": category, "score": score, "reasons": plain(reasons)}

@@ -20,7 +20,7 @@ TAXORULE = [sys.executable, "-m", "taxorule.cli"]
 TEXTS = [
     "Fractured left wrist, with torn ligament",
     "Type 2 diabetes with early kidney disease",
-    "Cyclist injured in a collision with a bus",
+    "Sudden loss of hearing in the left ear",
 ]
 
 

@@ -24,7 +24,7 @@ def test_tag_reads_gzip_from_a_pipe_and_keeps_order_and_ids(rules):
 def test_a_bad_document_is_located(taxorule, rules, tmp_path, line):
     (tmp_path / "d.jsonl").write_bytes(b'{"text": "ok"}\n' + line)
     run = taxorule("tag", rules, tmp_path / "d.jsonl")
-    assert run.status == 1
+    assert (run.status, len(read_lines(run.out))) == (1, 1)
     assert "d.jsonl:2: error" in run.err
 
 

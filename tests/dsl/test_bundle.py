@@ -18,6 +18,7 @@ RULES = """category vat
     +1.5 invoices
 category rates
     never sport
+    near/1(vat, `tax-`) | title:sentence(a, vat) @0.2
     ¬vat @0.3
 """
 SCORER = "category\tthreshold\tbias\trule\tcues\tchild\nvat\t0.3\t-2\t3\t4\t0\ntax\t0.5\t-1\t0\t0\t2\n"

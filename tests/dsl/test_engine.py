@@ -61,7 +61,10 @@ def test_a_wildcard_does_not_backtrack_without_end(load):
 def test_reasons_name_the_rules_and_the_descendant(load):
     rules = "category vat\n  (vat ^  # why\n   due) @0.9\n  VAT @0.4\n  oil\ncategory fin\n  due @0.95\n"
     tags = {tag.category: tag for tag in load(rules, taxonomy=FINANCE).tag("VAT is due", reasons=True)}
-    assert tags["vat"].reasons.rules == [("(vat ^ due)", "a.rules", 2, 0.9), ("VAT", "a.rules", 4, 0.4)]
+    assert [rule[:4] for rule in tags["vat"].reasons.rules] == [
+        ("(vat ^ due)", "a.rules", 2, 0.9),
+        ("VAT", "a.rules", 4, 0.4),
+    ]
     lifted = {category: tag.reasons.lifted_by for category, tag in tags.items()}
     assert lifted == {"vat": None, "tax": "vat", "law": "vat", "fin": None}
 

@@ -9,7 +9,7 @@ from tests.reference import generate
 
 
 def rules_of(text):
-    return [rule_text(rule) for block in parse(f"category x\n{text}", "f") for rule in block.rules]
+    return [rule_text(rule) for kind, rule, _ in parse(f"category x\n{text}", "f") if kind == "rule"]
 
 
 def faults_of(text):
@@ -96,12 +96,12 @@ def test_a_message_cannot_steer_a_terminal():
     "category", ["and", "Category", 'a "b" \\', "TCP/IP", "a#b", "47.21", "北京", "-1", "x\u2028y"]
 )
 def test_any_id_can_be_written(category):
-    assert parse(f"category {category_text(category)}", "f")[0].category == category
+    assert parse(f"category {category_text(category)}", "f")[0].value == category
 
 
 def test_printed_rules_parse_back():
     rng = random.Random(0)
-    printed = rules_of("\n".join(generate.written(generate.rule(rng), rng) for _ in range(300)))
+    printed = rules_of("\n".join(generate.written(generate.placed_rule(rng), rng) for _ in range(300)))
     assert len(printed) == 300
     assert rules_of("\n".join(printed)) == printed
 
@@ -117,6 +117,13 @@ def test_any_text_is_parsed_or_refused_in_place():
         "category",
         "0.5",
         "+1 ",
+        "`",
+        "near/2(",
+        "title:",
+        "$a",
+        "test ",
+        "reject ",
+        "cue",
         "北",
     ]
     outcomes = set()

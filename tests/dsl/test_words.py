@@ -4,7 +4,8 @@ from itertools import pairwise
 import pytest
 
 from taxorule.dsl.text.analysis import LANGUAGES
-from taxorule.dsl.text.word_table import WordTable, encode
+from taxorule.dsl.text.texts import encode
+from taxorule.dsl.text.word_table import WordTable
 from taxorule.dsl.text.words import join_words, split_term, split_words
 from tests.folders import ids
 from tests.reference import matcher

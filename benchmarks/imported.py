@@ -1,0 +1,49 @@
+"""Documents a second on one core with imported queries, on the titles and abstracts of medline-mesh."""
+
+import tempfile
+from pathlib import Path
+
+from taxorule.dsl import Tagger
+from taxorule.dsl.exchange.importing import import_table
+from taxorule.dsl.folder.reader import read_rule_set
+from tests.reference.positional import Page, as_tuples
+
+from .material import DATA, texts_of
+from .measure import check, print_header, print_row, race, seconds, use_one_core
+
+TABLES = {"aurora-scopus": "scopus", "bergen-wos": "wos", "iptc-extra-en": "extra"}
+CHECKED = 100
+
+
+def measure(name: str, documents: list[dict[str, str]], file: Path) -> None:
+    text, count, _ = import_table(DATA / f"rulesets/{name}.csv", TABLES[name])
+    file.write_text(text, encoding="utf-8")
+    tagger, blocks = Tagger.load(file), read_rule_set(file).blocks
+    rules = [(block.category, as_tuples(rule.expression)) for block in blocks for rule in block.rules]
+    found = [{tag.category for tag in tags} for tags in tagger.tag_batch(documents)]
+    plain = [i for i, document in enumerate(documents) if all(map(str.isascii, document.values()))]
+    sample = [i for i in plain if found[i]][: CHECKED // 2] + plain[: CHECKED // 2]
+
+    def reference() -> None:
+        for i in sample:
+            page = Page(documents[i])
+            check({category for category, rule in rules if page.holds(rule)} == found[i], f"document {i}")
+
+    slow = len(sample) / seconds(reference)
+    fast = len(documents) / race({"": lambda: tagger.score_matrix(documents)})[""]
+    print_row([name, count, f"{sum(map(bool, found)):,}", f"{fast:,.0f}", f"{fast / slow:,.0f}"])
+
+
+def main() -> None:
+    use_one_core()
+    documents = [
+        {"title": title, "text": text} for title, _, text in (t.partition("\n") for t in texts_of("medline-mesh"))
+    ]
+    print_header("queries", "rules", "documents tagged", "documents/s", "× plain reference")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in TABLES:
+            measure(name, documents, Path(scratch) / "imported.rules")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,98 @@
+"""taxorule diff"""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, BadParameter, Exit, Option
+
+from .arguments import AsJson
+from .output import print_json
+
+if TYPE_CHECKING:
+    from ..dsl.folder.rule_set import RuleSet
+
+_SIDE = "A path, a git REVISION:PATH, or a git revision of the other side's path."
+_MOST_LINES, _MOST_IDS, _LONGEST_RULE = 100, 5, 200
+
+
+def command(
+    old: Annotated[str, Argument(help=_SIDE)],
+    new: Annotated[str, Argument(help=_SIDE)],
+    corpus: Annotated[list[Path] | None, Option(help="Also show the tags and the F1 that change.")] = None,
+    markdown: Annotated[bool, Option("--markdown", help="Print Markdown, for a pull request.")] = False,
+    exit_code: Annotated[bool, Option("--exit-code", help="Exit with 1 if the revisions differ.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show which rules changed, and what that does to a corpus."""
+    from ..dsl.errors import printable
+    from ..trainer.comparison import compare
+    from ..trainer.corpus.documents import read_documents
+
+    result = compare(_load(old, new), _load(new, old), list(read_documents(corpus)) if corpus else None)
+    if as_json:
+        print_json(result)
+    else:
+        for title, lines in _sections(result, _code if markdown else str):
+            shown = lines[:_MOST_LINES] + [f"and {len(lines) - _MOST_LINES:,} more"] * (len(lines) > _MOST_LINES)
+            if lines:
+                print(f"### {title}\n" if markdown else title)
+                print("".join(f"{'- ' if markdown else '    '}{printable(line)}\n" for line in shown))
+    raise Exit(int(exit_code and len(set(result["revisions"])) > 1))
+
+
+def _load(side: str, other: str) -> "RuleSet":
+    from ..dsl.loading import load_rule_set
+    from ..trainer.revisions import checked_out
+
+    if Path(side).exists():
+        return load_rule_set(Path(side))
+    revision, _, path = side.partition(":")
+    if not (path := path or (other if Path(other).exists() else other.partition(":")[2])):
+        raise BadParameter(f"{side} is no file; for a git revision, write {side}:PATH")
+    with checked_out(revision, Path(path)) as copy:
+        return load_rule_set(copy)
+
+
+def _code(text: Any) -> str:
+    """A Markdown code span, in which people's text stays text."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", str(text))), default=0))
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def _sections(result: dict[str, Any], code: Callable[[Any], str]) -> Iterator[tuple[str, list[str]]]:
+    old, new = result["revisions"]
+    summary = [f"revision {old} → {new}" if old != new else f"revision {old} on both sides"]
+    summary += (f"{kind}-F1 {_change(pair)}" for kind, pair in (result.get("f1") or {}).items())
+    summary += (f"{name} {code(a)} → {code(b)}" for name, (a, b) in result["settings"].items())
+    if any(result["cues"].values()):
+        summary.append(f"cues: {result['cues']['added']:,} added, {result['cues']['removed']:,} removed")
+    yield "Summary", summary
+    edges = ((change, *edge) for change, each in result["taxonomy"].items() for edge in each)
+    yield (
+        "Taxonomy",
+        [f"{change} {code(child)}" + f" under {code(parent)}" * bool(parent) for change, child, parent in edges],
+    )
+    rules = sorted(result["rules"], key=lambda rule: rule["change"] == "confidence")
+    yield "Rules", [f"{code(rule['category'])}: {_rule(rule, code)}" for rule in rules]
+    yield f"Tags of {result.get('documents', 0):,} documents", [_moves(tag, code) for tag in result.get("tags", ())]
+
+
+def _change(pair: list[float]) -> str:
+    return f"{pair[0]:.3f} → {pair[1]:.3f} ({pair[1] - pair[0]:+.3f})"
+
+
+def _rule(rule: dict[str, Any], code: Callable[[Any], str]) -> str:
+    text = code(rule["text"][:_LONGEST_RULE] + "…" * (len(rule["text"]) > _LONGEST_RULE))
+    before, after = (f"confidence {each:g}" if each else "decisive" for each in rule["confidence"])
+    return f"{text} {before} → {after}" if rule["change"] == "confidence" else f"{rule['change']} {text}"
+
+
+def _moves(tag: dict[str, Any], code: Callable[[Any], str]) -> str:
+    parts = [
+        f"{len(ids):,} {kind} ({', '.join(map(code, ids[:_MOST_IDS]))}{', …' * (len(ids) > _MOST_IDS)})"
+        for kind in ("gained", "lost")
+        if (ids := tag[kind])
+    ]
+    return f"{code(tag['category'])}: " + "; ".join(parts + ([f"F1 {_change(tag['f1'])}"] if tag["f1"] else []))

@@ -1,0 +1,37 @@
+"""taxorule import"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from .arguments import AsJson
+from .findings import finish
+from .output import print_json, say
+
+
+def command(
+    table: Annotated[Path, Argument(help="A CSV file with the columns category and query.")],
+    dialect: Annotated[Literal["scopus", "wos", "extra"], Option("--from", help="The queries' language.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder that gets a new rule file.")],
+    skip_invalid: Annotated[bool, Option("--skip-invalid", help="Convert the rest if some queries fail.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Convert queries of Scopus, Web of Science or IPTC EXTRA into rules."""
+    from dataclasses import asdict
+
+    from ..dsl import Diagnostic, InputError
+    from ..dsl.exchange.importing import import_table
+    from ..dsl.files import write_atomically
+
+    target = out / f"{table.stem.lstrip('.') or 'imported'}.rules"
+    if target.exists():
+        raise InputError(Diagnostic("exists", "importing would overwrite this file", str(target), fix="move it away"))
+    text, rules, faults = import_table(table, dialect)
+    if faults and not (skip_invalid and rules):
+        finish(faults, as_json, f"Nothing was written. --skip-invalid converts the other {rules:,} queries.", rules=0)
+    write_atomically(target, text.encode())
+    if as_json:
+        print_json({"rules": rules, "findings": list(map(asdict, faults))})
+    else:
+        say("\n".join([*map(str, faults), f"Wrote {rules:,} rules to {target}, and skipped {len(faults):,} queries."]))

@@ -1,0 +1,1 @@
+"""Converts rules from and to other tools' query languages."""

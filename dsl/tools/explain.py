@@ -1,0 +1,117 @@
+"""Why a document has each of its tags, and why it lacks others."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..compiler.compile import compile_rule_set
+from ..engine.decide import Selection
+from ..errors import Diagnostic, InputError, did_you_mean
+from ..folder.rule_set import RuleSet
+from ..language.printer import NOTATIONS, operand_text
+from ..language.syntax import And, Call, Expression, Not, Or, Term, atoms_of
+from ..probe import probe
+from ..reasons import Explainer, Reasons, plain
+from ..tagger import Tagger
+from ..text.texts import Content
+from .check import Placed, placed_rules
+
+_NEAR_MISSES = 3
+
+_Atom = Term | Call
+
+
+def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()) -> dict[str, Any]:
+    """With `categories`, only those. Otherwise all tags, and the few categories that came nearest."""
+    taxonomy, tagger = rule_set.taxonomy, Tagger(compile_rule_set(rule_set))
+    for category in set(categories) - taxonomy.number.keys():
+        fix = did_you_mean(category, taxonomy.ids, "give a category's id")
+        raise InputError(Diagnostic("unknown-category", f'"{category}" is not in the taxonomy', fix=fix))
+    ((found, trace),) = tagger.slices([document], Selection(), tell=True)
+    assert trace, "it was asked for"
+    tagged = [taxonomy.ids[category] for category in found.categories.tolist()]
+    reasons = Explainer(tagger.model, found, trace).reasons(0)
+    tags = [
+        {"category": category, "score": score, "reasons": plain(why), "never": _never_line(why, rule_set)}
+        for category, score, why in zip(tagged, found.scores.tolist(), reasons, strict=True)
+        if not categories or category in categories
+    ]
+    scores = dict(zip(trace.scores.categories.tolist(), trace.scores.scores.tolist(), strict=True))
+    misses = _Misses(rule_set, document, scores)
+    wanted = [taxonomy.number[each] for each in categories] or misses.nearest(
+        {taxonomy.number[each] for each in tagged}
+    )
+    missing = [misses.why(category) for category in wanted if taxonomy.ids[category] not in tagged]
+    return {"revision": tagger.revision, "tags": tags, "missing": missing}
+
+
+def _never_line(reasons: Reasons, rule_set: RuleSet) -> str | None:
+    """For a tag that cues alone hold, a line that would stop it."""
+    terms = [f'"{cue.term}"' if cue.term[0] != "=" else cue.term for cue in reasons.cues if cue.log_odds > 0][:3]
+    if reasons.rules or reasons.lifted_by or not terms:
+        return None
+    return f"never ({f' {NOTATIONS[rule_set.settings.notation].and_} '.join(terms)})"
+
+
+class _Misses:
+    def __init__(self, rule_set: RuleSet, document: Content, scores: dict[int, float]) -> None:
+        self._rule_set, self._scores = rule_set, scores
+        self._rules: list[list[Placed]] = [[] for _ in rule_set.taxonomy.ids]
+        for placed in placed_rules(rule_set):
+            self._rules[rule_set.taxonomy.number[placed.block.category]].append(placed)
+        atoms = list({atom: None for each in placed_rules(rule_set) for atom, _ in atoms_of(each.rule.expression)})
+        self._present = {atoms[int(tag.category)] for tag in probe(atoms, rule_set.settings.analysis).tag(document)}
+
+    def nearest(self, tagged: set[int]) -> list[int]:
+        """Those that scored best, and those with a rule that matched in part and was stopped by a single term."""
+
+        def is_close(placed: Placed) -> bool:
+            atoms = atoms_of(placed.rule.expression)
+            has_start = any(helps and atom in self._present for atom, helps in atoms)
+            return has_start and not placed.rule.never and len(self._obstacles(placed.rule.expression, True)) <= 1
+
+        close = (c for c, rules in enumerate(self._rules) if self._scores.get(c, 0) > 0.05 or any(map(is_close, rules)))
+        return sorted(set(close) - tagged, key=lambda c: (-self._scores.get(c, 0), c))[:_NEAR_MISSES]
+
+    def why(self, category: int) -> dict[str, Any]:
+        taxonomy, weights = self._rule_set.taxonomy, self._rule_set.weights
+        above = (each for ancestor in sorted(taxonomy.with_ancestors([category])) for each in self._rules[ancestor])
+        barring = [each for each in above if each.rule.never and not self._obstacles(each.rule.expression, True)]
+        nearest = min((each for each in self._rules[category] if not each.rule.never), key=self._distance, default=None)
+        return {
+            "category": taxonomy.ids[category],
+            "score": self._scores.get(category),
+            "threshold": float(weights.thresholds[category]) if weights and weights.seen[category] else None,
+            "decision": self._rule_set.settings.decision,
+            "barred_by": list(map(_place, barring)),
+            "nearest_rule": nearest and _place(nearest) | self._stops(nearest.rule.expression),
+        }
+
+    def _distance(self, placed: Placed) -> tuple[int, int, float]:
+        expression = placed.rule.expression
+        matched = sum(helps and atom in self._present for atom, helps in atoms_of(expression))
+        return len(self._obstacles(expression, True)), -matched, -(placed.rule.confidence or 2)
+
+    def _stops(self, expression: Expression) -> dict[str, list[str]]:
+        obstacles = self._obstacles(expression, True)
+        return {
+            "lacks": [operand_text(atom) for atom in obstacles if atom not in self._present],
+            "stopped_by": [operand_text(atom) for atom in obstacles if atom in self._present],
+        }
+
+    def _obstacles(self, expression: Expression, truth: bool) -> list[_Atom]:
+        """Few terms whose presence would have to change for the expression to have this truth value."""
+        if isinstance(expression, Not):
+            return self._obstacles(expression.operand, not truth)
+        if isinstance(expression, And | Or):
+            each = [self._obstacles(operand, truth) for operand in expression.operands]
+            return (
+                [atom for atoms in each for atom in atoms]
+                if isinstance(expression, And) == truth
+                else min(each, key=len)
+            )
+        assert isinstance(expression, Term | Call), "lists have been filled in"
+        return [] if (expression in self._present) == truth else [expression]
+
+
+def _place(placed: Placed) -> dict[str, Any]:
+    return {"text": placed.rule.text, "file": placed.block.file, "line": placed.rule.line}

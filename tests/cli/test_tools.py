@@ -1,0 +1,118 @@
+import json
+
+import pytest
+
+from tests.folders import FINANCE, TAXONOMY, news, write_folder, write_lines
+
+
+def findings(run):
+    return [(each["line"], each["code"]) for each in json.loads(run.out)["findings"]]
+
+
+def test_check(taxorule, tmp_path):
+    rules = """category vat
+        (vat ^ due) @0.5
+        (DUE & vats) @0.4  # allow: ignored-case
+        ("vat due" ^ now) @0.5
+        ("vat due" ^ later) @0.9
+        ("prime rate" ^ ¬rate)
+        (wine ^ duty)
+        ¬oil
+        "50%" ^ WHO
+        北*京
+        # allow: no-positive-term, subsumed
+        ¬gas
+        tax*
+        taxa* ^ x
+    category tax
+        never wine
+    """
+    run = taxorule("check", write_folder(tmp_path, rules, taxonomy=FINANCE), "--json")
+    assert run.status == 1
+    assert findings(run) == [
+        *[(3, "duplicate"), (4, "subsumed"), (6, "contradiction"), (7, "contradiction"), (8, "no-positive-term")],
+        *[(9, "ignored-case"), (9, "ignored-symbol"), (10, "idle-wildcard"), (14, "subsumed")],
+    ]
+    run = taxorule("check", write_folder(tmp_path, "category ratse\nrate"), "--json")
+    assert (run.status, findings(run), 'did you mean \\"rates\\"' in run.out) == (1, [(1, "unknown-category")], True)
+
+
+def test_check_with_a_corpus(taxorule, tmp_path):
+    rules = write_folder(
+        tmp_path / "r", "category farm\nbeef\nzebra\nshares\nmonday @0.5\nnever wheat", taxonomy=TAXONOMY
+    )
+    assert taxorule("check", rules).status == 0
+    run = taxorule("check", rules, "--corpus", write_lines(tmp_path / "c.jsonl", news(100)), "--json")
+    assert findings(run) == [(3, "never-fires"), (4, "misfires"), (6, "misfires")]
+
+
+def test_fmt_keeps_line_ends_and_leaves_broken_folders_alone(taxorule, tmp_path):
+    file = write_folder(tmp_path, "category x\r\na and not b\r\n", settings="notation = 'ascii'") / "a.rules"
+    assert (taxorule("fmt", tmp_path, "--check").status, file.read_bytes()) == (1, b"category x\r\na and not b\r\n")
+    (tmp_path / "b.rules").write_text("(")
+    assert (taxorule("fmt", tmp_path).status, file.read_bytes()) == (1, b"category x\r\na and not b\r\n")
+    assert (taxorule("fmt", file).status, file.read_bytes()) == (0, b"category x\r\n    a & ~b\r\n")
+    assert taxorule("fmt", file, "--check").status == 0
+
+
+def test_test(taxorule, tmp_path):
+    rules = 'category vat\ntitle:vat\ncategory fin\ntest title:"VAT" "x"\ntest not "VAT"\ntest "a \\"b\\""'
+    run = taxorule("test", write_folder(tmp_path, rules, taxonomy=FINANCE), "--json")
+    assert (run.status, json.loads(run.out)["tests"], findings(run)) == (1, 3, [(6, "test-failed")])
+    assert findings(taxorule("test", write_folder(tmp_path, "category vat\nvat"), "--json")) == [(0, "no-tests")]
+
+
+def test_explain(taxorule, tmp_path):
+    rules = (
+        "category rates\n(cut ^ rate ^ ¬sell)\n(a ^ b ^ c)\ncategory vat\n(rate ^ vat)\nsell\ncategory tax\nnever bonds"
+    )
+    folder = write_folder(tmp_path, rules, taxonomy=FINANCE)
+    assert taxorule("explain", folder, "Rates were cut.").out.startswith("«Rates» were «cut».\n")
+    assert taxorule("explain", folder, "Cut rates, sell bonds").out == (
+        "Cut rates, sell bonds\n\n"
+        "not rates\n    nearest rule (cut ^ rate ^ ¬sell)  a.rules:2\n    stopped by sell\n\n"
+        "not vat\n    barred by never bonds  a.rules:8\n    nearest rule sell  a.rules:6\n\nNo tags.\n"
+    )
+    assert "the text lacks vat" in taxorule("explain", folder, "rate", "--category", "vat").out
+
+
+def test_explain_offers_a_never_line_that_works(taxorule, tmp_path):
+    files = {"settings": "scorer = 'scorer.tsv'", "scorer": "category\tbias\tcues\town.bias\nx\t-1\t9\t0"}
+    folder = write_folder(tmp_path / "r", "category x\n+1 oil\n+2 crude oil\n-0.1 olive\n", **files)
+    taxorule("compile", folder, "--out", tmp_path / "b")
+    (tag,) = json.loads(taxorule("explain", tmp_path / "b", "crude oil, olive", "--json").out)["tags"]
+    assert tag["never"] == 'never ("crude oil" ^ "oil")'
+    (folder / "b.rules").write_text(f"category x\n{tag['never']}")
+    assert json.loads(taxorule("explain", folder, "crude oil, olive", "--json").out)["tags"] == []
+
+
+def test_diff(taxorule, tmp_path):
+    old = write_folder(tmp_path / "old", "category a\n(oil ^ price) @0.5\ngas\nx @0.1")
+    new = write_folder(tmp_path / "new", "category a\nPRICES & oil @0.5\n`C++`\nx @0.2")
+    rows = [{"id": "<b>", "text": "gas", "labels": []}, {"id": 2, "text": "C++", "labels": ["a"]}]
+    corpus = write_lines(tmp_path / "c.jsonl", rows)
+    result = json.loads(taxorule("diff", old, new, "--corpus", corpus, "--json").out)
+    assert [(rule["change"], rule["text"]) for rule in result["rules"]] == [
+        ("added", "`C++`"),
+        ("removed", "gas"),
+        ("confidence", "x"),
+    ]
+    assert result["tags"] == [{"category": "a", "gained": [2], "lost": ["<b>"], "f1": [0, 1]}]
+    markdown = taxorule("diff", old, new, "--corpus", corpus, "--markdown").out
+    assert all(part in markdown for part in ("added `` `C++` ``", "1 lost (`<b>`)", "micro-F1 0.000 → 1.000 (+1.000)"))
+    assert [taxorule("diff", old, side, "--exit-code").status for side in (old, new)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("target", "lines"),
+    [
+        ("sas", ['a\t(OR,(AND,"cut",(NOT,"sell")))', 'b\t(OR,(DIST_3,"x",(OR,"y","z w")),(NOT,"q*"))']),
+        ("lucene", ["a\t(cut AND NOT sell)", "b\t(*:* AND NOT q*)"]),
+    ],
+)
+def test_export(taxorule, tmp_path, target, lines):
+    rules = "category a\ncut ^ ¬sell @0.5\ncategory b\nnear/2(x, y | z w)\n¬q*\ncategory c\noil\nnever `C++`"
+    run = taxorule("export", write_folder(tmp_path, rules), "--to", target)
+    assert run.out.splitlines() == lines
+    assert f"a.rules:8: {target} has no literal" in run.err
+    assert "Confidences are lost" in run.err
