@@ -34,7 +34,8 @@ def command(
     """Tag documents through a running server, and print what `taxorule tag` would."""
     from ..service import Client
     from ..service.security import read_tokens
-    from ..trainer.corpus.documents import Document, batches, read_documents
+    from ..trainer.corpus.document import Document, batches
+    from ..trainer.corpus.documents import read_documents
 
     token = read_tokens(token_file)[0] if token_file else None
     credentials = _credentials(tls_ca, tls_key, tls_cert) if tls or tls_ca or tls_cert or tls_key else None

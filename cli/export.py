@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 from .arguments import AsJson, Rules
 from .output import print_json, say
@@ -12,9 +12,10 @@ from .output import print_json, say
 
 def command(
     rules: Rules,
-    target: Annotated[Literal["sas", "lucene"], Option("--to", help="The query language.")],
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write here instead of standard output.")] = None,
+    target: Annotated[Literal["sas", "lucene", "tables"], Option("--to", help="A query language, or CSV files.")],
+    out: Annotated[Path | None, Option(help="A file instead of standard output; for tables, a folder.")] = None,
     min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out rules with a lower one.")] = 0,
+    corpus: Annotated[list[Path] | None, Option(help="For tables: where candidate terms come from.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a line for each category: its id, a tab, and its rules as one query."""
@@ -23,6 +24,19 @@ def command(
     from ..dsl.files import write_atomically
     from ..dsl.loading import load_rule_set
 
+    if target == "tables":
+        from ..trainer.corpus.documents import read_documents
+        from ..trainer.corpus.resolving import Resolver
+        from ..trainer.rule_tables import rule_tables
+
+        if not out:
+            raise BadParameter("--to tables needs --out DIR")
+        rule_set = load_rule_set(rules)
+        tables = rule_tables(rule_set, list(Resolver(rule_set.taxonomy).resolve(read_documents(corpus or ()))))
+        for name, table in tables.items():
+            write_atomically(out / name, table)
+        say(f"Wrote {', '.join(tables)} to {out}.")
+        return
     exported = export_queries(load_rule_set(rules), target, min_confidence)
     data = "".join(f"{printable(category)}\t{query}\n" for category, query in exported.queries.items()).encode()
     if out:

@@ -23,11 +23,12 @@ def command(
     from ..dsl import Diagnostic, InputError
     from ..dsl.exchange.importing import import_table
     from ..dsl.files import write_atomically
+    from ..dsl.folder.reader import settings_in
 
     target = out / f"{table.stem.lstrip('.') or 'imported'}.rules"
     if target.exists():
         raise InputError(Diagnostic("exists", "importing would overwrite this file", str(target), fix="move it away"))
-    text, rules, faults = import_table(table, dialect)
+    text, rules, faults = import_table(table, dialect, settings_in(out).notation)
     if faults and not (skip_invalid and rules):
         finish(faults, as_json, f"Nothing was written. --skip-invalid converts the other {rules:,} queries.", rules=0)
     write_atomically(target, text.encode())

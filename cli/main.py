@@ -1,5 +1,6 @@
 """The entry point."""
 
+import gc
 import sys
 
 import typer
@@ -16,6 +17,7 @@ from . import (
     health,
     importing,
     merge,
+    report,
     serve,
     tag,
     test,
@@ -40,6 +42,7 @@ for module in (
     explain,
     diff,
     merge,
+    report,
     importing,
     export,
     compile,
@@ -51,6 +54,7 @@ for module in (
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # parsing and training make millions of small objects, and hardly any cycles
     try:
         app()
     except OSError as error:

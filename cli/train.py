@@ -1,17 +1,21 @@
 """taxorule train"""
 
+import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import BadParameter, Context, Option
 
 from .arguments import Corpora
+from .columns import with_column_options
 from .output import progress, say
 
 if TYPE_CHECKING:
-    from ..trainer.corpus.documents import Document
+    from ..trainer.corpus.document import Document
     from ..trainer.output.retraining import Retraining
     from ..trainer.training import Training
+
+_Step = Literal["very-low", "low", "medium", "high", "very-high"]
 
 _MOST_NAMED = 30
 _CHANGES = {
@@ -22,6 +26,7 @@ _CHANGES = {
 }
 
 
+@with_column_options
 def command(
     context: Context,
     corpora: Corpora,
@@ -34,6 +39,18 @@ def command(
     jobs: Annotated[int | None, Option(min=1, help="Threads; by default one a core.")] = None,
     only: Annotated[list[str] | None, Option(metavar="CATEGORY", help="Change only this subtree.")] = None,
     rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Carry a category's rules over.")] = None,
+    corrections: Annotated[Path | None, Option(metavar="FILE", help="New labels, from the report's page.")] = None,
+    target: Annotated[
+        Literal["binary", "multiclass"], Option(help="multiclass learns one ranked list in which the first match wins.")
+    ] = "binary",
+    stop_words: Annotated[Path | None, Option(metavar="FILE", help="Use these instead, one a line.")] = None,
+    synonyms: Annotated[Path | None, Option(metavar="FILE", help="Words that count as one, a group a line.")] = None,
+    phrases: Annotated[Path | None, Option(metavar="FILE", help="Terms of several words, one a line.")] = None,
+    pairs: Annotated[Path | None, Option(metavar="FILE", help="Parsed data: a table of documents and terms.")] = None,
+    terms: Annotated[Path | None, Option(metavar="FILE", help="Parsed data: the table of those terms.")] = None,
+    generalization: Annotated[_Step | None, Option(help="Sets --mpos.")] = None,
+    purity: Annotated[_Step | None, Option(help="Sets --gpos.")] = None,
+    exhaustiveness: Annotated[_Step | None, Option(help="Sets both --max-tries.")] = None,
     max_cues: Annotated[int | None, Option(help="The most cues of a category (1000); 0 for rules alone.")] = None,
     min_precision: Annotated[float | None, Option(help="Give up recall until tags are this often right.")] = None,
     validation: Annotated[
@@ -48,47 +65,79 @@ def command(
     max_tries_in: Annotated[int | None, Option(help="Give up after so many qualifiers bring no gain (150).")] = None,
     min_supports: Annotated[int | None, Option(help="The fewest positives of a rule (3; stacked 2).")] = None,
     max_candidates: Annotated[int | None, Option(help="The most candidate terms for a rule (500).")] = None,
+    *,
+    columns: Any,
 ) -> None:
     """Learn a rule folder from labelled documents, or retrain one and keep people's work in it.
 
     Options that are not given come from the folder.
     """
-    from dataclasses import fields
-
     from ..dsl.errors import InputError
-    from ..dsl.folder.taxonomy import read_taxonomy
-    from ..trainer.options import Options
+    from ..trainer.corpus.document import Bag
+    from ..trainer.corpus.documents import parsed_documents, read_documents
+    from ..trainer.corpus.resolving import corrected
     from ..trainer.output.retraining import Retraining
+    from ..trainer.taxonomies.reading import read_any_taxonomy
     from ..trainer.workers import Workers, usable_cores
 
-    given = {each.name: value for each in fields(Options) if (value := context.params[each.name]) is not None}
+    given = _given_options(context.params)
+    if bool(pairs) != bool(terms):
+        raise BadParameter("--pairs and --terms go together")
     if any("=" not in pair for pair in rename or ()):
         raise BadParameter("--rename takes OLD=NEW")
+    renames = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
     try:
-        retraining = Retraining(out, given)
+        retraining = Retraining(out, given, renames)
     except InputError as error:
         if error.diagnostics[0].code != "option":
             raise
         raise BadParameter(f"{error.diagnostics[0].message}; {error.diagnostics[0].fix}") from None
+    if pairs and terms:
+        documents, given["phrases"] = parsed_documents(corpora[0], pairs, terms, columns)
+    else:
+        documents = list(read_documents(corpora, columns))
+    if any(isinstance(document.content, Bag) for document in documents):
+        retraining.options = retraining.options.overridden(given | {"longest_phrase": 1})
     if validation and retraining.options.method == "boollear":
         raise BadParameter("boollear has no scorer to fit on --validation")
-    categories = read_taxonomy(taxonomy) if taxonomy else None
-    documents, held_out = _labelled(corpora), _labelled([validation]) if validation else []
-    renames = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
+    categories = read_any_taxonomy(taxonomy, retraining.options.language) if taxonomy else None
+    documents = _labelled(corrected(documents, corrections) if corrections else documents, corpora[0])
+    held_out = _labelled(list(read_documents([validation], columns)), validation) if validation else []
     with progress() as report:
         workers = Workers(jobs or usable_cores(), report)
-        training = retraining.run(documents, categories, workers, held_out, only or (), renames)
+        training = retraining.run(documents, categories, workers, held_out, only or ())
     _summarise(training, retraining, out)
 
 
-def _labelled(paths: list[Path]) -> "list[Document]":
-    from ..dsl.errors import Diagnostic, InputError
-    from ..trainer.corpus.documents import read_documents
+def _given_options(given: dict[str, Any]) -> dict[str, Any]:
+    from dataclasses import fields
 
-    documents = list(read_documents(paths))
+    from ..dsl.sheets import read_saved_text
+    from ..trainer.options import DIALS, STEPS, Options
+
+    options: dict[str, Any] = (
+        {"method": "boollear", "decision": "first-match"} if given["target"] == "multiclass" else {}
+    )
+    for dial, settings in DIALS.items():
+        options |= {name: values[STEPS.index(given[dial])] for name, values in settings.items() if given[dial]}
+    options |= {each.name: given[each.name] for each in fields(Options) if given[each.name] is not None}
+    for name in {"stop_words", "phrases", "synonyms"} & options.keys():
+        lines = [
+            line.strip() for line in read_saved_text(Path(options[name])).split("\n") if line.strip()[:1] not in "#"
+        ]
+        groups = [list(filter(None, map(str.strip, re.split("[,;\t]", line)))) for line in lines]
+        options[name] = groups if name == "synonyms" else lines
+    return options
+
+
+def _labelled(documents: "list[Document]", path: Path) -> "list[Document]":
+    from ..dsl.errors import Diagnostic, InputError
+
     labelled = [document for document in documents if document.labels is not None]
     if not labelled:
-        raise InputError(Diagnostic("no-labels", 'no document has "labels"', str(paths[0])))
+        raise InputError(
+            Diagnostic("no-labels", 'no document has "labels"', str(path), fix="for a table, try --label-column")
+        )
     if len(labelled) < len(documents):
         say(f'Left out {len(documents) - len(labelled):,} documents that have no "labels".')
     return labelled

@@ -20,7 +20,7 @@ TAXORULE = [sys.executable, "-m", "taxorule.cli"]
 TEXTS = [
     "Fractured left wrist, with torn ligament",
     "Type 2 diabetes with early kidney disease",
-    "Sudden loss of hearing in the left ear",
+    "Viral pneumonia with a dry cough",
 ]
 
 
@@ -85,9 +85,10 @@ def main() -> None:
     print(
         f"{result['documents']:,} held-out texts: micro-F1 {result['micro_f1']:.3f}, macro-F1 {result['macro_f1']:.3f}"
     )
+    taxorule(f"report {OUT}/rules {OUT}/test.jsonl --out {OUT}/report.html")
     taxorule(f"compile {OUT}/rules --out {OUT}/rules.bundle")
     serve_and_tag(names)
-    print(f"\nThe rules are in {OUT}/rules.")
+    print(f"\nThe rules are in {OUT}/rules, and the report is {OUT}/report.html.")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,8 @@ from ..dsl import Tagger
 from ..dsl.arrays import Array, Lists, lists_of
 from ..dsl.engine.decide import Selection
 from ..dsl.errors import Diagnostic, InputError
-from .corpus.documents import Document, batches
+from .corpus.document import Document, batches
+from .corpus.resolving import Resolver
 from .evaluation import Measures, Outcomes, are_true, count_outcomes
 
 _CALIBRATION_BINS = 10
@@ -21,7 +22,7 @@ def assess(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
     taxonomy, count = tagger.model.taxonomy, len(tagger.categories)
     outcomes, unknown = Outcomes(*np.zeros((3, count), np.int64)), Counter[str]()
     excess, seen = np.zeros(_CALIBRATION_BINS), 0
-    for batch in batches(document for document in documents if document.labels is not None):
+    for batch in batches(document for document in Resolver(taxonomy).resolve(documents) if document.labels is not None):
         labels = [set(document.labels or ()) for document in batch]
         unknown.update(label for each in labels for label in each if label not in taxonomy.number)
         known = ([taxonomy.number[label] for label in each if label in taxonomy.number] for each in labels)

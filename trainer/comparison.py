@@ -10,7 +10,7 @@ from ..dsl.folder.rule_set import RuleSet
 from ..dsl.language.canonical import Forms
 from ..dsl.tools.check import Placed, placed_rules
 from .assessment import assess
-from .corpus.documents import Document, batches
+from .corpus.document import Document, batches
 
 
 def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) -> dict[str, Any]:

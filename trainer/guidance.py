@@ -56,6 +56,9 @@ def guided(
     for i, (category, cue) in enumerate(guidance.cues, first + len(guidance.rules)):
         parts[number[category]]["cues"].append((i, cue.weight))
     finder = _Finder(sample.terms, analysis)
+    for category, cue in guidance.cues:  # a person's weight takes the place of a learned one
+        same = (each for each in finder.holding(cue.term) if len(sample.terms.stems(each)) == len(cue.term.words))
+        parts[number[category]]["banned"] += same
     for category, term in guidance.bans:
         parts[number[category]]["banned"] += finder.holding(term)
     for category, expression in guidance.rejections:

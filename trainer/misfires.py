@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from ..dsl.folder.rule_set import RuleSet
 from ..dsl.probe import probe
 from ..dsl.tools.check import Finding, placed_rules
-from .corpus.documents import Document, batches
+from .corpus.document import Document, batches
+from .corpus.resolving import Resolver
 
 _LEAST_CASES = 3
 
@@ -16,7 +17,7 @@ def misfires(rule_set: RuleSet, documents: Iterable[Document]) -> Iterator[Findi
     rules, taxonomy = placed_rules(rule_set), rule_set.taxonomy
     tagger = probe([placed.rule.expression for placed in rules], rule_set.settings.analysis)
     fired, judged, right = Counter[int](), Counter[int](), Counter[int]()
-    for batch in batches(documents):
+    for batch in batches(Resolver(taxonomy).resolve(documents)):
         rows = tagger.score_matrix([document.content for document in batch]).tolil().rows
         for document, row in zip(batch, rows, strict=True):
             fired.update(row)

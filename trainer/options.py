@@ -1,14 +1,21 @@
 """What a person can ask of the trainer."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 from ..dsl.errors import Diagnostic, InputError, did_you_mean
-from ..dsl.folder.settings import DECISIONS
+from ..dsl.folder.settings import DECISIONS, Settings, are_synonyms
 from ..dsl.text.analysis import LANGUAGES, Analysis
 
 METHODS = ("stacked", "boollear", "boollear-h")
 META_MODELS = ("shared", "per-leaf")
+
+STEPS = ("very-low", "low", "medium", "high", "very-high")
+DIALS = {  # medium is the paper's; the other steps are ours
+    "generalization": {"mpos": (2.0, 4.0, 8.0, 16.0, 32.0)},
+    "purity": {"gpos": (4.0, 6.0, 8.0, 11.0, 15.0)},
+    "exhaustiveness": {"max_tries_out": (10, 25, 50, 100, 200), "max_tries_in": (30, 75, 150, 300, 600)},
+}
 
 _CHOICES = {"method": METHODS, "language": LANGUAGES, "decision": DECISIONS, "meta": META_MODELS}
 _LEAST = {
@@ -16,6 +23,7 @@ _LEAST = {
     "min_supports": 1, "max_candidates": 1, "max_cues": 0, "min_precision": 0,
 }  # fmt: skip
 _MOST = {"longest_phrase": 10, "min_precision": 1}
+_LISTS = {"synonyms": "groups of single words", "stop_words": "a list of words", "phrases": "a list of terms"}
 _REALS = ("mpos", "gpos", "min_precision")
 _METHODS_OF = {"max_cues": ("stacked",), "min_precision": ("stacked", "boollear-h"), "meta": ("boollear-h",)}
 
@@ -27,6 +35,9 @@ class Options:
     method: str = "stacked"
     language: str = "english"
     stemming: bool = True
+    synonyms: list[list[str]] | None = None
+    stop_words: list[str] | None = None
+    phrases: list[str] | None = None
     decision: str | None = None
     min_documents: int = 2
     longest_phrase: int = 2
@@ -42,6 +53,13 @@ class Options:
 
     def __post_init__(self) -> None:
         for name, value in self.stated().items():
+            if name in _LISTS:
+                is_right = isinstance(value, list) and (
+                    are_synonyms(value) if name == "synonyms" else all(isinstance(each, str) for each in value)
+                )
+                if not is_right:
+                    raise InputError(Diagnostic("option", f"{name} must be {_LISTS[name]}", fix="check each entry"))
+                continue
             kinds = (
                 (str,) if name in _CHOICES else (bool,) if name == "stemming" else (int, float)[: 1 + (name in _REALS)]
             )
@@ -63,7 +81,19 @@ class Options:
 
     @property
     def analysis(self) -> Analysis:
-        return Analysis(self.language, self.stemming)
+        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms or ())))
+
+    @staticmethod
+    def of_settings(settings: Settings, decision: str | None = None) -> "Options":
+        analysis: dict[str, Any] = {
+            "language": settings.language,
+            "stemming": settings.stemming,
+            "synonyms": settings.synonyms or None,
+            "decision": decision,
+        }
+        for key in settings.training.keys() - (names := [each.name for each in fields(Options)]):
+            raise InputError(Diagnostic("option", f"{key} is not an option", fix=did_you_mean(key, names, "remove it")))
+        return Options(**settings.training | analysis)
 
     def overridden(self, given: dict[str, Any]) -> "Options":
         """With the given options in their place, and without those that the method then has no use for."""

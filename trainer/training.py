@@ -9,8 +9,8 @@ import numpy as np
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.text.texts import Content
-from .corpus.documents import Document, whole_text
-from .corpus.labels import number_labels, taxonomy_of_labels
+from .corpus.document import Document, whole_text
+from .corpus.labels import number_labels
 from .guidance import Guidance, guided
 from .matrix.names import name_texts, read_names
 from .matrix.terms import build_matrix, take_hits
@@ -34,7 +34,7 @@ class Training(NamedTuple):
 
 def train(
     documents: Sequence[Document],
-    taxonomy: Taxonomy | None,
+    taxonomy: Taxonomy,
     options: Options,
     workers: Workers,
     validation: Sequence[Document] = (),
@@ -59,13 +59,21 @@ def train(
     return Training(options, sample, learned, texts[: len(documents)], measured)
 
 
-def read_sample(documents: Sequence[Document], taxonomy: Taxonomy | None, options: Options, workers: Workers) -> Sample:
+def read_sample(documents: Sequence[Document], taxonomy: Taxonomy, options: Options, workers: Workers) -> Sample:
     workers.report("Reading terms", 0)
-    taxonomy = taxonomy or taxonomy_of_labels(documents)
     labels, texts = number_labels(documents, taxonomy), [document.content for document in documents]
     named = name_texts(taxonomy) if options.method == "stacked" else []
+    named += [(-1, phrase) for phrase in options.phrases or ()]
     all_texts = texts + [text for _, text in named]
-    terms, hits = build_matrix(all_texts, options.analysis, options.min_documents, options.longest_phrase, len(texts))
+    terms, hits = build_matrix(
+        all_texts,
+        options.analysis,
+        options.min_documents,
+        options.longest_phrase,
+        len(texts),
+        options.stop_words,
+        len(options.phrases or ()),
+    )
     hits, name_hits = (take_hits(hits, rows) for rows in np.split(np.arange(len(all_texts)), [len(texts)]))
     names = read_names([owner for owner, _ in named], name_hits, terms, len(taxonomy.ids))
     checksums = np.array([zlib.crc32(whole_text(text).encode("utf-8", "replace")) for text in texts])

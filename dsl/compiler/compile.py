@@ -1,6 +1,7 @@
 """From a rule set to a model."""
 
 import hashlib
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     settings, taxonomy, blocks = rule_set.settings, rule_set.taxonomy, rule_set.blocks
     files = {file: i for i, file in enumerate(dict.fromkeys(block.file for block in blocks))}
     stated = [_Stated(taxonomy.number[b.category], files[b.file], rule) for b in blocks for rule in b.rules]
+    if settings.decision == "first-match":
+        stated.sort(key=lambda each: each.rule.rank or math.inf)
     cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
     written = dict.fromkeys(term for each in stated for term in terms_of(each.rule.expression))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
@@ -119,7 +122,9 @@ def _revision(
     rule_lines = [f"{key} {each.rule.confidence}" for key, each in rules.items()]
     cue_lines = [f"{category} {canonical(cue.term, stem_of)} {cue.weight}" for category, _, cue in cues]
     facts = [
-        repr((settings.language, settings.stemming, settings.decision, taxonomy.ids, taxonomy.parents)),
+        repr(
+            (settings.language, settings.stemming, settings.synonyms, settings.decision, taxonomy.ids, taxonomy.parents)
+        ),
         *(rule_lines if settings.decision == "first-match" else sorted(rule_lines)),
         *sorted(cue_lines),
     ]

@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 
-from ..language.lexemes import LONGEST_PHRASE, make_term
+from ..language.lexemes import LONGEST_PHRASE, SIGN_OF_A_NAME, make_term
 from ..language.parser import DEEPEST_NESTING
 from ..language.syntax import (
     TEXT_FIELD,
@@ -159,6 +159,10 @@ def _phrase(token: str, marks: int) -> Expression:
 
 
 def _term(text: str, marks: int, literal: bool = False) -> Term:
+    if not literal and SIGN_OF_A_NAME.search(text):  # C++ must not become c
+        if "*" in text or "?" in text:
+            raise Unconvertible(f'"{text}" has both a symbol and a wildcard')
+        marks, literal = max(marks, 1), True
     term = make_term(text, marks, literal)
     if not 0 < len(term.words) <= LONGEST_PHRASE or "`" in text:
         raise Unconvertible(f'"{text}" is no term: one has 1 to {LONGEST_PHRASE} words')

@@ -1,16 +1,14 @@
 """From a table of categories and queries to a rule file."""
 
-import csv
-import io
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Diagnostic, InputError
-from ..files import read_text
 from ..language.calls import fault_in_calls
 from ..language.parser import parse
 from ..language.printer import NOTATIONS, category_text, expression_text
+from ..sheets import find_table, read_rows
 from ..tools.formatter import formatted
 from .dialects import Unconvertible, convert
 
@@ -24,7 +22,7 @@ class Imported(NamedTuple):
     """Each has its row, counting the header as 1, for its line."""
 
 
-def import_table(path: Path, dialect: str) -> Imported:
+def import_table(path: Path, dialect: str, notation: str = "paper") -> Imported:
     blocks: dict[str, list[str]] = defaultdict(list)
     faults = []
     for row, category, query in _rows(path):
@@ -42,28 +40,16 @@ def import_table(path: Path, dialect: str) -> Imported:
         else:
             blocks[category].append(f" # Row {row}.\n{rule}\n")
     text = "".join(f"category {category_text(category)}\n{''.join(rules)}" for category, rules in blocks.items())
-    return Imported(formatted(text, "", NOTATIONS["paper"]), sum(map(len, blocks.values())), faults)
+    return Imported(formatted(text, "", NOTATIONS[notation]), sum(map(len, blocks.values())), faults)
 
 
 def _rows(path: Path) -> list[tuple[int, str, str]]:
-    text = read_text(path)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    try:
-        delimiter = csv.Sniffer().sniff(text.lstrip().partition("\n")[0], ",;\t").delimiter
-        rows = [
-            (i, cells) for i, cells in enumerate(csv.reader(io.StringIO(text), delimiter=delimiter), 1) if any(cells)
-        ]
-        header = [cell.strip().casefold() for cell in rows[0][1]]
-        category, query = header.index("category"), header.index("query")
-    except (csv.Error, ValueError):
+    table = find_table(read_rows(path), {"category", "query"}.issubset, path)
+    if table is None:
         fix = "start it with the header category,query"
-        raise InputError(Diagnostic("table", "this is not a table of queries", str(path), 1, fix=fix)) from None
-    for row, cells in rows[1:]:
-        if any(cells[len(header) :]):
-            fix = f"put the query in quotes if it holds {delimiter!r}"
-            raise InputError(Diagnostic("table", f"row {row} has more cells than the header", str(path), row, fix=fix))
-        cells += [""] * len(header)
-    return [(row, " ".join(cells[category].split()), cells[query]) for row, cells in rows[1:]]
+        raise InputError(Diagnostic("table", "this is not a table of queries", str(path), 1, fix=fix))
+    category, query = map(table.header.index, ("category", "query"))
+    return [(row, " ".join(cells[category].split()), cells[query]) for row, (_, cells) in enumerate(table.rows, 2)]
 
 
 def _wrapped(rule: str) -> str:

@@ -10,6 +10,7 @@ from ..errors import Diagnostic, InputError, did_you_mean
 from ..files import read_text
 from ..language.printer import NOTATIONS
 from ..text.analysis import LANGUAGES, Analysis
+from ..text.words import split_words
 
 SETTINGS_FILE = "taxorule.toml"
 FORMAT = 1
@@ -24,6 +25,7 @@ class Settings:
     decision: str = "flat"
     scorer: str = ""
     """The scorer's file, relative to the folder; empty for none."""
+    synonyms: list[list[str]] = field(default_factory=list)
     notation: str = "paper"
     """How `fmt` and the trainer write operators."""
     training: dict[str, Any] = field(default_factory=dict)
@@ -31,7 +33,7 @@ class Settings:
 
     @property
     def analysis(self) -> Analysis:
-        return Analysis(self.language, self.stemming)
+        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms)))
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
@@ -66,14 +68,27 @@ def read_settings(path: Path) -> Settings:
     return Settings(**values)
 
 
+def are_synonyms(groups: list[Any]) -> bool:
+    return all(
+        isinstance(group, list)
+        and group
+        and all(isinstance(word, str) and len(split_words(word)) == 1 for word in group)
+        for group in groups
+    )
+
+
 def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
     keys = [each.name for each in fields(Settings)]
     if key not in keys:
         return f"{key} is not a setting", did_you_mean(key, keys, f"the settings are {', '.join(keys)}")
     kind = type(getattr(Settings(), key))
     if type(value) is not kind:
-        wanted = {int: "a whole number", str: "text in quotes", bool: "true or false", dict: "a table"}[kind]
+        wanted = {int: "a whole number", str: "text in quotes", bool: "true or false", dict: "a table", list: "a list"}[
+            kind
+        ]
         return f"{key} cannot be {value!r}", f"write {wanted}"
+    if key == "synonyms" and not are_synonyms(value):
+        return "synonyms are groups of single words", 'write [["car", "automobile"], ["film", "movie"]]'
     choices = {"format": (FORMAT,), "language": LANGUAGES, "decision": DECISIONS, "notation": tuple(NOTATIONS)}.get(key)
     if choices and value not in choices:
         names = list(map(str, choices))

@@ -14,7 +14,7 @@ LONGEST_PHRASE = 100
 _CURLY_QUOTES = "“”„‟«»「」『』"
 _CLOSED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _NUMBER = re.compile(r"[0-9]*\.?[0-9]+(?:[eE]-[0-9]+)?")
-_SIGN_OF_A_NAME = re.compile(r"(?<=[^\W\d_])[+#]+(?![^\W_])")
+SIGN_OF_A_NAME = re.compile(r"(?<=[^\W\d_])[+#]+(?![^\W_])")
 
 
 class Fault(Exception):
@@ -51,7 +51,7 @@ def _read_unmarked(text: str, marks: int) -> Term:
         _check_bare(text)
         return make_term(text, marks)
     content = _unquote(text)
-    if sign := _SIGN_OF_A_NAME.search(text):
+    if sign := SIGN_OF_A_NAME.search(text):
         message = f"{sign.group()} would be ignored, so that the term matches without it"
         raise Fault("symbol", message, f"write `{content}`, in backticks", sign.start())
     return make_term(content, marks)

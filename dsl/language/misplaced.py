@@ -5,7 +5,7 @@ from lark import Token
 from .lexemes import Fault
 from .statements import OPENERS
 
-_BEFORE_AN_OPERAND = ("_AND", "_OR", "NOT", "NEVER", "REJECT", "DEFINE", "FIELD", "_COMMA", *OPENERS)
+_BEFORE_AN_OPERAND = ("_AND", "_OR", "NOT", "NEVER", "REJECT", "DEFINE", "RANK", "FIELD", "_COMMA", *OPENERS)
 
 
 def misplaced(statement: list[Token], at: int) -> tuple[Token, Fault]:

@@ -94,9 +94,6 @@ class _Builder(Transformer[Token, Any]):
     def category(self, children: list[Token]) -> str:
         return read_category(str(children[1]))
 
-    def rule(self, children: list[Any]) -> Expression:
-        return children[0]
-
     def second(self, children: list[Any]) -> Expression:
         return children[1]
 
@@ -177,9 +174,11 @@ class _File:
                 return "reject", Rule(value, None, False, self.written(tokens[1:]), line)
             case "NEVER":
                 return "rule", Rule(value, None, True, self.written(tokens[1:]), line)
-        if tokens[-1].type == "CONFIDENCE":
-            return "rule", Rule(value, read_confidence(tokens[-1]), False, self.written(tokens[:-1]), line)
-        return "rule", Rule(value, None, False, self.written(tokens), line)
+        rank = int(first[:-1]) if first.type == "RANK" else 0
+        confidence = read_confidence(tokens[-1]) if tokens[-1].type == "CONFIDENCE" else None
+        return "rule", Rule(
+            value, confidence, False, self.written(tokens[bool(rank) : -1 if confidence else None]), line, rank
+        )
 
     def parse(self, statement: list[Token]) -> Any:
         """The statement's value, or None after reporting its faults."""

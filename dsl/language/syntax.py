@@ -61,6 +61,8 @@ class Rule(NamedTuple):
     text: str = ""
     """The expression as it was written, on one line."""
     line: int = 0
+    rank: int = 0
+    """Its place under the first-match decision; 0 for after all that have one."""
 
 
 class Cue(NamedTuple):

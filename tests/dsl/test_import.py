@@ -22,6 +22,7 @@ from tests.shared import SHARED, needs_shared, shared_lines
         ("scopus", 'a W/3 b OR "c d*" e', '(near/3(a, b | "c d*") ^ e)'),
         ("scopus", "TITLE ( a PRE/0 b ) and {C++}", "(title:before/0(a, b) ^ `c++`)"),
         ("scopus", "TITLE-ABS(orbit) OR(android)", "(title:orbit | text:orbit | android)"),
+        ("scopus", '"C++"', "(`c++`)"),
         ("wos", "a OR b AND c", "(a | (b ^ c))"),
         ("wos", "a NOT b AND c", "(a ^ ¬b ^ c)"),
         ("wos", 'TS=("a b" NEAR c OR "colo$r") TI = d', '((near/15(="a b", c) | =color | colo?r) ^ title:d)'),
@@ -37,6 +38,14 @@ from tests.shared import SHARED, needs_shared, shared_lines
 )
 def test_each_dialect_has_its_own_precedence(dialect, query, rule):
     assert expression_text(convert(query, dialect)) == rule
+
+
+@pytest.mark.parametrize(
+    "query", ["a NOT b", "a AND OR b", "a AND LANGUAGE ( english )", "affil(x)", "a PUBYEAR AFT 2010"]
+)
+def test_operators_and_unknown_fields_never_become_words(query):
+    with pytest.raises(Unconvertible):
+        convert(query, "scopus")
 
 
 def test_a_bad_row_is_named_and_nothing_is_written_unless_skipped(taxorule, tmp_path):

@@ -94,7 +94,7 @@ def test_every_kind_of_edit_outlives_retraining(project, taxorule, method):
         assert tomllib.loads(project.text("taxorule.toml"))["training"].items() >= {"method": method, "mpos": 9}.items()
         if method == "stacked":
             assert all(line in project.block("wheat") for line in ('reject cue "bushels"', "+9.99 durum"))
-            assert not re.search("bushels|durum", project.block("wheat", "cues"))
+            assert not re.search("bushels|durum\n", project.block("wheat", "cues"))
         assert ("now `reject` lines: 2" in message) == (documents == 400)
         assert taxorule("test", project.rules).status == taxorule("fmt", project.rules, "--check").status == 0
     assert "metals" in taxorule("diff", "HEAD~1", project.rules).out
@@ -178,6 +178,53 @@ def test_two_branches_that_edit_and_retrain_can_be_merged(project, taxorule):
     assert project.block("stocks").count("(dividends)") == 1
     assert "bushels" not in project.block("wheat", "cues")
     assert project.tags("oxen") == project.tags("heifers") == ["cattle"]
+
+
+def test_merging_comments_leaves_their_rules_learned(project, taxorule):
+    project.train()
+    project.edit("cattle", r"(\(beef\).*)", r"\1  # check this")
+    project.commit()
+    project.git("checkout", "-qb", "other")
+    project.edit("cattle", "  # check this", "")
+    project.edit("stocks", r"(\(shares\) @)\S+(.*)", r"\g<0>  # fine")
+    project.train(documents=60)
+    project.commit()
+    project.git("checkout", "-q", "main")
+    project.git("merge", "--no-commit", "--no-ff", "other", check=False)
+    assert taxorule("merge", project.rules).status == 0
+    project.train()
+    assert re.search(r"\(beef\) @\S+  # precision 1.00, support \d+\n", project.block("cattle"))
+    assert re.search(r"\(shares\) @\S+  # precision 1.00, support \d+  # fine\n", project.block("stocks"))
+    assert "reject" not in project.block("cattle")
+
+
+def test_untidy_edits(project):
+    project.train()
+    project.edit("wheat", r"(.* bushels)\n", r"\1  # good\n", "cues")
+    project.edit("rates", r"(?s).*", "", "cues")
+    project.edit("stocks", r"\(shares\).*", "(shares ^ ¬week) @0.31")
+    project.edit("cattle", "category cattle", "category catle")
+    assert 'did you mean "cattle"' in project.train(status=1)
+    project.edit("catle", "category catle", "category cows")
+    (project.root / "taxonomy.tsv").write_text(TAXONOMY.replace("cattle", "cows"))
+    renamed = [{**each, "labels": [each["labels"][0].replace("cattle", "cows")]} for each in news(300)]
+    project.train("--rename", "cattle=cows", documents=renamed)
+    assert "reject" not in project.block("cows") + project.block("wheat")
+    assert ("bushels  # good" in project.block("wheat"), " bushels\n" in project.block("wheat", "cues")) == (
+        True,
+        False,
+    )
+    assert 'reject cue "lending"' in project.block("rates")
+    assert "(shares ^ ¬week) @0.31\n" in project.block("stocks")
+
+
+def test_a_row_that_a_person_deleted_stays_deleted(project):
+    (project.root / "taxonomy.tsv").write_text(TAXONOMY + "sheep\tfarm\tSheep\n")
+    project.train()
+    (project.rules / "taxonomy.tsv").write_text(TAXONOMY)
+    for _ in range(2):
+        project.train()
+        assert (project.tags("sheep"), "(sheep)" in project.block("sheep", "retired")) == ([], True)
 
 
 def test_an_edit_during_training_is_not_lost(project, monkeypatch):

@@ -1,110 +1,100 @@
-"""Reads documents from JSON Lines."""
+"""Reads documents from any of the formats, which a file's name and first line tell apart."""
 
-import codecs
-import gzip
-import sys
-import zlib
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import orjson
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.files import unreadable
-from ...dsl.language.syntax import TEXT_FIELD
-from ...dsl.text.texts import Content
+from ...dsl.sheets import WORKBOOKS, find_table, read_rows, read_saved_text, split_rows, suffix_of
+from .document import STANDARD_INPUT, Bag, Document, json_documents
+from .tables import Columns, table_documents
 
-STANDARD_INPUT = Path("-")
-LONGEST_LINE = 64 << 20
-
-_BATCH_DOCUMENTS, _BATCH_CHARACTERS = 1000, 500_000
-_SHAPE = 'write one object a line, such as {"id": "1", "text": "...", "labels": ["a"]}'
-
-
-class Document(NamedTuple):
-    id: str | int
-    content: Content
-    labels: tuple[str, ...] | None
-    """None for a document that nobody has labelled; empty for one that is in no category."""
-    file: str = ""
-    line: int = 0
+_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+_LIBSVM = re.compile(r"\s*((?:[^\s:,]+(?:,\s*[^\s:,]+)*)?)((?:(?:^|\s+)\d+:\d*\.?\d+(?:[eE]-?\d+)?)*)\s*")
+_MOST_REPEATS = 20
+_NO_COLUMNS = Columns()
 
 
-def read_documents(paths: Iterable[Path]) -> Iterator[Document]:
-    """Stream the documents of files, gzipped or not. One without an id gets its line number."""
+def read_documents(paths: Iterable[Path], columns: Columns = _NO_COLUMNS) -> Iterator[Document]:
+    """JSON Lines is streamed; the other formats are read whole."""
     for path in paths:
-        file = "<stdin>" if path == STANDARD_INPUT else str(path)
-        for line, data in enumerate(_lines(path, file), 1):
-            if len(data) > LONGEST_LINE:
-                raise InputError(Diagnostic("document", f"this line is over {LONGEST_LINE >> 20} MiB", file, line))
-            if data := data.removeprefix(codecs.BOM_UTF8).strip():
-                yield _document(data, file, line)
+        if path.is_dir():
+            yield from _folder_documents(path)
+        elif path == STANDARD_INPUT or suffix_of(path) in (".jsonl", ".ndjson", ".json") or not path.is_file():
+            yield from json_documents(path)
+        elif suffix_of(path) in (*WORKBOOKS, ".parquet"):
+            yield from table_documents(read_rows(path), path, columns)
+        else:
+            yield from _text_documents(path, columns)
 
 
-def _lines(path: Path, file: str) -> Iterator[bytes]:
-    try:
-        with nullcontext[Any](sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as raw:
-            stream = gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
-            yield from iter(lambda: stream.readline(LONGEST_LINE + 1), b"")
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(Diagnostic("gzip", f"this file is damaged or cut short: {error}", file)) from None
-    except OSError as error:
-        raise unreadable(file, error) from None
+def _text_documents(path: Path, columns: Columns) -> Iterator[Document]:
+    text = read_saved_text(path)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines or lines[0][1].lstrip().startswith("{"):
+        yield from json_documents(path)
+    elif _FASTTEXT_LABEL.search(lines[0][1]):
+        for number, line in lines:
+            labels = tuple(_FASTTEXT_LABEL.findall(line)) or None
+            yield Document(str(number), _FASTTEXT_LABEL.sub("", line).strip(), labels, str(path), number)
+    elif (last := _LIBSVM.fullmatch(lines[-1][1])) and last[2]:
+        yield from (_libsvm_document(line, str(path), number) for number, line in lines if line.strip() != "Data")
+    else:
+        yield from table_documents(split_rows(text, path), path, columns)
 
 
-def _document(data: bytes, file: str, line: int) -> Document:
-    try:
-        row = orjson.loads(data)
-    except orjson.JSONDecodeError as error:
+def _libsvm_document(line: str, file: str, number: int) -> Document:
+    """Feature 12 is the word f12."""
+    if not (found := _LIBSVM.fullmatch(line)):
+        raise InputError(Diagnostic("libsvm", "this is not `label,label id:count …`", file, number))
+    pairs = (pair.split(":") for pair in found[2].split())
+    text = Bag(" ".join(_repeated(f"f{feature}", float(count)) for feature, count in pairs))
+    return Document(str(number), text, tuple(found[1].replace(",", " ").split()), file, number)
+
+
+def _repeated(term: str, count: float) -> str:
+    return " ".join([term] * int(min(max(count, count > 0), _MOST_REPEATS)))
+
+
+def _folder_documents(folder: Path) -> Iterator[Document]:
+    """The folders that a file is in are the path of its category."""
+    for file in sorted(folder.rglob("*")):
+        parts = file.relative_to(folder).parts
+        if (
+            file.is_file()
+            and not any(part[0] == "." for part in parts)
+            and file.name not in ("Thumbs.db", "desktop.ini")
+        ):
+            yield Document(
+                "/".join(parts), read_saved_text(file), (" > ".join(parts[:-1]),) if parts[1:] else None, str(file), 1
+            )
+
+
+def parsed_documents(documents: Path, pairs: Path, terms: Path, columns: Columns) -> tuple[list[Document], list[str]]:
+    """From the paper's three tables. Also gives the terms of several words."""
+    spelling = {key: term for _, (key, term) in _columns(terms, ("key", "termnum", "termid", "id"), ("term", "label"))}
+    rows = list(table_documents(read_rows(documents), documents, columns, needs_text=False))
+    known, held = {row.id for row in rows}, defaultdict(list)
+    for line, (document, term, count) in _columns(
+        pairs, ("document", "docid"), ("termnum", "termid", "term"), ("count", "")
+    ):
+        if document not in known or term not in spelling or not re.fullmatch(r"\d*\.?\d*", count) or count == ".":
+            raise InputError(Diagnostic("pair", "this row's document, term or count is unknown", str(pairs), line))
+        held[document].append(_repeated(spelling[term], float(count or 1)))
+    phrases = sorted({term for term in spelling.values() if len(term.split()) > 1})
+    # A word between the terms keeps two of them from passing for a phrase.
+    return [row._replace(content=Bag((" 0 " if phrases else " ").join(held[row.id]))) for row in rows], phrases
+
+
+def _columns(path: Path, *wanted: tuple[str, ...]) -> list[tuple[int, list[str]]]:
+    """For each of `wanted`, the cell of the first of its names. The empty name makes it optional."""
+    table = find_table(read_rows(path), lambda header: all(set(names) & {*header, ""} for names in wanted), path)
+    if table is None:
         raise InputError(
-            Diagnostic("json", f"this is not JSON in UTF-8: {error.msg}", file, line, fix=_SHAPE)
-        ) from None
-    if not isinstance(row, dict):
-        raise InputError(Diagnostic("document", "this is not a JSON object", file, line, fix=_SHAPE))
-    identifier, labels = row.get("id", str(line)), row.get("labels")
-    if type(identifier) not in (str, int):
-        raise InputError(Diagnostic("document", 'an "id" is a string or a whole number', file, line, fix=_SHAPE))
-    if labels is not None:
-        labels = labels if isinstance(labels, list) else [labels]
-        if not all(type(label) in (str, int) for label in labels):
-            raise InputError(Diagnostic("document", '"labels" is a list of category ids', file, line, fix=_SHAPE))
-        labels = tuple(filter(None, (str(label).strip() for label in labels)))
-    return Document(identifier, _content(row, file, line), labels, file, line)
-
-
-def _content(row: dict[str, Any], file: str, line: int) -> Content:
-    if "fields" not in row and "title" not in row and isinstance(row.get("text"), str):
-        return row["text"]
-    fields = row.get("fields") or {}
-    if isinstance(fields, dict):
-        given = [*fields.items(), *((name, row.get(name)) for name in ("title", TEXT_FIELD))]
-        content = {name: text for name, text in given if text is not None}
-        if content and all(isinstance(text, str) for text in content.values()):
-            return content
-    message = 'a document needs a "text"; it, a "title" and any other "fields" are strings'
-    raise InputError(Diagnostic("document", message, file, line, fix=_SHAPE))
-
-
-def whole_text(content: Content) -> str:
-    return content if isinstance(content, str) else "\n".join(content.values())
-
-
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    """Lists that are long enough to tag at full speed, and short enough to keep memory constant."""
-    batch: list[Document] = []
-    characters = 0
-    try:
-        for document in documents:
-            batch.append(document)
-            characters += len(whole_text(document.content))
-            if len(batch) == _BATCH_DOCUMENTS or characters >= _BATCH_CHARACTERS:
-                yield batch
-                batch, characters = [], 0
-    except InputError:
-        if batch:
-            yield batch  # so that the results reach right up to the bad line
-        raise
-    if batch:
-        yield batch
+            Diagnostic("column", f"this needs the columns {', '.join(each[0] for each in wanted)}", str(path), 1)
+        )
+    places = [
+        next((table.header.index(name) for name in names if name and name in table.header), None) for names in wanted
+    ]
+    return [(line, ["" if place is None else cells[place] for place in places]) for line, cells in table.rows]

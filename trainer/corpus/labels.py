@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...dsl.arrays import Lists, lists_of
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
-from ...dsl.folder.taxonomy import Taxonomy, flat_taxonomy
-from .documents import Document
+from ...dsl.folder.taxonomy import Taxonomy
+from .document import Document
 
 _MOST_REPORTED = 20
 
@@ -17,15 +17,6 @@ class Labels(NamedTuple):
     given: Lists
     true: Lists
     """The given categories and all their ancestors."""
-
-
-def taxonomy_of_labels(documents: Sequence[Document]) -> Taxonomy:
-    for document in documents:
-        for label in document.labels or ():
-            if "\t" in label or "\n" in label or "\r" in label:
-                message = f"the label {label!r} holds a tab or a line break"
-                raise InputError(Diagnostic("label", message, document.file, document.line, fix="remove it"))
-    return flat_taxonomy(label for document in documents for label in document.labels or ())
 
 
 def number_labels(documents: Sequence[Document], taxonomy: Taxonomy) -> Labels:

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...dsl.arrays import Array, list_at
 from ...dsl.intrinsics import unsigned
-from ...dsl.jit import helper, inline
+from ...dsl.jit import Held, helper, inline, kernel
 from ..matrix.index import frequency, has_bit, set_bit
 from .measures import g_score
-from .problem import NEGATIVES, POSITIVES, TOUCHED, Problem
+from .problem import NEGATIVES, POSITIVES, TOUCHED, Problem, dismiss, pose
 
 
 class Candidates(NamedTuple):
@@ -103,3 +103,19 @@ def _mark_positives(problem: Problem, positives: Array, candidates: Candidates) 
             bit += 1
     for term in candidates.terms:
         problem.place_of[term] = 0
+
+
+@kernel
+def first_candidates(held: Held[Problem], positives: Array, least_g: float, least_support: int, most: int) -> Array:
+    """Those of a category's first rule: for each its term, g-score, positives and negatives."""
+    problem = held.value
+    pose(problem, positives)
+    terms = list_candidates(problem, positives, least_g, least_support, most).terms
+    rows = np.empty((len(terms), 4))
+    for i in range(len(terms)):
+        tp = int(problem.tp[terms[i]])
+        fp = frequency(problem.matrix, int(terms[i])) - tp
+        g = g_score(tp, fp, problem.sizes[POSITIVES], problem.sizes[NEGATIVES], problem.n_ln_n)
+        rows[i, 0], rows[i, 1], rows[i, 2], rows[i, 3] = terms[i], g, tp, fp
+    dismiss(problem, positives)
+    return rows

@@ -34,10 +34,12 @@ def name_texts(taxonomy: Taxonomy) -> list[tuple[int, str]]:
 
 
 def read_names(owners: list[int], hits: Hits, terms: Terms, categories: int) -> list[Names]:
-    """From the hits of `name_texts`."""
+    """From the hits of `name_texts`. A text whose owner is -1 is no name."""
     held: list[set[int]] = [set() for _ in range(categories)]
     rules: list[dict[frozenset[int], tuple[int, ...]]] = [{} for _ in range(categories)]
     for owner, (start, end) in zip(owners, pairwise(hits.starts.tolist()), strict=True):
+        if owner < 0:
+            continue
         found = dict(zip(hits.terms[start:end].tolist(), hits.firsts[start:end].tolist(), strict=True))
         held[owner].update(found)
         spelling = _spelling(found, terms)

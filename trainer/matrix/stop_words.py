@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...dsl.text.words import split_words
 
-_ISO_CODES = {
+ISO_CODES = {
     "arabic": "ar", "armenian": "hy", "basque": "eu", "catalan": "ca", "chinese": "zh", "czech": "cs",
     "danish": "da", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo", "estonian": "et", "finnish": "fi",
     "french": "fr", "german": "de", "greek": "el", "hindi": "hi", "hungarian": "hu", "indonesian": "id",
@@ -20,5 +20,5 @@ def stop_words(language: str) -> set[str]:
         return set(Path(__file__).with_name("english_stop_words.txt").read_text(encoding="utf-8").split())
     import stopwordsiso
 
-    listed = map(split_words, stopwordsiso.stopwords(_ISO_CODES.get(language, [])))
+    listed = map(split_words, stopwordsiso.stopwords(ISO_CODES.get(language, [])))
     return {words[0] for words in listed if len(words) == 1}

@@ -12,9 +12,10 @@ from ...dsl.engine.match import Hits, Symbols, match, match_scratch
 from ...dsl.language.syntax import Term
 from ...dsl.text.analysis import Analysis
 from ...dsl.text.texts import Content
+from ...dsl.text.words import split_words
 from .stop_words import stop_words
 from .stream import read_stream
-from .vocabulary import Vocabulary, choose_vocabulary
+from .vocabulary import Vocabulary, choose_vocabulary, with_phrases
 
 
 @dataclass(frozen=True)
@@ -58,15 +59,31 @@ class TermMatrix(NamedTuple):
 
 
 def build_matrix(
-    texts: Sequence[Content], analysis: Analysis, min_documents: int, longest_phrase: int, documents: int | None = None
+    texts: Sequence[Content],
+    analysis: Analysis,
+    min_documents: int,
+    longest_phrase: int,
+    documents: int | None = None,
+    stop_list: Sequence[str] | None = None,
+    phrases: int = 0,
 ) -> TermMatrix:
-    """Texts after the first `documents` are names, whose terms are kept however rare they are."""
+    """Texts after the first `documents` are names, whose terms are kept however rare they are.
+
+    The last `phrases` of them are each a term as a whole.
+    """
     stream = read_stream(texts, analysis)
     vocabulary = choose_vocabulary(
-        stream, stop_words(analysis.language), min_documents, longest_phrase, documents or len(texts)
+        stream,
+        stop_words(analysis.language)
+        if stop_list is None
+        else {word for each in stop_list for word in split_words(each)},
+        min_documents,
+        longest_phrase,
+        documents or len(texts),
     )
-    phrases = Lists(vocabulary.spellings.starts, stream.stem_of[vocabulary.spellings.items])
-    automaton, states = build_automaton(phrases, int(stream.stem_of.max()), 0)
+    vocabulary = with_phrases(vocabulary, stream, phrases)
+    spelled = Lists(vocabulary.spellings.starts, stream.stem_of[vocabulary.spellings.items])
+    automaton, states = build_automaton(spelled, int(stream.stem_of.max()), 0)
     nothing = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
     hits = match(stream.words, Symbols(stream.stem_of, nothing), automaton, match_scratch(automaton), nothing)
     term_of = np.full(len(automaton.failure), -1, np.int32)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, starts_of
+from ...dsl.arrays import Array, Lists, lists_of, starts_of
 from ...dsl.intrinsics import high_product
 from ...dsl.jit import kernel
 from ...dsl.text.words import split_term, stands_alone
@@ -67,6 +67,23 @@ def choose_vocabulary(
     lengths = np.concatenate([np.full(len(each), each.shape[1]) for each in spellings])
     items = np.concatenate([each.ravel() for each in spellings])
     return Vocabulary(Lists(starts_of(lengths), items), np.concatenate(plain), np.concatenate(all_unspaced))
+
+
+def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabulary:
+    """With each of the stream's last `count` texts as a term."""
+    if not count:
+        return vocabulary
+    (starts, forms), (bounds, numbers) = vocabulary.spellings, stream.words
+    known = {tuple(each.tolist()) for each in np.split(stream.stem_of[forms], starts[1:-1])}
+    given = {tuple(stream.stem_of[each].tolist()): each for each in np.split(numbers, bounds[-1 - count : -1])[1:]}
+    new = lists_of([each for stems, each in given.items() if 0 < len(stems) <= 100 and stems not in known])
+    spellings, more = (
+        Lists(np.append(starts, starts[-1] + new.starts[1:]), np.append(forms, new.items)),
+        len(new.starts) - 1,
+    )
+    return Vocabulary(
+        spellings, np.append(vocabulary.is_plain, np.ones(more, bool)), np.pad(vocabulary.is_unspaced, (0, more))
+    )
 
 
 @kernel

@@ -69,4 +69,7 @@ def learn_rules(sample: Sample, search: Search, workers: Workers, stage: str) ->
 def train_boollear(sample: Sample, options: Options, workers: Workers) -> Learned:
     search = search_of(options, Search())
     rules = learn_rules(sample, search, workers, "Learning rules")
+    if options.decision == "first-match":  # an ancestor's rules would take the documents of its descendants
+        is_label = np.bincount(sample.labels.given.items, minlength=len(rules)).tolist()
+        rules = [each if wanted else [] for each, wanted in zip(rules, is_label, strict=True)]
     return Learned(rules, estimated_precision(search.m, len(sample)), decision=options.decision or "flat")

@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...dsl.errors import Diagnostic, InputError
 from ...dsl.files import encoded_like
 from ...dsl.folder.generated import LEDGER_FILE
 from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.language.outline import Item
 from ..revisions import checked_out, merge_parties
-from .edits import LEARNED, MEASURES, NO_RULE, EditedFolder
+from .edits import INDENT, LEARNED, MEASURES, NO_RULE, PINNED, EditedFolder
 from .learned_lines import RULES_FOLDER
 from .rule_files import Block, append
 from .transaction import change_files
@@ -28,11 +29,17 @@ def merge_branches(path: Path) -> tuple[int, int]:
     base_keys, our_keys, their_keys = (Counter(_key(side, item) for _, item in _edits(side)) for side in sides)
     added, removed = their_keys - base_keys - (our_keys - base_keys), base_keys - their_keys - (base_keys - our_keys)
     counts = added.total(), removed.total()
-    for blocks in ours.rules.files.values():
+    for name, blocks in ours.rules.files.items():
         for block in blocks:
-            block[:] = [
-                i for i in block if i.role == LEARNED or i.kind == "category" or not _take(removed, _key(ours, i))
-            ]
+            for item in [each for each in block if each.role != LEARNED and each.kind != "category"]:
+                if not _take(removed, _key(ours, item)):
+                    continue
+                if item.role == PINNED and _learned_line(theirs, item):  # only its comment went
+                    _annotate(item, "")
+                else:
+                    block.remove(item)
+            if block and _is_dropped(name, block, base, theirs):
+                block.clear()
     following = None
     for name, item in reversed(list(_edits(theirs))):
         if _take(added, key := _key(theirs, item)):
@@ -43,10 +50,31 @@ def merge_branches(path: Path) -> tuple[int, int]:
     names = generated | {name for side in sides for name in side.rules.files} | texts.keys()
     touched = (n for n in names if theirs.texts.get(n) != base.texts.get(n) or texts.get(n) != before.get(n))
     results = {name: ours.texts.get(name) if name in generated else texts.get(name) for name in touched}
-    change_files(
-        path, {name: None if text is None else encoded_like(path / name, text) for name, text in results.items()}
-    )
+    change_files(path, {name: None if not text else encoded_like(path / name, text) for name, text in results.items()})
+    lists = Counter(item.value.name for _, item in ours.rules.items() if item.kind == "list")
+    for name in (name for name, count in lists.items() if count > 1):
+        message = f"both branches changed ${name}, so it is now defined twice; all else is merged"
+        raise InputError(Diagnostic("merge-conflict", message, str(path), fix="keep one, and retrain"))
     return counts
+
+
+def _is_dropped(name: str, block: Block, base: EditedFolder, theirs: EditedFolder) -> bool:
+    """Whether the other side deleted this block, and nothing but its heading is left of it."""
+    had, has = (any(file == name for file, _ in side.rules.blocks[block[-1].category]) for side in (base, theirs))
+    return had and not has and all(item.kind in ("category", "blank") for item in block)
+
+
+def _learned_line(side: EditedFolder, like: Item) -> Item | None:
+    form, items = side.forms.of(like.value.expression), side.rules.items_of(like.category)
+    return next((i for i in items if i.role in (LEARNED, PINNED) and side.forms.of(i.value.expression) == form), None)
+
+
+def _annotate(item: Item, note: str) -> None:
+    """Replace what a person wrote after a learned rule's measures."""
+    measures = MEASURES.match(item.comment)
+    comment = "  ".join(filter(None, (measures and measures.group(), note)))
+    item.lines[-1] = f"{item.lines[-1].rstrip().removesuffix(item.comment).rstrip()}  {comment}".rstrip()
+    item.comment = comment
 
 
 def _edits(side: EditedFolder) -> Iterator[tuple[str, Item]]:
@@ -74,7 +102,17 @@ def _take(wanted: Counter[_Key], key: _Key) -> bool:
 def _insert(ours: EditedFolder, name: str, item: Item, following: _Key | None) -> None:
     block = _home(ours, name, item.category)
     if item.kind == "category":
-        block[:] = [item if each.kind == "category" else each for each in block]
+        if item.comment and all(item.comment != each.comment for each in block):
+            place = next(i for i, each in enumerate(block) if each.kind == "category")
+            if item.comment.startswith(block[place].comment):
+                block[place] = item
+            else:
+                block.insert(place + 1, Item("comment", [INDENT + item.comment], item.category))
+        return
+    if item.role == PINNED and (own := _learned_line(ours, item)):
+        notes = (MEASURES.sub("", each.comment, 1).strip() for each in (own, item))
+        _annotate(own, "  ".join(filter(None, dict.fromkeys(notes))))
+        own.role = PINNED
         return
     if item.kind == "rule":  # it takes the place of the learned line that it was made from
         form = ours.forms.of(item.value.expression)

@@ -14,6 +14,7 @@ from .edits import LEARNED, PINNED, EditedFolder
 from .ledger import digest
 from .rule_files import Block, RuleFiles
 
+_PEOPLES = "added"  # in the ledger, for the hash of a category that no given taxonomy had
 _Rows = dict[str, list[Edge]]
 
 
@@ -34,14 +35,32 @@ class Categories:
             if given is None or (category in changed and category not in renames)
         }
         if given:
-            rows, folder.ledger.categories = _rows(given) | rows, {c: _digest(each) for c, each in _rows(given).items()}
-        elif not any(edge.parent for edges in rows.values() for edge in edges):
+            deleted = {each for each in recorded.keys() - self._old.keys() if self._old and recorded[each] != _PEOPLES}
+            rows = {category: edges for category, edges in _rows(given).items() if category not in deleted} | rows
+            folder.ledger.categories = {category: _digest(edges) for category, edges in _rows(given).items()}
+        elif all(
+            edge.category.startswith(f"{edge.parent} > ") for edges in rows.values() for edge in edges if edge.parent
+        ):
+            # A flat list, or a tree of paths, came from the labels, and grows with them.
             new_rows = {category: edges for category, edges in _rows(labels).items() if category not in rows}
             rows, folder.ledger.categories = (
                 rows | new_rows,
                 recorded | {c: _digest(each) for c, each in new_rows.items()},
             )
-        added = (category for category in folder.rules.blocks if category and category not in recorded)
+        added = sorted(
+            category
+            for category in folder.rules.blocks
+            if category and category not in recorded and category not in rows
+        )
+        for category in added if self._old else ():
+            if folder.rules.items_of(category) and (fix := did_you_mean(category, rows, "")):
+                name, block = folder.rules.blocks[category][0]
+                place = str(folder.path / name), next((item.tokens[0].line or 0 for item in block if item.tokens), 0)
+                message = f'"{category}" is not in the taxonomy'
+                raise InputError(
+                    Diagnostic("unknown-category", message, *place, fix=f"{fix} If not, add it to {TAXONOMY_FILE}.")
+                )
+        folder.ledger.categories = dict.fromkeys([*rows, *added], _PEOPLES) | folder.ledger.categories
         edges = [edge for each in rows.values() for edge in each] + [Edge(each) for each in added if each not in rows]
         known = {edge.category for edge in edges}
         edges = [edge if edge.parent in known else edge._replace(parent="") for edge in edges]
@@ -81,7 +100,7 @@ class Categories:
         folder, ledger = self._folder, self._folder.ledger
         for name, block in folder.retired.blocks.pop(old, ()):
             _move(block, name.removeprefix(f"{RETIRED_FOLDER}/"), folder.rules, old)
-        if old not in folder.rules.blocks and old not in self._old:
+        if old not in folder.rules.blocks and old not in self._old and old not in ledger.categories:
             fix = did_you_mean(old, folder.rules.blocks, "name a category that it has, or has retired")
             raise InputError(
                 Diagnostic("rename", f'"{old}" is not a category of this folder', str(folder.path), fix=fix)

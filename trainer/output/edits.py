@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.files import read_text
-from ...dsl.folder.generated import LEDGER_FILE, run_of
+from ...dsl.folder.generated import LEDGER_FILE, cue_files_of, run_of
 from ...dsl.folder.layout import RETIRED_FOLDER, rule_files
 from ...dsl.folder.settings import SETTINGS_FILE, Settings, read_settings
 from ...dsl.folder.taxonomy import TAXONOMY_FILE
@@ -46,7 +47,7 @@ def read_texts(folder: Path) -> dict[str, str]:
 class EditedFolder:
     """`additions` holds, by category, lines that put people's changes where retraining will not undo them."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, renames: Mapping[str, str] | None = None) -> None:
         self.path, self.texts = path, read_texts(path)
         self.settings = read_settings(path / SETTINGS_FILE) if SETTINGS_FILE in self.texts else Settings()
         has_ledger = LEDGER_FILE in self.texts
@@ -66,10 +67,16 @@ class EditedFolder:
                     faults += error.diagnostics
         if faults:
             raise InputError(*faults)
+        for old, new in (renames or {}).items():
+            if not (self.rules.items_of(old) or self.retired.items_of(old)):  # a person has renamed its blocks already
+                self.ledger.rules.setdefault(new, []).extend(self.ledger.rules.pop(old, []))
         for category in sorted({*self.ledger.rules, *self.rules.blocks}):
             self._sort_rules(category)
-        for category in list(self.cues.blocks):
-            self._sort_cues(category)
+        # A whole file that is missing or from another run is an accident. A block that is gone from its file is not.
+        current = sum(run_of(self.texts[name]) == self.ledger.run for name in self.cues.files)
+        are_all_there = current == cue_files_of(self.texts.get(SCORER_FILE, "")) > 0
+        for category in sorted({*self.cues.blocks, *self.ledger.cues}):
+            self._sort_cues(category, are_all_there)
 
     def items_of(self, category: str) -> list[Item]:
         return [*self.rules.items_of(category), *self.additions.get(category, ())]
@@ -97,17 +104,24 @@ class EditedFolder:
         items = self.rules.items_of(category) or self.retired.items_of(category)
         stated = {item: self.forms.of(item.value.expression) for item in items if item.kind in ("rule", "reject")}
         deleted = {form: rule for form, rule in learned.items() if form not in stated.values()}
-        deleted_terms = {term for rule in deleted.values() for term in self._positive_terms(rule.expression)}
+        deleted_terms = {
+            (term, rule.confidence) for rule in deleted.values() for term in self._positive_terms(rule.expression)
+        }
         for above, item in zip([None, *items], items, strict=False):
             if item.kind != "rule":
                 continue
             rule, has_measures = item.value, bool(MEASURES.match(item.comment))
-            if (original := learned.pop(stated[item], None)) and rule.confidence == original.confidence:
+            if (original := learned.pop(stated[item], None)) and (rule.confidence, rule.rank) == (
+                original.confidence,
+                original.rank,
+            ):
                 has_note = MEASURES.sub("", item.comment, 1) or (above and above.kind == "comment")
                 item.role = PINNED if has_note or any("#" in line for line in item.lines[:-1]) else LEARNED
             elif original or rule.confidence is None:
                 restate(item, None, None)  # a person chose this confidence, or none
-            elif has_measures or deleted_terms & self._positive_terms(rule.expression):
+            elif has_measures or any(
+                (term, rule.confidence) in deleted_terms for term in self._positive_terms(rule.expression)
+            ):
                 item.role = MEASURED
         for rule in deleted.values():
             text = expression_text(rule.expression, self.notation)
@@ -118,9 +132,10 @@ class EditedFolder:
     def _positive_terms(self, expression: Expression) -> set[str]:
         return {self.forms.of(atom) for atom, helps in atoms_of(expression) if helps}
 
-    def _sort_cues(self, category: str) -> None:
+    def _sort_cues(self, category: str, is_current: bool) -> None:
         """Move out of the generated files all that training did not write there."""
-        learned, is_current = self.ledger.cues_of(category), False
+        learned = self.ledger.cues_of(category)
+        headers = [item.comment for item in self.rules.items_of(category) if item.kind == "category"]
         for name, block in self.cues.blocks[category]:
             is_of_run = run_of(self.texts[name]) == self.ledger.run
             is_current |= is_of_run
@@ -129,8 +144,14 @@ class EditedFolder:
                     if not item.comment:
                         learned.pop(item.value.term, None)
                         continue
+                elif item.kind == "category" and not any(each.startswith(item.comment) for each in headers):
+                    if item.comment.count("#") > 1 or any(item.comment.startswith(each) for each in headers):
+                        self._add(Item("comment", [INDENT + item.comment], category))
+                    continue
                 elif item.kind in ("blank", "category") or run_of(item.lines[0]):
                     continue
+                if item.kind == "cue":
+                    learned.pop(item.value.term, None)
                 block.remove(item)
                 self._add(item)
         for term in learned if is_current else ():

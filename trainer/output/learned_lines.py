@@ -1,5 +1,6 @@
 """Puts a training's rules and cues into a folder's files, among people's lines."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -63,6 +64,20 @@ class LearnedLines:
                 self.counts[item.kind] += 1
             learned = [item.value for item in folder.rules.items_of(ids[category]) if item.role in (LEARNED, PINNED)]
             folder.ledger.rules[ids[category]] = learned
+        if self._training.learned.decision == "first-match":
+            self._rank()
+
+    def _rank(self) -> None:
+        """Number the learned rules, the most confident first. People's own ranks stay."""
+        items = [item for _, item in self._folder.rules.items() if item.role in (LEARNED, PINNED)]
+        for rank, item in enumerate(sorted(items, key=lambda item: -item.value.confidence), 1):
+            item.lines[0] = re.sub(r"^(\s*)(?:\d+:\s+)?", rf"\g<1>{10 * rank}: ", item.lines[0], count=1)
+            item.value = item.value._replace(rank=10 * rank)
+        for category, rules in self._folder.ledger.rules.items():
+            if category in self._taxonomy.number:
+                rules[:] = [
+                    item.value for item in self._folder.rules.items_of(category) if item.role in (LEARNED, PINNED)
+                ]
 
     def cue_texts(self, scope: set[int]) -> dict[str, str]:
         """The generated files, without their stamps."""

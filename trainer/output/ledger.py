@@ -2,7 +2,7 @@
 
 Each row is a kind, a key and values:
 
-    rule      CATEGORY  the canonical form  the same in unstemmed words  the confidence
+    rule      CATEGORY  the canonical form  the same in unstemmed words  the confidence  the rank, or 0
     cues      CATEGORY  weight and words, with | between cues
     category  CATEGORY  a hash of its rows in the taxonomy that training was given
     decision  the one that training chose, if it was left to choose
@@ -50,7 +50,9 @@ def parse_ledger(text: str, path: Path) -> Ledger:
             raise ValueError
         for line, (kind, key, *values) in tsv_rows(text.partition("\n")[2]):  # noqa: B007
             if kind == "rule":
-                ledger.rules.setdefault(key, []).append(Rule(_conjunction(values[1]), float(values[2])))
+                ledger.rules.setdefault(key, []).append(
+                    Rule(_conjunction(values[1]), float(values[2]), rank=int(values[3]))
+                )
             elif kind == "cues":
                 ledger.cues[key] = values[0]
                 ledger.cues_of(key)
@@ -75,7 +77,10 @@ def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
         [
             *((kind, value) for kind, value in (("decision", ledger.decision), ("scorer", ledger.scorer)) if value),
             *(("category", *pair) for pair in sorted(ledger.categories.items())),
-            *(("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}") for c, r in rules),
+            *(
+                ("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}", str(r.rank))
+                for c, r in rules
+            ),
             *(("cues", category, cell) for category, cell in sorted(ledger.cues.items()) if cell),
         ]
     )

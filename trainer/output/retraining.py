@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,10 @@ from ...dsl.files import encoded_like
 from ...dsl.folder.generated import LEDGER_FILE, stamp
 from ...dsl.folder.layout import RETIRED_FOLDER
 from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, line_of_key
-from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
 from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
-from ..corpus.documents import Document
-from ..corpus.labels import taxonomy_of_labels
+from ..corpus.document import Document
+from ..corpus.resolving import Resolver, taxonomy_of_labels
 from ..options import Options
 from ..training import Training, train
 from ..workers import Workers
@@ -26,15 +26,16 @@ from .learned_lines import LearnedLines
 from .ledger import digest, ledger_text
 from .transaction import change_files, undo_unfinished
 
-_TOP_LEVEL = ("language", "stemming", "decision")
+_TOP_LEVEL = ("language", "stemming", "synonyms", "decision")
 
 
 class Retraining:
     """`notes` gathers what a person should know of the run, and `counts` how many lines changed in each way."""
 
-    def __init__(self, path: Path, given: dict[str, Any]) -> None:
+    def __init__(self, path: Path, given: dict[str, Any], renames: Mapping[str, str] | None = None) -> None:
         undo_unfinished(path)
-        self._folder, self.notes = EditedFolder(path), list[str]()
+        self._folder, self.notes = EditedFolder(path, renames), list[str]()
+        self._renames = renames or {}
         self.counts, self.without_rules = Counter[str](), list[str]()
         self._earlier = self._earlier_options()
         self.options = self._earlier.overridden(given)
@@ -51,16 +52,24 @@ class Retraining:
         workers: Workers,
         validation: Sequence[Document] = (),
         only: Sequence[str] = (),
-        renames: Mapping[str, str] | None = None,
     ) -> Training:
         """Train, and write the folder."""
         folder = self._folder
-        categories = Categories(folder, taxonomy, taxonomy_of_labels([*documents, *validation]), renames or {})
+        known = taxonomy or (read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None)
+        documents, validation = (list(Resolver(known).resolve(each)) for each in (documents, validation))
+        if self.options.decision == "first-match" and (
+            many := next((d for d in documents if len(set(d.labels or ())) > 1), None)
+        ):
+            fix = "give each document one, or use --target binary"
+            raise InputError(
+                Diagnostic("multiclass", "this document has several labels", many.file, many.line, fix=fix)
+            )
+        categories = Categories(folder, taxonomy, taxonomy_of_labels([*documents, *validation]), self._renames)
         if categories.retired:
             self.notes.append(
                 f"Moved to {RETIRED_FOLDER}/, as they left the taxonomy: {', '.join(categories.retired)}."
             )
-        scope = self._scope(categories.taxonomy, only)
+        scope = self._scope(categories.taxonomy, [*only, *self._renames.values()] if only else ())
         guidance, own_items = folder.guidance()
         options = replace(self.options, decision=folder.settings.decision) if only else self.options
         training = train(documents, categories.taxonomy, options, workers, validation, guidance)
@@ -80,18 +89,14 @@ class Retraining:
 
     def _earlier_options(self) -> Options:
         folder, settings = self._folder, self._folder.settings
-        stated = settings.training | {"language": settings.language, "stemming": settings.stemming}
-        if settings.decision != (folder.ledger.decision or ("" if folder.ledger.run else "flat")):
-            stated["decision"] = settings.decision
-        names, key = [each.name for each in fields(Options)], "training"
+        is_chosen = settings.decision != (folder.ledger.decision or ("" if folder.ledger.run else "flat"))
         try:
-            for key in stated.keys() - names:
-                raise InputError(
-                    Diagnostic("option", f"{key} is not an option", fix=did_you_mean(key, names, "remove it"))
-                )
-            return Options(**stated)
+            return Options.of_settings(settings, settings.decision if is_chosen else None)
         except InputError as error:
-            fault, line = error.diagnostics[0], line_of_key(folder.texts[SETTINGS_FILE], key)
+            fault, line = (
+                error.diagnostics[0],
+                line_of_key(folder.texts[SETTINGS_FILE], error.diagnostics[0].message.split()[0]),
+            )
             raise InputError(
                 Diagnostic("setting", fault.message, str(folder.path / SETTINGS_FILE), line, fix=fault.fix)
             ) from None
@@ -139,7 +144,7 @@ class Retraining:
         """Comments and layout stay."""
         document: Any = tomlkit.parse(self._folder.texts.get(SETTINGS_FILE, ""))
         options = self.options.stated() | {"decision": training.learned.decision}
-        top = {"format": FORMAT} | {name: options.pop(name) for name in _TOP_LEVEL}
+        top = {"format": FORMAT} | {name: options.pop(name, None) for name in _TOP_LEVEL}
         _update(document, top | {"scorer": SCORER_FILE if training.learned.weights else None})
         document.setdefault("training", {})
         _update(document["training"], dict.fromkeys(document["training"]) | options)

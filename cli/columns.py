@@ -1,0 +1,39 @@
+"""The options that name a table's columns, for each command that reads documents."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Option
+
+_OPTIONS: dict[str, Any] = {
+    "text_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of texts.")],
+    "label_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")],
+    "id_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of ids.")],
+    "field_column": Annotated[list[str] | None, Option(metavar="NAME", help="A column that is a named field.")],
+    "target_column": Annotated[list[str] | None, Option(metavar="NAME", help="A 0/1 column for a category.")],
+    "label_separator": Annotated[str | None, Option(help="What stands between the labels in a cell.")],
+}
+
+
+def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Turns a command's keyword parameter `columns` into those options."""
+
+    @wraps(command)
+    def wrapper(**given: Any) -> None:
+        from ..trainer.corpus.tables import Columns
+
+        text, labels, identifier, fields, targets, separator = map(given.pop, _OPTIONS)
+        command(
+            **given, columns=Columns(text, labels, identifier, tuple(fields or ()), tuple(targets or ()), separator)
+        )
+
+    kept = [each for each in inspect.signature(command).parameters.values() if each.name != "columns"]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in _OPTIONS.items()
+    ]
+    vars(wrapper)["__signature__"] = inspect.Signature([*kept, *added])
+    wrapper.__annotations__ = {each.name: each.annotation for each in (*kept, *added)}
+    return wrapper

@@ -1,0 +1,115 @@
+"""From labels as people write them (ids, names, paths, several in a cell) to category ids."""
+
+import ast
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.taxonomy import Taxonomy, build_taxonomy
+from ...dsl.text.words import fold
+from ..taxonomies.shapes import path_edges, split_path
+from .document import Cell, Document, json_rows
+
+_SEPARATORS = re.compile(r"[|;\n]")
+
+
+class Resolver:
+    """A label that the taxonomy lacks comes back as it is, or as a tidied path."""
+
+    def __init__(self, taxonomy: Taxonomy | None) -> None:
+        self._taxonomy, self._resolved = taxonomy, dict[tuple[type, str], list[str]]()
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        for category, names in enumerate(zip(taxonomy.ids, taxonomy.names, strict=True) if taxonomy else ()):
+            for name in names:
+                self._by_name[_key(name)].add(category)
+        self._alone: dict[str, str] = {}  # each label that stands by itself somewhere, in its commonest spelling
+
+    def resolve(self, documents: Iterable[Document]) -> Iterator[Document]:
+        if isinstance(documents, Sequence):
+            cells = Counter(label for document in documents for label in document.labels or ()).most_common()
+            self._alone = {_key(piece): piece.strip() for cell, _ in cells[::-1] for piece in _SEPARATORS.split(cell)}
+        for document in documents:
+            for label in document.labels or ():
+                if (type(label), label) not in self._resolved:
+                    self._resolved[type(label), label] = [
+                        self._id(each, document) for each in self._split(label, document)
+                    ]
+            labels = document.labels and tuple(
+                each for label in document.labels for each in self._resolved[type(label), label]
+            )
+            yield document._replace(labels=labels)
+
+    def _split(self, label: str, document: Document) -> list[str]:
+        if not isinstance(label, Cell) or self._find(label):
+            return [str(label)]
+        if re.fullmatch(r"\[.*\]", label):
+            try:
+                return list(map(str, ast.literal_eval(label)))
+            except (ValueError, SyntaxError, TypeError, RecursionError):
+                label = label[1:-1]
+        pieces = []
+        for piece in filter(None, map(str.strip, _SEPARATORS.split(label))):
+            parts = list(filter(None, map(str.strip, piece.split(","))))
+            known = [bool(self._find(part)) or _key(part) in self._alone for part in parts]
+            if len(parts) < 2 or self._find(piece) or not any(known) or (">" in piece and not all(known)):
+                pieces.append(piece)
+            elif all(known) or self._taxonomy:
+                pieces += parts
+            else:
+                message, fix = (
+                    f'"{piece}" could be one label or {len(parts)}',
+                    "give --label-separator , or --label-separator ';'",
+                )
+                raise InputError(Diagnostic("ambiguous-label", message, document.file, document.line, fix=fix))
+        return pieces if self._taxonomy else [self._alone.get(_key(piece), piece) for piece in pieces]
+
+    def _find(self, label: str) -> set[int]:
+        taxonomy = self._taxonomy
+        if not taxonomy or label in taxonomy.number:
+            return {taxonomy.number[label]} if taxonomy else set()
+        first, *rest = (self._by_name.get(_key(name), set()) for name in split_path(label) or [label])
+        for named in rest:
+            first = {category for category in named if first & set(taxonomy.parents[category])}
+        return first
+
+    def _id(self, label: str, document: Document) -> str:
+        found = sorted(self._taxonomy.ids[each] for each in self._find(label)) if self._taxonomy else []
+        if len(found) > 1:
+            message = f'"{label}" is the name of {" and of ".join(found[:5])}'
+            raise InputError(
+                Diagnostic("ambiguous-label", message, document.file, document.line, fix="give its id or its path")
+            )
+        return found[0] if found else " > ".join(split_path(label)) or label
+
+
+def taxonomy_of_labels(documents: Sequence[Document]) -> Taxonomy:
+    """Paths give a tree, and other labels a flat list."""
+    first_use = {label: document for document in reversed(documents) for label in document.labels or ()}
+    for label, document in first_use.items():
+        if re.search(r"[\t\n\r]", label):
+            message = f"the label {label!r} holds a tab or a line break"
+            raise InputError(Diagnostic("label", message, document.file, document.line, fix="remove it"))
+    return build_taxonomy(path_edges((0, split_path(label) or [label], "") for label in sorted(first_use)), "")
+
+
+def corrected(documents: list[Document], corrections: Path) -> list[Document]:
+    """With the labels from JSON lines of `id` and `labels`, such as the report's page gives."""
+    places = defaultdict(list)
+    for place, document in enumerate(documents):
+        places[str(document.id)].append(place)
+    documents = list(documents)
+    for line, row in json_rows(corrections):
+        found, labels = places[str(row.get("id"))], row.get("labels")
+        if len(found) != 1 or not isinstance(labels, list):
+            message = f'a correction needs "labels" and the "id" of one document; {len(found)} have {row.get("id")!r}'
+            raise InputError(Diagnostic("correction", message, str(corrections), line))
+        documents[found[0]] = documents[found[0]]._replace(
+            labels=tuple(map(str, labels)), file=str(corrections), line=line
+        )
+    return documents
+
+
+def _key(name: str) -> str:
+    return " ".join(fold(name).split())

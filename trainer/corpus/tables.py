@@ -1,0 +1,133 @@
+"""Documents from a table."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.sheets import Rows, Table, column_key, find_table
+from .document import Cell, Document
+
+_TEXTS = ("text", "content", "body", "document", "abstract", "description", "message", "comment", "review", "sentence")
+_TITLES = ("title", "headline")
+_LABELS = (
+    "labels",
+    "label",
+    "categories",
+    "category",
+    "classes",
+    "class",
+    "tags",
+    "tag",
+    "topics",
+    "topic",
+    "target",
+    "subjects",
+)
+_IDS = ("id", "docid", "documentid", "key")
+_TRUTHS = {
+    "1": True,
+    "1.0": True,
+    "true": True,
+    "yes": True,
+    "0": False,
+    "0.0": False,
+    "false": False,
+    "no": False,
+    "": False,
+}
+
+
+class Columns(NamedTuple):
+    """Those that a person named. Others are found by their usual names."""
+
+    text: str | None = None
+    labels: str | None = None
+    id: str | None = None
+    fields: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    separator: str | None = None
+    """Between several labels in a cell."""
+
+
+def table_documents(rows: Rows, path: Path, columns: Columns, needs_text: bool = True) -> Iterator[Document]:
+    if rows and len(rows[0][1]) == 2 and str(rows[0][1][1]).startswith("<"):  # Annif's, which has no header
+        yield from (Document(str(line), cells[0], _uris(cells[1:]), str(path), line) for line, cells in rows)
+        return
+    texts = [column_key(columns.text)] if columns.text else (*_TEXTS, *_TITLES) if needs_text else (*_IDS, "document")
+    table = find_table(
+        rows, lambda header: set(header) & set(texts) and (sum(map(bool, header)) > 1 or _is_narrow(rows)), path
+    )
+    if table is None:
+        found = ", ".join(map(str, rows[0][1][:10])) if rows else "nothing"
+        message, fix = (
+            f"no column is named {columns.text or 'text'}; the first row has {found}",
+            "name it with --text-column",
+        )
+        raise InputError(Diagnostic("column", message, str(path), rows[0][0] if rows else 1, fix=fix))
+    find = _Finder(table, path)
+    text = find.one(columns.text, _TEXTS, "--text-column") if needs_text else None
+    label = None if columns.targets else find.one(columns.labels, _LABELS, "--label-column")
+    identifier = find.one(columns.id, _IDS if needs_text else (*_IDS, "document"), "--id-column")
+    named = {column_key(name): find.named(name) for name in columns.fields}
+    if not named and (title := find.one(None, _TITLES, "--field-column")) not in (None, text):
+        named = {"title": title}
+    targets = list(map(find.named, columns.targets))
+    if label is None and not targets:
+        others = set(range(len(table.header))) - {text, identifier, *named.values()}
+        targets = [i for i in sorted(others) if _is_target(table, i)]
+    for number, (line, cells) in enumerate(table.rows, 1):
+        content = str(cells[text]) if text is not None else ""
+        content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content
+        if targets:
+            labels = tuple(table.titles[i] for i in targets if _truth(cells[i], table.titles[i], path, line))
+        else:
+            labels = None if label is None else _labels(cells[label], columns.separator)
+        yield Document(str(number) if identifier is None else str(cells[identifier]), content, labels, str(path), line)
+
+
+class _Finder(NamedTuple):
+    table: Table
+    path: Path
+
+    def named(self, name: str) -> int:
+        if self.table.header.count(column_key(name)) != 1:
+            fix = f"the columns are {', '.join(self.table.titles)}"
+            raise InputError(Diagnostic("column", f"not exactly one column is named {name}", str(self.path), fix=fix))
+        return self.table.header.index(column_key(name))
+
+    def one(self, name: str | None, usual: tuple[str, ...], option: str) -> int | None:
+        if name or usual[0] in self.table.header:
+            return self.named(name or usual[0])
+        found = [i for i, key in enumerate(self.table.header) if key in usual]
+        if len(found) > 1:
+            message = f"the columns {' and '.join(self.table.titles[i] for i in found)} could each be the {usual[0]}"
+            raise InputError(Diagnostic("column", message, str(self.path), fix=f"choose with {option}"))
+        return found[0] if found else None
+
+
+def _is_narrow(rows: Rows) -> bool:
+    return all(sum(map(bool, cells)) == 1 for _, cells in rows)
+
+
+def _is_target(table: Table, column: int) -> bool:
+    values = {str(cells[column]).lower() for _, cells in table.rows}
+    return bool(table.titles[column]) and values != {""} and values <= _TRUTHS.keys()
+
+
+def _truth(cell: object, title: str, path: Path, line: int) -> bool:
+    if str(cell).lower() not in _TRUTHS:
+        raise InputError(Diagnostic("target", f"{title} is {cell!r}", str(path), line, fix="write 0 or 1"))
+    return _TRUTHS[str(cell).lower()]
+
+
+def _labels(cell: str | list[str], separator: str | None) -> tuple[str, ...] | None:
+    if isinstance(cell, list):
+        return tuple(cell)
+    if not cell:
+        return None
+    return tuple(filter(None, map(str.strip, cell.split(separator)))) if separator else (Cell(cell),)
+
+
+def _uris(cells: list[str]) -> tuple[str, ...]:
+    return tuple(uri.strip("<>") for cell in cells for uri in cell.split())

@@ -1,0 +1,81 @@
+"""The ways in which rows can say who is whose parent."""
+
+import re
+from collections.abc import Iterable
+
+from ...dsl.folder.taxonomy import Edge
+from ...dsl.sheets import Rows
+
+
+def split_path(text: str) -> list[str]:
+    """A `>` needs spaces around it, or letters on both sides, so that `Age >65` is one name."""
+    return list(filter(None, map(str.strip, re.split(r"\s>\s|(?<=[^\W\d])>(?=[^\W\d])", text))))
+
+
+def path_edges(paths: Iterable[tuple[int, list[str], str]]) -> list[Edge]:
+    """From a line, a path of names and perhaps an id. Without one the path is the id, so like names stay apart."""
+    paths = list(paths)
+    given = {" > ".join(names): identifier for _, names, identifier in paths if identifier}
+    edges = {}
+    for line, names, _ in paths:
+        for depth, name in enumerate(names):
+            path, above = " > ".join(names[: depth + 1]), " > ".join(names[:depth])
+            edges.setdefault(path, Edge(given.get(path, path), given.get(above, above), name, (), line))
+    return list(edges.values())
+
+
+def level_paths(rows: Rows, levels: list[int]) -> list[list[str]]:
+    """With one column a level. Empty cells to the left of a name stand for those of the row above."""
+    paths, path = [], list[str]()
+    for _, cells in rows:
+        names = [cells[level] for level in levels]
+        while names and not names[-1]:
+            names.pop()
+        first = next((i for i, name in enumerate(names) if name), 0)
+        path = [*path[:first], *filter(None, names[first:])] if names else path
+        paths.append(path if names else [])
+    return paths
+
+
+def pair_edges(rows: Rows) -> list[Edge]:
+    """From rows of a parent and its children, or of a root alone."""
+    edges = [Edge(child, cells[0], line=line) for line, cells in rows for child in cells[1:] if child]
+    children = {edge.category for edge in edges}
+    return edges + [Edge(cells[0], line=line) for line, cells in rows if cells[0] not in children]
+
+
+def code_edges(rows: list[tuple[int, str, str]]) -> list[Edge]:
+    """A code's parent is its longest prefix that is a code. `31-33` is three, and UNSPSC pads with zeros."""
+    is_padded = len({len(code) for _, code, _ in rows}) == 1
+    by_prefix = {}
+    for _, code, _ in rows:
+        if span := re.fullmatch(r"(\d{1,3})-(\d{1,3})", code):
+            by_prefix |= {str(each).zfill(len(span[1])): code for each in range(int(span[1]), int(span[2]) + 1)}
+        else:
+            by_prefix[re.sub("(?:00)+$", "", code) if is_padded else code] = code
+    edges = []
+    for line, code, name in rows:
+        above = (by_prefix.get(code[:length]) for length in range(len(code) - 1, 0, -1))
+        edges.append(Edge(code, next((each for each in above if each and each != code), ""), name, (), line))
+    return edges
+
+
+def tree_number_edges(rows: list[tuple[int, str, str, str]]) -> list[Edge]:
+    """MeSH: a descriptor is one category, under the descriptor above each of its tree numbers."""
+    by_number = {number: identifier for _, number, identifier, _ in rows}
+    edges = [
+        Edge(each, by_number.get(above := number.rpartition(".")[0], above), name, (), line)
+        for line, number, each, name in rows
+    ]
+    # A few are each other's ancestors in different trees. Of such a cycle, the deepest edge is left out.
+    parents: dict[str, set[str]] = {edge.category: set() for edge in edges}
+    kept = []
+    for _, edge in sorted(zip((number.count(".") for _, number, _, _ in rows), edges, strict=True)):
+        seen, waiting = set(), [edge.parent]
+        while waiting:
+            seen.add(category := waiting.pop())
+            waiting += parents.get(category, set()) - seen
+        if edge.category not in seen:
+            parents[edge.category].add(edge.parent)
+            kept.append(edge)
+    return kept
