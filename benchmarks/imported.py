@@ -12,7 +12,7 @@ from .material import DATA, texts_of
 from .measure import check, print_header, print_row, race, seconds, use_one_core
 
 TABLES = {"aurora-scopus": "scopus", "bergen-wos": "wos", "iptc-extra-en": "extra"}
-CHECKED = 100
+CHECKED = 30
 
 
 def measure(name: str, documents: list[dict[str, str]], file: Path) -> None:

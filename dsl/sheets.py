@@ -62,9 +62,10 @@ def read_saved_text(path: Path) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_rows(path: Path) -> Rows:
+def read_rows(path: Path, by_row: bool = False) -> Rows:
+    """A text file's rows are numbered by their first line, or with `by_row` as a spreadsheet would."""
     if suffix_of(path) not in (*WORKBOOKS, ".parquet"):
-        return split_rows(read_saved_text(path), path)
+        return split_rows(read_saved_text(path), path, by_row)
     data = io.BytesIO(read_data(path))
     reader = needs("pyarrow.parquet", "parquet") if suffix_of(path) == ".parquet" else import_module("python_calamine")
     try:
@@ -83,7 +84,7 @@ def read_rows(path: Path) -> Rows:
     return _filled(enumerate(([_text(cell) for cell in row] for row in rows), 1))
 
 
-def split_rows(text: str, path: Path) -> Rows:
+def split_rows(text: str, path: Path, by_row: bool = False) -> Rows:
     from clevercsv import Detector
 
     sample = "\n".join([line for line in text[:200_000].split("\n") if line.strip()][:_SAMPLE_LINES])
@@ -94,7 +95,7 @@ def split_rows(text: str, path: Path) -> Rows:
     try:
         for cells in reader:
             rows.append((line, [cell.strip() for cell in cells]))
-            line = reader.line_num + 1
+            line = (len(rows) if by_row else reader.line_num) + 1
     except csv.Error as error:
         if delimiter != "\t":  # where quotation marks may be plain text
             fix = 'put a cell that holds " in quotes, and double its own'

@@ -44,12 +44,12 @@ def import_table(path: Path, dialect: str, notation: str = "paper") -> Imported:
 
 
 def _rows(path: Path) -> list[tuple[int, str, str]]:
-    table = find_table(read_rows(path), {"category", "query"}.issubset, path)
+    table = find_table(read_rows(path, by_row=True), {"category", "query"}.issubset, path)
     if table is None:
         fix = "start it with the header category,query"
         raise InputError(Diagnostic("table", "this is not a table of queries", str(path), 1, fix=fix))
     category, query = map(table.header.index, ("category", "query"))
-    return [(row, " ".join(cells[category].split()), cells[query]) for row, (_, cells) in enumerate(table.rows, 2)]
+    return [(row, " ".join(cells[category].split()), cells[query]) for row, cells in table.rows]
 
 
 def _wrapped(rule: str) -> str:

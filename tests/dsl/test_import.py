@@ -49,10 +49,10 @@ def test_operators_and_unknown_fields_never_become_words(query):
 
 
 def test_a_bad_row_is_named_and_nothing_is_written_unless_skipped(taxorule, tmp_path):
-    (tmp_path / "t.csv").write_text("Category;Query\nx;oil\nx;(a AND b) W/3 c\ny;PUBYEAR > 2000\ny;AUTH(smith)\n")
+    (tmp_path / "t.csv").write_text("Category;Query\nx;oil\n\nx;(a AND b) W/3 c\ny;PUBYEAR > 2000\ny;AUTH(smith)\n")
     command = ("import", tmp_path / "t.csv", "--from", "scopus", "--out", tmp_path / "out")
     run = taxorule(*command, "--json")
-    assert (run.status, [each["line"] for each in json.loads(run.out)["findings"]]) == (1, [3, 4, 5])
+    assert (run.status, [each["line"] for each in json.loads(run.out)["findings"]]) == (1, [4, 5, 6])
     assert not (tmp_path / "out").exists()
     assert taxorule(*command, "--skip-invalid").status == 0
     assert (tmp_path / "out/t.rules").read_text() == "category x\n    # Row 2.\n    (oil)\n"

@@ -63,7 +63,7 @@ class Resolver:
                     "give --label-separator , or --label-separator ';'",
                 )
                 raise InputError(Diagnostic("ambiguous-label", message, document.file, document.line, fix=fix))
-        return pieces if self._taxonomy else [self._alone.get(_key(piece), piece) for piece in pieces]
+        return pieces if self._taxonomy else [self._alone.get(_key(piece)) or piece for piece in pieces]
 
     def _find(self, label: str) -> set[int]:
         taxonomy = self._taxonomy
