@@ -86,6 +86,14 @@ def test_a_spreadsheet_gives_the_clean_files_rules(train, tmp_path):
     assert contents(train(write(tmp_path / "c.csv", "excel.csv"))) == contents(train(clean, out="clean"))
 
 
+def test_annif_rows_under_a_title(tmp_path):
+    (tmp_path / "c.tsv").write_text("Our export\t\t\n\nOil\t<urn:a> <urn:b>\t\nGas\t<urn:b>\t\n")
+    assert [each[:3] for each in read_documents([tmp_path / "c.tsv"])] == [
+        ("1", "Oil", ("urn:a", "urn:b")),
+        ("2", "Gas", ("urn:b",)),
+    ]
+
+
 def labels_of(tmp_path, cells, taxonomy=None):
     (tmp_path / "c.csv").write_text(saved([["text", "labels"], *(["a text", cell] for cell in cells)]))
     return [each.labels for each in Resolver(taxonomy).resolve(list(read_documents([tmp_path / "c.csv"])))]
@@ -136,6 +144,8 @@ def test_paths_give_the_taxonomy_and_columns_can_be_named(train, taxorule, tmp_p
     ("name", "text", "edges"),
     [
         ("t.csv", "Our tree\n\nParent ID;ID;Name\n;a;A\na;b;B\n", {("a", ""), ("b", "a")}),
+        ("t.csv", "Level 2,Level 1\nX,A\n", {("A", ""), ("A > X", "A")}),
+        ("t.csv", "Code,Title\n11.0,A\n111.0,B\n", {("11", ""), ("111", "11")}),
         ("t.txt", "a b\na c\n", {("a", ""), ("b", "a"), ("c", "a")}),
         ("t.txt", "# v1\n1 - A, Z\n2 - A, Z > B\n", {("1", ""), ("2", "1")}),
         (

@@ -1,5 +1,6 @@
 """Documents from a table."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from ...dsl.sheets import Rows, Table, column_key, find_table
 from .document import Cell, Document
 
 _TEXTS = ("text", "content", "body", "document", "abstract", "description", "message", "comment", "review", "sentence")
+_URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
 _TITLES = ("title", "headline")
 _LABELS = (
     "labels",
@@ -51,8 +53,11 @@ class Columns(NamedTuple):
 
 
 def table_documents(rows: Rows, path: Path, columns: Columns, needs_text: bool = True) -> Iterator[Document]:
-    if rows and len(rows[0][1]) == 2 and str(rows[0][1][1]).startswith("<"):  # Annif's, which has no header
-        yield from (Document(str(line), cells[0], _uris(cells[1:]), str(path), line) for line, cells in rows)
+    uris = [i for i, (_, cells) in enumerate(rows[:20]) if len(cells) > 1 and _URIS.fullmatch(str(cells[1]))]
+    if uris and not any(column_key(str(cells[0])) in (*_TEXTS, *_IDS) for _, cells in rows[: uris[0]]):
+        # Annif's form, which has no header.
+        for number, (line, cells) in enumerate(rows[uris[0] :], 1):
+            yield Document(str(number), cells[0], _uris(cells[1:2]), str(path), line)
         return
     texts = [column_key(columns.text)] if columns.text else (*_TEXTS, *_TITLES) if needs_text else (*_IDS, "document")
     table = find_table(

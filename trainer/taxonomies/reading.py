@@ -64,7 +64,8 @@ def _is_header(header: list[str]) -> bool:
 
 def _table_edges(table: Table, language: str) -> list[Edge]:
     header, _, rows = table
-    parent, levels = _matching(header, _PARENT), sorted(_matching(header, _LEVEL))
+    parent, levels = _matching(header, _PARENT), _matching(header, _LEVEL)
+    levels.sort(key=lambda i: int("".join(re.findall(r"\d+", header[i])[:1]) or 0))
     identifier = [i for i in _matching(header, _ID) if i not in parent]
 
     def column(places: list[int]) -> list[str]:
@@ -112,6 +113,8 @@ def _table_edges(table: Table, language: str) -> list[Edge]:
             ]
         return path_edges(zip(lines, paths, column([i for i in identifier if i not in levels]), strict=True))
     if header[identifier[0]].endswith("code"):
+        if all(each.endswith(".0") for each in ids if each):  # numbers, as a data frame saves them
+            ids = [each.removesuffix(".0") for each in ids]
         return code_edges([row for row in zip(lines, ids, names, strict=True) if row[1]])
     return [Edge(each.strip("<>"), "", name, (), line) for line, each, name in zip(lines, ids, names, strict=True)]
 
