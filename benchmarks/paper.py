@@ -17,11 +17,13 @@ from sklearn.svm import LinearSVC
 from taxorule.dsl.folder.taxonomy import read_taxonomy
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.learners.boollear import Search
-from taxorule.trainer.methods.boollear import problem_of, search_category
+from taxorule.trainer.matrix.rows import term_finder
+from taxorule.trainer.matrix.stream import read_stream
+from taxorule.trainer.methods.boollear import search_category, searchers_of
 from taxorule.trainer.methods.sample import Sample
 from taxorule.trainer.options import Options
-from taxorule.trainer.training import read_sample
-from taxorule.trainer.workers import Workers
+from taxorule.trainer.running.workers import Workers
+from taxorule.trainer.training import plain_sample
 
 from .material import DATA, split
 from .measure import print_header, print_row
@@ -49,7 +51,7 @@ def solve(sample: Sample, counts: csr_matrix, line: list[int], rng: np.random.Ge
     held_out = [np.r_[positives[i * n : (i + 1) * n], negatives[i * 10 * n : (i + 1) * 10 * n]] for i in (0, 1)]
     training = np.setdiff1d(np.arange(len(sample)), held_out)
     fitted, columns = sample.take(training), [truth]
-    problem, by_term = problem_of(fitted)(), counts.tocsc()
+    problem, by_term = searchers_of(fitted)(), counts.tocsc()
     for category in line:
         fires = np.zeros(len(sample), bool)
         for rule in search_category(problem, fitted, category, Search()):
@@ -67,12 +69,22 @@ def f1(problems: list[tuple[np.ndarray, np.ndarray]]) -> list[float]:
     return [2 * both.sum() / total.sum(), np.mean(2 * both / total)]
 
 
+def term_counts(texts: list, sample: Sample) -> csr_matrix:
+    """The matrix keeps weights and not counts, so the sample's terms are found again."""
+    stream = read_stream([texts], Options().analysis, Workers())
+    number = {form: i for i, form in enumerate(stream.forms)}
+    vocabulary, forms = sample.terms.vocabulary, np.array([number[form] for form in sample.terms.forms], np.int32)
+    spellings = vocabulary.spellings._replace(items=forms[vocabulary.spellings.items])
+    hits = term_finder(stream, vocabulary._replace(spellings=spellings))(0, len(texts))
+    return csr_matrix((hits.counts.astype(float), hits.terms, hits.starts))
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     documents = list(read_documents([split("medline-mesh", "train"), split("medline-mesh", "test")]))
     taxonomy = read_taxonomy(DATA / "corpora/medline-mesh/taxonomy.tsv")
-    sample = read_sample(documents, taxonomy, Options(method="boollear"), Workers())
-    counts = csr_matrix((sample.hits.counts.astype(float), sample.hits.terms, sample.hits.starts))
+    sample = plain_sample(documents, taxonomy, Options(method="boollear"), Workers())
+    counts = term_counts([each.content for each in documents], sample)
     print_header("positives", "method", "micro-F1", "macro-F1")
     for size in (50, 500):
         figures = defaultdict(list)

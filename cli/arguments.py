@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 Rules = Annotated[Path, Argument(metavar="RULES", help="A rule folder, a .rules file or a bundle.")]
 RuleFiles = Annotated[Path, Argument(metavar="RULES", help="A rule folder or a .rules file.")]
@@ -13,3 +13,12 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MinScore = Annotated[float, Option(min=0, max=1, help="Drop tags that score lower.")]
 MostSpecific = Annotated[bool, Option("--most-specific", help="Drop the ancestors of other tags.")]
 WithReasons = Annotated[bool, Option("--reasons", help="Say why each tag was given.")]
+Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one a core.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+
+
+def check_out(out: Path | None, suffixes: tuple[str, ...], inputs: list[Path]) -> None:
+    if out and out.suffix.lower() not in suffixes:
+        raise BadParameter(f"--out names a {' or '.join(suffixes)} file")
+    if out and out.exists() and any(each.exists() and each.samefile(out) for each in inputs):
+        raise BadParameter("--out would replace an input")

@@ -1,23 +1,45 @@
 """taxorule eval"""
 
-from typing import Any
+from pathlib import Path
+from typing import Annotated, Any
 
-from .arguments import AsJson, Corpora, Rules
+from typer import Option
+
+from .arguments import AsJson, Corpora, Jobs, Rules, check_out
 from .columns import with_column_options
 from .output import print_json, print_table, say
+from .workers import workers_for
 
 _AVERAGES = [f"{kind}_{measure}" for kind in ("micro", "macro") for measure in ("precision", "recall", "f1")]
 _BY_CATEGORY = ["category", "true", "tagged", "precision", "recall", "f1", "name"]
 
 
 @with_column_options
-def command(rules: Rules, corpora: Corpora, as_json: AsJson = False, *, columns: Any) -> None:
+def command(
+    rules: Rules,
+    corpora: Corpora,
+    as_json: AsJson = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Also write each category's figures as .parquet.")] = None,
+    jobs: Jobs = None,
+    *,
+    columns: Any,
+) -> None:
     """Measure precision, recall and F1: overall, by level and by category."""
     from ..dsl import Tagger
+    from ..dsl.extras import needs
+    from ..dsl.files import replacing
     from ..trainer.assessment import assess
     from ..trainer.corpus.documents import read_documents
+    from ..trainer.results.parquet import write_rows
 
-    result = assess(Tagger.load(rules), read_documents(corpora, columns))
+    check_out(out, (".parquet",), [rules, *corpora])
+    if out:
+        needs("pyarrow", "parquet")
+    with workers_for(jobs, None) as workers:
+        result = assess(Tagger.load(rules), read_documents(corpora, columns), workers)
+    if out:
+        with replacing(out) as file:
+            write_rows(result["categories"], file)
     if unknown := result["unknown_labels"]:
         say(f"{len(unknown)} labels are not in the rule set and count as misses, such as {unknown[0]!r}.")
     if as_json:

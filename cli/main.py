@@ -55,6 +55,7 @@ for module in (
 
 def main() -> None:
     gc.set_threshold(50_000)  # parsing and training make millions of small objects, and hardly any cycles
+    sys.setswitchinterval(0.0002)  # a thread that comes back from a kernel waits this long for the GIL
     try:
         app()
     except OSError as error:

@@ -1,8 +1,7 @@
 """Results go to standard output; progress and messages to standard error."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -31,28 +30,3 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     aligns = [str.ljust if isinstance(cell, str) else str.rjust for cell in (rows or [header])[0]]
     for row in cells:
         print("  ".join(align(cell, width) for align, cell, width in zip(aligns, row, widths, strict=True)).rstrip())
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[str, float], None]]:
-    """Gives a function that takes a stage's name and the share that is done. A log gets a line a stage."""
-    stages: dict[str, Any] = {}
-    if not sys.stderr.isatty():
-
-        def log(stage: str, _done: float) -> None:
-            if stage not in stages:
-                stages[stage] = say(f"{stage}...")
-
-        yield log
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bars:
-
-        def show(stage: str, done: float) -> None:
-            if stage not in stages:
-                stages[stage] = bars.add_task(stage, total=1)
-            bars.update(stages[stage], completed=done)
-
-        yield show

@@ -1,14 +1,15 @@
 """taxorule tag"""
 
+import sys
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Annotated, Any
 
-from .arguments import Documents, MinScore, MostSpecific, Rules, WithReasons
+from typer import Option
+
+from .arguments import Documents, Jobs, MinScore, MostSpecific, Rules, Scheduler, WithReasons, check_out
 from .columns import with_column_options
-from .output import print_json_lines
-
-if TYPE_CHECKING:
-    from ..dsl import Tag
+from .workers import workers_for
 
 
 @with_column_options
@@ -18,28 +19,31 @@ def command(
     min_score: MinScore = 0.0,
     most_specific: MostSpecific = False,
     reasons: WithReasons = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write this .jsonl or .parquet file instead.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     *,
     columns: Any,
 ) -> None:
     """Print a JSON line of tags for each document, in input order."""
     from ..dsl import Tagger
+    from ..dsl.engine.decide import Selection
+    from ..dsl.files import replacing
     from ..trainer.corpus.document import batches
     from ..trainer.corpus.documents import read_documents
+    from ..trainer.results.batches import Request
+    from ..trainer.results.lines import JsonLines
+    from ..trainer.results.parquet import Parquet
 
-    tagger = Tagger.load(rules)
-    for batch in batches(read_documents([documents], columns)):
-        texts = [document.content for document in batch]
-        results = tagger.tag_batch(texts, min_score=min_score, most_specific=most_specific, reasons=reasons)
-        print_json_lines(
-            {"id": document.id, "tags": list(map(tag_json, tags))}
-            for document, tags in zip(batch, results, strict=True)
-        )
-
-
-def tag_json(tag: "Tag") -> dict[str, Any]:
-    category, score, reasons = tag
-    if reasons is None:
-        return {"category": category, "score": score}
-    from ..dsl.reasons import plain
-
-    return {"category": category, "score": score, "reasons": plain(reasons)}
+    check_out(out, (".jsonl", ".parquet"), [documents, rules])
+    kind: Any = Parquet if out and out.suffix.lower() == ".parquet" else JsonLines
+    form = kind(Request(Tagger.load(rules), Selection(float(min_score), most_specific), reasons))
+    pairs = (
+        ([d.id for d in batch], [d.content for d in batch]) for batch in batches(read_documents([documents], columns))
+    )
+    with (
+        workers_for(jobs, scheduler) as workers,
+        replacing(out) if out else nullcontext(sys.stdout.buffer) as file,
+        form.writer(file) as write,
+    ):
+        workers.stream(kind.encode, [form], pairs, write)

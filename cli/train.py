@@ -1,14 +1,17 @@
 """taxorule train"""
 
 import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import BadParameter, Context, Option
 
-from .arguments import Corpora
+from .arguments import Corpora, Jobs, Scheduler
 from .columns import with_column_options
-from .output import progress, say
+from .output import say
+from .progress import progress
+from .workers import workers_for
 
 if TYPE_CHECKING:
     from ..trainer.corpus.document import Document
@@ -36,7 +39,8 @@ def command(
     language: Annotated[str | None, Option(help="english (default), another Snowball language, or chinese.")] = None,
     stemming: Annotated[bool | None, Option(help="Whether words match by their stems. On by default.")] = None,
     decision: Annotated[str | None, Option(help="flat, top-down, single or first-match.")] = None,
-    jobs: Annotated[int | None, Option(min=1, help="Threads; by default one a core.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     only: Annotated[list[str] | None, Option(metavar="CATEGORY", help="Change only this subtree.")] = None,
     rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Carry a category's rules over.")] = None,
     corrections: Annotated[Path | None, Option(metavar="FILE", help="New labels, from the report's page.")] = None,
@@ -65,6 +69,7 @@ def command(
     max_tries_in: Annotated[int | None, Option(help="Give up after so many qualifiers bring no gain (150).")] = None,
     min_supports: Annotated[int | None, Option(help="The fewest positives of a rule (3; stacked 2).")] = None,
     max_candidates: Annotated[int | None, Option(help="The most candidate terms for a rule (500).")] = None,
+    max_rules: Annotated[int | None, Option(help="The most learned rules of a category (1000).")] = None,
     *,
     columns: Any,
 ) -> None:
@@ -73,12 +78,11 @@ def command(
     Options that are not given come from the folder.
     """
     from ..dsl.errors import InputError
-    from ..trainer.corpus.document import Bag
     from ..trainer.corpus.documents import parsed_documents, read_documents
     from ..trainer.corpus.resolving import corrected
+    from ..trainer.corpus.spooled import Corpus
     from ..trainer.output.retraining import Retraining
     from ..trainer.taxonomies.reading import read_any_taxonomy
-    from ..trainer.workers import Workers, usable_cores
 
     given = _given_options(context.params)
     if bool(pairs) != bool(terms):
@@ -92,27 +96,30 @@ def command(
         if error.diagnostics[0].code != "option":
             raise
         raise BadParameter(f"{error.diagnostics[0].message}; {error.diagnostics[0].fix}") from None
-    if pairs and terms:
-        documents, given["phrases"] = parsed_documents(corpora[0], pairs, terms, columns)
-    else:
-        documents = list(read_documents(corpora, columns))
-    if any(isinstance(document.content, Bag) for document in documents):
-        retraining.options = retraining.options.overridden(given | {"longest_phrase": 1})
     if validation and retraining.options.method == "boollear":
         raise BadParameter("boollear has no scorer to fit on --validation")
     categories = read_any_taxonomy(taxonomy, retraining.options.language) if taxonomy else None
-    documents = _labelled(corrected(documents, corrections) if corrections else documents, corpora[0])
-    held_out = _labelled(list(read_documents([validation], columns)), validation) if validation else []
-    with progress() as report:
-        workers = Workers(jobs or usable_cores(), report)
-        training = retraining.run(documents, categories, workers, held_out, only or ())
+    with progress() as report, workers_for(jobs, scheduler, report) as workers:
+        if pairs and terms:
+            documents, given["phrases"] = parsed_documents(corpora[0], pairs, terms, columns)
+        else:
+            documents = read_documents(corpora, columns)
+        report("Reading documents", 0)
+        corpus = Corpus(
+            _labelled(corrected(documents, corrections) if corrections else documents, corpora[0]),
+            _labelled(read_documents([validation], columns), validation) if validation else (),
+        )
+        report("Reading documents", 1)
+        if corpus.has_bags:
+            retraining.options = retraining.options.overridden(given | {"longest_phrase": 1})
+        training = retraining.run(corpus, categories, workers, only or ())
     _summarise(training, retraining, out)
 
 
 def _given_options(given: dict[str, Any]) -> dict[str, Any]:
     from dataclasses import fields
 
-    from ..dsl.sheets import read_saved_text
+    from ..dsl.saved import read_saved_text
     from ..trainer.options import DIALS, STEPS, Options
 
     options: dict[str, Any] = (
@@ -130,17 +137,22 @@ def _given_options(given: dict[str, Any]) -> dict[str, Any]:
     return options
 
 
-def _labelled(documents: "list[Document]", path: Path) -> "list[Document]":
+def _labelled(documents: "Iterable[Document]", path: Path) -> "Iterator[Document]":
     from ..dsl.errors import Diagnostic, InputError
 
-    labelled = [document for document in documents if document.labels is not None]
+    labelled = unlabelled = 0
+    for document in documents:
+        if document.labels is None:
+            unlabelled += 1
+        else:
+            labelled += 1
+            yield document
     if not labelled:
         raise InputError(
             Diagnostic("no-labels", 'no document has "labels"', str(path), fix="for a table, try --label-column")
         )
-    if len(labelled) < len(documents):
-        say(f'Left out {len(documents) - len(labelled):,} documents that have no "labels".')
-    return labelled
+    if unlabelled:
+        say(f'Left out {unlabelled:,} documents that have no "labels".')
 
 
 def _summarise(training: "Training", retraining: "Retraining", out: Path) -> None:

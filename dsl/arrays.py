@@ -69,6 +69,14 @@ def transposed(lists: Lists, count: int) -> Lists:
     return Lists(starts, row_of_each(lists.starts)[order])
 
 
+def appended(array: Array, used: int, more: Array) -> Array:
+    """The array, or a longer copy of it, with `more` after its first `used` items."""
+    if used + len(more) > len(array):
+        array = np.concatenate([array[:used], np.zeros(used + len(more), array.dtype)])
+    array[used : used + len(more)] = more
+    return array
+
+
 def read_only(table: Any) -> Any:
     """Freeze the arrays of a table, so that compiled and memory-mapped ones share their kernels."""
     if isinstance(table, np.ndarray):

@@ -5,7 +5,7 @@ from operator import is_not
 
 import numpy as np
 
-from .arrays import Array, Lists, lists_of
+from .arrays import Array, Lists, appended, lists_of
 from .engine.match import Symbols
 from .model import Model
 from .text.patterns import Patterns, has_cased
@@ -42,16 +42,9 @@ class Vocabulary:
         (stems, patterns), (new_stems, new) = self.symbols, self._lexicon.symbols(words)
         if new:
             used = int(patterns.starts[self._words])
-            starts = _appended(patterns.starts, self._words + 1, new.starts[1:] + used)
-            patterns = Lists(starts, _appended(patterns.items, used, new.items))
-        stems = _appended(stems, self._words, new_stems)
+            starts = appended(patterns.starts, self._words + 1, new.starts[1:] + used)
+            patterns = Lists(starts, appended(patterns.items, used, new.items))
+        stems = appended(stems, self._words, new_stems)
         if any(map(is_not, (stems, *patterns), (self.symbols.stem, *self.symbols.patterns))):
             self.symbols = Symbols(stems, patterns)
         self._words += len(words)
-
-
-def _appended(array: Array, used: int, more: Array) -> Array:
-    if used + len(more) > len(array):
-        array = np.concatenate([array[:used], np.zeros(used + len(more), array.dtype)])
-    array[used : used + len(more)] = more
-    return array

@@ -1,6 +1,6 @@
 """Runs loose expressions through the engine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def probe(expressions: Sequence[Expression], analysis: Analysis) -> Tagger:
     return Tagger(compile_rule_set(RuleSet(settings, flat_taxonomy(block.category for block in blocks), blocks)))
 
 
-def matching_documents(expressions: Sequence[Expression], texts: Sequence[Content], analysis: Analysis) -> list[Array]:
+def matching_documents(expressions: Sequence[Expression], texts: Iterable[Content], analysis: Analysis) -> list[Array]:
     """For each expression, the sorted numbers of the documents on which it fires."""
     if not expressions:
         return []

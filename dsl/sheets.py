@@ -1,25 +1,39 @@
-"""Reads tables as people save them: CSV, TSV, xlsx and Parquet, gzipped or not."""
+"""Reads tables as people save them: CSV, TSV, xlsx and Parquet."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
-from collections.abc import Callable, Iterable
-from importlib import import_module
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .errors import Diagnostic, InputError
-from .files import unreadable
-from .folder.tsv import tsv_rows
+from .extras import needs
+from .folder.tsv import tsv_cells
+from .saved import read_data, saved_lines, suffix_of, unzipped
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
-Rows = list[tuple[int, list[Any]]]
-"""Rows that are not empty, each with its line or row number. A cell is text, or in Parquet perhaps a list."""
+Row = tuple[int, list[Any]]
+"""One that is not empty, with its line or row number. A cell is text, or in Parquet perhaps a list."""
 
-_SAMPLE_LINES, _TITLE_ROWS = 60, 20
+_SAMPLE_LINES, _SAMPLE_CHARACTERS, _TITLE_ROWS = 60, 200_000, 20
+_LONGEST_CELL = 64 << 20
+_PARQUET_ROWS = 1000
+
+
+class Rows:
+    """They are read afresh for each pass, so that no table need fit in memory."""
+
+    def __init__(self, read: Callable[[], Iterable[Row]]) -> None:
+        self._read = read
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._read())
 
 
 class Table(NamedTuple):
@@ -27,107 +41,100 @@ class Table(NamedTuple):
     """As `column_key` gives them."""
     titles: list[str]
     """As they are written."""
-    rows: Rows
+    rows: Iterable[Row]
 
 
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def needs(module: str, extra: str) -> Any:
-    try:
-        return import_module(module)
-    except ImportError:
-        raise InputError(Diagnostic("extra", f"this needs {module}", fix=f"pip install 'taxorule[{extra}]'")) from None
-
-
-def read_data(path: Path) -> bytes:
-    try:
-        data = path.read_bytes()
-        return gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(Diagnostic("gzip", f"this file is damaged or cut short: {error}", str(path))) from None
-    except OSError as error:
-        raise unreadable(path, error) from None
-
-
-def read_saved_text(path: Path) -> str:
-    """What a byte order mark announces, UTF-8, or Windows-1252; with line feeds for line ends."""
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(read_data(path) or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        message = "this is not text, or is UTF-16 without a byte order mark"
-        raise InputError(Diagnostic("encoding", message, str(path), fix="save it as UTF-8"))
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_rows(path: Path, by_row: bool = False) -> Rows:
+def read_rows(path: Path, by_row: bool = False) -> Iterable[Row]:
     """A text file's rows are numbered by their first line, or with `by_row` as a spreadsheet would."""
-    if suffix_of(path) not in (*WORKBOOKS, ".parquet"):
-        return split_rows(read_saved_text(path), path, by_row)
-    data = io.BytesIO(read_data(path))
-    reader = needs("pyarrow.parquet", "parquet") if suffix_of(path) == ".parquet" else import_module("python_calamine")
-    try:
-        if suffix_of(path) == ".parquet":
-            table = reader.read_table(data)
-            rows = [table.column_names, *zip(*(column.to_pylist() for column in table.columns), strict=True)]
-        else:
-            book = reader.CalamineWorkbook.from_filelike(data)
-            sheets = (
-                book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-                for name in book.sheet_names
-            )
-            rows = max(sheets, key=lambda sheet: sum(map(any, sheet)))  # not a sheet of notes
-    except Exception as error:
-        raise InputError(Diagnostic("table", f"this file cannot be read: {error}", str(path))) from None
-    return _filled(enumerate(([_text(cell) for cell in row] for row in rows), 1))
-
-
-def split_rows(text: str, path: Path, by_row: bool = False) -> Rows:
+    if suffix_of(path) == ".parquet":
+        return Rows(lambda: _filled(_parquet_rows(path)))
+    if suffix_of(path) in WORKBOOKS:
+        return list(_filled(_workbook_rows(path)))
     from clevercsv import Detector
 
-    sample = "\n".join([line for line in text[:200_000].split("\n") if line.strip()][:_SAMPLE_LINES])
+    sample = "".join(islice(filter(str.strip, saved_lines(path)), _SAMPLE_LINES))[:_SAMPLE_CHARACTERS].removesuffix(
+        "\n"
+    )
     dialect = Detector().detect(sample, delimiters=list(",;\t|")) if sample else None
     delimiter = (dialect and dialect.delimiter) or "\t"
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    reader, rows, line = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=True), [], 1
+    rows = Rows(lambda: _filled(_quoted_rows(path, delimiter, by_row)))
+    try:
+        deque(rows if delimiter == "\t" else (), maxlen=0)
+    except InputError:  # between tabs, quotation marks may be plain text
+        return Rows(lambda: _filled(enumerate(map(tsv_cells, saved_lines(path)), 1)))
+    return rows
+
+
+def _quoted_rows(path: Path, delimiter: str, by_row: bool) -> Iterator[Row]:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    reader, line = csv.reader(saved_lines(path), delimiter=delimiter, strict=True, skipinitialspace=True), 1
     try:
         for cells in reader:
-            rows.append((line, [cell.strip() for cell in cells]))
-            line = (len(rows) if by_row else reader.line_num) + 1
+            yield line, [cell.strip() for cell in cells]
+            line = (line if by_row else reader.line_num) + 1
     except csv.Error as error:
-        if delimiter != "\t":  # where quotation marks may be plain text
-            fix = 'put a cell that holds " in quotes, and double its own'
-            raise InputError(
-                Diagnostic("table", f"this row's quotes are wrong: {error}", str(path), line, fix=fix)
-            ) from None
-        rows = list(tsv_rows(text))
-    return _filled(rows)
+        fix = 'put a cell that holds " in quotes, and double its own'
+        raise InputError(
+            Diagnostic("table", f"this row's quotes are wrong: {error}", str(path), line, fix=fix)
+        ) from None
 
 
-def find_table(rows: Rows, is_header: Callable[[list[str]], object], path: Path) -> Table | None:
+def _workbook_rows(path: Path) -> Iterator[Row]:
+    from python_calamine import CalamineWorkbook
+
+    data = io.BytesIO(read_data(path))
+    with _reading(path):
+        book = CalamineWorkbook.from_filelike(data)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        )
+        rows = max(sheets, key=lambda sheet: sum(map(any, sheet)))  # not a sheet of notes
+    return enumerate((list(map(_text, row)) for row in rows), 1)
+
+
+def _parquet_rows(path: Path) -> Iterator[Row]:
+    parquet = needs("pyarrow.parquet", "parquet")
+    with unzipped(path, str(path)) as file, _reading(path):
+        table, number = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False), 2
+        yield 1, list(map(_text, table.schema_arrow.names))
+        for batch in table.iter_batches(_PARQUET_ROWS, use_threads=False):
+            columns = (map(_text, column.to_pylist()) for column in batch.columns)
+            yield from enumerate(map(list, zip(*columns, strict=True)), number)
+            number += len(batch)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise InputError(Diagnostic("table", f"this file cannot be read: {error}", str(path))) from None
+
+
+def find_table(rows: Iterable[Row], is_header: Callable[[list[str]], object], path: Path) -> Table | None:
     """The table under the first row that passes as its header. What is above is a title."""
-    for place, (_, titles) in enumerate(rows[:_TITLE_ROWS]):
+    for place, (_, titles) in enumerate(islice(rows, _TITLE_ROWS)):
         if is_header(header := [column_key(str(cell)) for cell in titles]):
-            body = [row for row in rows[place + 1 :] if row[1] != titles]
-            for line, cells in body:
-                if any(cells[len(header) :]):
-                    fix = "put a cell that holds the separator in quotes"
-                    raise InputError(
-                        Diagnostic("table", "this row has more cells than the header", str(path), line, fix=fix)
-                    )
-                cells += [""] * (len(header) - len(cells))
-            return Table(header, list(map(str, titles)), body)
+            return Table(header, list(map(str, titles)), Rows(partial(_body, rows, place + 1, titles, path)))
     return None
+
+
+def _body(rows: Iterable[Row], first: int, titles: list[Any], path: Path) -> Iterator[Row]:
+    for line, cells in islice(rows, first, None):
+        if any(cells[len(titles) :]):
+            fix = "put a cell that holds the separator in quotes"
+            raise InputError(Diagnostic("table", "this row has more cells than the header", str(path), line, fix=fix))
+        if cells != titles:
+            yield line, cells + [""] * (len(titles) - len(cells))
 
 
 def column_key(title: str) -> str:
     return re.sub(r"[\W_]+", "", title.casefold())
 
 
-def _filled(rows: Iterable[tuple[int, list[Any]]]) -> Rows:
-    return [(line, cells) for line, cells in rows if any(cells)]
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(row[1]))
 
 
 def _text(cell: Any) -> Any:

@@ -1,7 +1,7 @@
 """The Python interface to the engine."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import pairwise, repeat
+from itertools import islice, pairwise, repeat
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -19,6 +19,8 @@ from .workspace import Trace, Workspace
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
+
+_TEXTS_AT_A_TIME = 4096
 
 
 class Tag(NamedTuple):
@@ -101,7 +103,9 @@ class Tagger:
         """The engine's own arrays, for one slice of the documents after another. `tell` asks for the trace."""
         if isinstance(texts, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
-        return (self.run(part, selection, tell) for part in encode(texts if isinstance(texts, list) else list(texts)))
+        rest = iter(texts)
+        lists = [texts] if isinstance(texts, list) else iter(lambda: list(islice(rest, _TEXTS_AT_A_TIME)), [])
+        return (self.run(part, selection, tell) for each in lists for part in encode(each))
 
     def run(self, texts: Texts, selection: Selection, tell: bool) -> tuple[Tags, Trace | None]:
         """The same for one slice."""

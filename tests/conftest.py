@@ -14,6 +14,13 @@ class Run(NamedTuple):
     err: str
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TAXORULE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def taxorule(monkeypatch, capfd):
     """Runs the command line in this process. An exception that escapes would be a user's traceback."""

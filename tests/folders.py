@@ -3,6 +3,12 @@
 import json
 import random
 
+from taxorule.dsl.folder.taxonomy import flat_taxonomy
+from taxorule.trainer.corpus.document import Document
+from taxorule.trainer.options import Options
+from taxorule.trainer.running.workers import Workers
+from taxorule.trainer.training import plain_sample
+
 FINANCE = (
     "id\tparent\tname\nfin\t\tFinance\nlaw\t\tLaw\nrates\tfin\tRates\ntax\tfin\tTax\ntax\tlaw\tTax\nvat\ttax\tVAT\n"
 )
@@ -36,6 +42,10 @@ def news(count, seed=0):
         words = rng.sample(TOPICS[topic][1], rng.randint(1, 2)) + rng.sample(FILLER, 6)
         rng.shuffle(words)
         yield {"id": f"{seed}-{i}", "text": " ".join(words), "labels": [topic]}
+
+
+def sample_of(texts, jobs=3, **options):
+    return plain_sample((Document(0, text, ()) for text in texts), flat_taxonomy([]), Options(**options), Workers(jobs))
 
 
 def write_lines(path, rows):

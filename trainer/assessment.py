@@ -10,29 +10,49 @@ from ..dsl import Tagger
 from ..dsl.arrays import Array, Lists, lists_of
 from ..dsl.engine.decide import Selection
 from ..dsl.errors import Diagnostic, InputError
+from ..dsl.text.texts import Content
 from .corpus.document import Document, batches
+from .corpus.labels import with_ancestors
 from .corpus.resolving import Resolver
-from .evaluation import Measures, Outcomes, are_true, count_outcomes
+from .evaluation import Measures, Outcomes, are_true
+from .results.batches import Request, tag_columns
+from .running.workers import Workers
 
 _CALIBRATION_BINS = 10
 
 
-def assess(tagger: Tagger, documents: Iterable[Document]) -> dict[str, Any]:
+def assess(tagger: Tagger, documents: Iterable[Document], workers: Workers | None = None) -> dict[str, Any]:
     """True and given tags both count with their ancestors. A label that the rule set lacks is a miss."""
-    taxonomy, count = tagger.model.taxonomy, len(tagger.categories)
-    outcomes, unknown = Outcomes(*np.zeros((3, count), np.int64)), Counter[str]()
+    taxonomy, resolver = tagger.model.taxonomy, Resolver(tagger.model.taxonomy)
+    outcomes, unknown = Outcomes(*np.zeros((3, len(taxonomy.ids)), np.int64)), Counter[str]()
     excess, seen = np.zeros(_CALIBRATION_BINS), 0
-    for batch in batches(document for document in Resolver(taxonomy).resolve(documents) if document.labels is not None):
-        labels = [set(document.labels or ()) for document in batch]
-        unknown.update(label for each in labels for label in each if label not in taxonomy.number)
-        known = ([taxonomy.number[label] for label in each if label in taxonomy.number] for each in labels)
-        rows = (sorted(taxonomy.with_ancestors(each)) for each in known)
-        for tags, _ in tagger.slices([document.content for document in batch], Selection(by_score=False)):
-            tagged, true = Lists(tags.starts, tags.categories), lists_of([next(rows) for _ in tags.starts[1:]])
-            outcomes = outcomes.plus(count_outcomes(tagged, true, count))
-            bins = np.minimum(tags.scores * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
-            excess += np.bincount(bins, tags.scores - are_true(tagged, true), _CALIBRATION_BINS)
+    parents = lists_of(taxonomy.parents)
+
+    def numbered(batch: list[Document]) -> tuple[list[Content], Lists]:
+        nonlocal seen
         seen += len(batch)
+        labels = [{each for label in d.labels or () for each in resolver.ids_of(label, d)} for d in batch]
+        unknown.update(label for each in labels for label in each if label not in taxonomy.number)
+        known = [[taxonomy.number[label] for label in each if label in taxonomy.number] for each in labels]
+        return [document.content for document in batch], lists_of(known)
+
+    def judge(batch: tuple[list[Content], Lists]) -> tuple[list[Array], Array]:
+        tags, true = (
+            tag_columns(Request(tagger, Selection(by_score=False)), batch[0]),
+            with_ancestors(batch[1], parents),
+        )
+        is_true = are_true(Lists(tags.starts, tags.categories), true)
+        bins = np.minimum(tags.scores * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
+        categories = [true.items, tags.categories, tags.categories[is_true]]
+        return categories, np.bincount(bins, tags.scores - is_true, _CALIBRATION_BINS)
+
+    def add(judged: tuple[list[Array], Array]) -> None:
+        for counts, categories in zip(outcomes, judged[0], strict=True):
+            np.add.at(counts, categories, 1)
+        excess[:] += judged[1]
+
+    labelled = (document for document in documents if document.labels is not None)
+    (workers or Workers()).stream(judge, (), map(numbered, batches(labelled)), add)
     if not seen:
         raise InputError(Diagnostic("no-labels", 'no document has "labels"', fix="give a labelled corpus"))
     missed = sorted(unknown)

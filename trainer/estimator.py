@@ -18,11 +18,12 @@ from ..dsl.loading import load_rule_set
 from ..dsl.text.texts import Content
 from .corpus.document import Document
 from .corpus.resolving import Resolver
+from .corpus.spooled import Corpus
 from .output.edits import read_texts
 from .output.retraining import Retraining
 from .output.transaction import change_files
+from .running.workers import Workers, usable_cores
 from .taxonomies.reading import read_any_taxonomy
-from .workers import Workers, usable_cores
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -68,7 +69,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         }
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "rules")
-            Retraining(folder, given).run(documents, taxonomy, Workers(self.jobs or usable_cores()))
+            Retraining(folder, given).run(Corpus(documents), taxonomy, Workers(self.jobs or usable_cores()))
             self.files_, rule_set = read_texts(folder), load_rule_set(folder)
         self.tagger_ = Tagger(compile_rule_set(rule_set))
         if rule_set.weights:

@@ -21,9 +21,6 @@ class Outcomes(NamedTuple):
     tagged: Array
     both: Array
 
-    def plus(self, other: "Outcomes") -> "Outcomes":
-        return Outcomes(*map(np.add, self, other))
-
     def of(self, categories: Array) -> "Outcomes":
         return Outcomes(*(counts[categories] for counts in self))
 

@@ -1,25 +1,24 @@
 """Puts what people have written into the form in which learners can work around it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..dsl.arrays import Array, Lists, grouped, lists_of, row_of_each, starts_of
-from ..dsl.engine.match import Hits
+from ..dsl.arrays import Array, lists_of, row_of_each, starts_of
 from ..dsl.language.canonical import stems_of
 from ..dsl.language.syntax import And, Cue, Expression, Not, Or, Rule, Term, operands_of
 from ..dsl.probe import matching_documents
 from ..dsl.text.analysis import Analysis
 from ..dsl.text.texts import Content
 from .learners.boollear import Bars
+from .matrix.rows import with_columns
 from .matrix.terms import Terms
 from .methods.learned import LearnedRule, written_confidence
 from .methods.sample import Guide, Sample
-
-_TYPICAL_FIRST = 20  # stands in for where a person's cue first occurs
+from .running.workers import Workers
 
 
 class Guidance(NamedTuple):
@@ -36,7 +35,7 @@ class Guidance(NamedTuple):
 
 
 def guided(
-    sample: Sample, texts: list[Content], guidance: Guidance, analysis: Analysis
+    sample: Sample, texts: Iterable[Content], guidance: Guidance, analysis: Analysis, workers: Workers
 ) -> tuple[Sample, dict[int, LearnedRule]]:
     """The sample with guides; and, by their places, the measures of the rules that asked for them."""
     number, first = sample.taxonomy.number, len(sample.terms)
@@ -65,21 +64,14 @@ def guided(
         for each in expression.operands if isinstance(expression, Or) else [expression]:
             parts[number[category]]["bars"].append(finder.implying(each))
     guides = {category: _guide(part) for category, part in parts.items()}
-    terms, hits = sample.terms.with_columns(len(matches)), _with_columns(sample.hits, lists_of(matches), first)
-    return replace(sample, terms=terms, hits=hits, guides=guides), measured
+    terms = sample.terms.with_columns(len(matches))
+    matrix = with_columns(sample.matrix, lists_of(matches), first, workers) if matches else sample.matrix
+    return replace(sample, terms=terms, matrix=matrix, guides=guides), measured
 
 
 def _guide(part: dict[str, list]) -> Guide:
     bars = Bars(starts_of(np.array(list(map(len, part["bars"])), np.int64)), lists_of(sum(part["bars"], [])))  # noqa: RUF017
     return Guide(part["covering"], part["rules"], part["cues"], bars, np.array(part["banned"], np.int32))
-
-
-def _with_columns(hits: Hits, documents: Lists, first: int) -> Hits:
-    ones = np.ones(len(documents.items), np.int32)
-    starts, order = grouped(np.append(row_of_each(hits.starts), documents.items), len(hits.lengths))
-    added = (first + row_of_each(documents.starts), ones, _TYPICAL_FIRST * ones)
-    terms, counts, firsts = (np.append(old, new)[order] for old, new in zip(hits[1:4], added, strict=True))
-    return Hits(starts, terms, counts, firsts, hits.lengths)
 
 
 class _Finder:

@@ -20,7 +20,7 @@ DIALS = {  # medium is the paper's; the other steps are ours
 _CHOICES = {"method": METHODS, "language": LANGUAGES, "decision": DECISIONS, "meta": META_MODELS}
 _LEAST = {
     "min_documents": 1, "longest_phrase": 1, "mpos": 1, "gpos": 0, "max_tries_out": 1, "max_tries_in": 1,
-    "min_supports": 1, "max_candidates": 1, "max_cues": 0, "min_precision": 0,
+    "min_supports": 1, "max_candidates": 1, "max_rules": 1, "max_cues": 0, "min_precision": 0,
 }  # fmt: skip
 _MOST = {"longest_phrase": 10, "min_precision": 1}
 _LISTS = {"synonyms": "groups of single words", "stop_words": "a list of words", "phrases": "a list of terms"}
@@ -50,6 +50,7 @@ class Options:
     max_tries_in: int | None = None
     min_supports: int | None = None
     max_candidates: int | None = None
+    max_rules: int | None = None
 
     def __post_init__(self) -> None:
         for name, value in self.stated().items():

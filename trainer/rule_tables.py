@@ -12,10 +12,10 @@ from ..dsl.tools.check import placed_rules
 from .corpus.document import Document
 from .learners.boollear import Search
 from .learners.candidates import first_candidates
-from .methods.boollear import problem_of, search_of
+from .methods.boollear import search_of, searchers_of
 from .options import Options
-from .training import read_sample
-from .workers import Workers
+from .running.workers import Workers
+from .training import plain_sample
 
 
 def rule_tables(rule_set: RuleSet, documents: Sequence[Document]) -> dict[str, bytes]:
@@ -57,8 +57,8 @@ def rule_tables(rule_set: RuleSet, documents: Sequence[Document]) -> dict[str, b
 
 def _candidates(rule_set: RuleSet, documents: Sequence[Document]) -> Iterable[tuple[Any, ...]]:
     options = Options.of_settings(rule_set.settings)
-    sample, search = read_sample(documents, rule_set.taxonomy, options, Workers()), search_of(options, Search())
-    problem = problem_of(sample)()
+    sample, search = plain_sample(documents, rule_set.taxonomy, options, Workers()), search_of(options, Search())
+    problem = searchers_of(sample)().problem
     for category, identifier in enumerate(rule_set.taxonomy.ids):
         found = first_candidates(problem, sample.positives(category), search.g, search.support, search.candidates)
         for term, g, tp, fp in found.tolist():

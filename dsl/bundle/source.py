@@ -14,9 +14,9 @@ from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import Edge, build_taxonomy
 from ..folder.weights import COLUMNS, default_weights
-from ..language.syntax import And, Block, Call, Cue, Expression, Not, Or, Rule, Term, operands_of
+from ..language.postfix import expression_of, plain_term, postfix
+from ..language.syntax import Block, Cue, Rule
 
-_NAMES: dict[type, str] = {And: "and", Or: "or", Not: "not"}
 _LARGEST_RATIO = 200  # of the JSON's size to the compressed size; real ones stay under 20
 
 
@@ -50,7 +50,7 @@ def load_source(data: memoryview) -> RuleSet:
 
 
 def _block_json(block: Block) -> list[Any]:
-    rules = [[_postfix(rule.expression, []), *rule[1:]] for rule in block.rules]
+    rules = [[postfix(rule.expression, []), *rule[1:]] for rule in block.rules]
     cues = [[" ".join(cue.term.words), cue.weight, cue.line] for cue in block.cues]
     return [block.category, block.file, block.line, rules, cues]
 
@@ -61,36 +61,6 @@ def _block(row: list[Any]) -> Block:
         category,
         file,
         line,
-        [Rule(_expression(steps), *rest) for steps, *rest in rules],
-        [Cue(Term(tuple(words.split(" "))), *rest) for words, *rest in cues],
+        [Rule(expression_of(steps), *rest) for steps, *rest in rules],
+        [Cue(plain_term(words), *rest) for words, *rest in cues],
     )
-
-
-def _postfix(expression: Expression, steps: list[Any]) -> list[Any]:
-    """A flat list, since JSON libraries limit nesting: an operator follows its operands, and says how many they are."""
-    if isinstance(expression, Term):
-        words = " ".join(expression.words)
-        steps.append(["term", words, *expression[1:]] if expression.field or expression.gaps else words)
-        return steps
-    for operand in operands_of(expression):
-        _postfix(operand, steps)
-    name, number = (
-        (expression.name, expression.number) if isinstance(expression, Call) else (_NAMES[type(expression)], 0)
-    )
-    steps.append([name, len(operands_of(expression)), number])
-    return steps
-
-
-def _expression(steps: list[Any]) -> Expression:
-    stack: list[Expression] = []
-    for step in steps:
-        name, *rest = ["term", step, "", ()] if isinstance(step, str) else step
-        if name == "term":
-            stack.append(Term(tuple(rest[0].split(" ")), rest[1], tuple(rest[2])))
-            continue
-        count, number = rest
-        operands = tuple(stack[-count:])
-        kind = {"and": And, "or": Or}.get(name)
-        stack[-count:] = [Not(*operands) if name == "not" else kind(operands) if kind else Call(name, number, operands)]
-    (expression,) = stack
-    return expression

@@ -11,7 +11,6 @@ import numpy as np
 from ..arrays import Array, Lists, with_room
 from ..intrinsics import unsigned
 from ..jit import inline, kernel
-from .match import Hits
 
 FIRES, FAILS = -1, -2  # where a program ends
 
@@ -44,17 +43,17 @@ def evaluate_scratch(programs: Programs) -> EvaluateScratch:
 
 
 @kernel
-def evaluate(hits: Hits, programs: Programs, scratch: EvaluateScratch) -> Lists:
-    """The rules that fire, by document."""
-    documents = len(hits.lengths)
+def evaluate(hits: Lists, lengths: Array, programs: Programs, scratch: EvaluateScratch) -> Lists:
+    """The rules that fire, from each document's terms and number of words."""
+    documents = len(lengths)
     starts, fired = np.zeros(documents + 1, np.int64), np.empty(16 * documents, np.int32)
     bits, candidates, tried = scratch
     count = 0
     for d in range(documents):
-        terms = hits.terms[hits.starts[d] : hits.starts[d + 1]]
+        terms = hits.items[hits.starts[d] : hits.starts[d + 1]]
         for term in terms:
             bits[unsigned(term >> 6)] |= 1 << (term & 63)
-        found = _candidates(terms, programs, bits, candidates) if hits.lengths[d] else 0
+        found = _candidates(terms, programs, bits, candidates) if lengths[d] else 0
         if count + found > len(fired):
             fired = with_room(fired, count + found)
         for rule in candidates[:found]:

@@ -67,23 +67,27 @@ def cue_value(count: int, first: int, length: int) -> float:
 @kernel
 def cue_values(hits: Hits) -> Array:
     """The value of each hit."""
-    values = np.empty(len(hits.terms), np.float32)
+    values = np.empty(len(hits.terms))
     for d in range(len(hits.lengths)):
+        length = hits.lengths[d]
         for i in range(hits.starts[d], hits.starts[d + 1]):
-            values[i] = cue_value(hits.counts[i], hits.firsts[i], hits.lengths[d])
+            values[unsigned(i)] = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], length)
     return values
 
 
 @kernel
-def gather(hits: Hits, fired: Lists, sources: Sources, scratch: EvidenceScratch) -> tuple[Evidence, Overrides]:
-    documents = len(hits.lengths)
+def gather(
+    terms: Lists, term_values: Array, fired: Lists, sources: Sources, scratch: EvidenceScratch
+) -> tuple[Evidence, Overrides]:
+    """`term_values` are the `cue_values` of the terms that were hit. Without cues it may be empty."""
+    documents = len(terms.starts) - 1
     starts = np.zeros(documents + 1, np.int64)
     categories, values = np.empty(len(fired.items), np.int32), np.empty(COLUMNS * len(fired.items))
     rows = 0
     for d in range(documents):
         found = _add_rules(fired.items[fired.starts[d] : fired.starts[d + 1]], sources, scratch)
         if len(sources.cue_weights):
-            found = _add_cues(hits, d, sources, scratch, found)
+            found = _add_cues(terms, term_values, d, sources, scratch, found)
         if rows + found > len(categories):
             categories = with_room(categories, rows + found)
             values = with_room(values, COLUMNS * len(categories))
@@ -120,11 +124,10 @@ def _add_rules(rules: Array, sources: Sources, scratch: EvidenceScratch) -> int:
 
 
 @inline
-def _add_cues(hits: Hits, d: int, sources: Sources, scratch: EvidenceScratch, found: int) -> int:
-    (starts, categories), length = sources.cues, hits.lengths[d]
-    for i in range(hits.starts[d], hits.starts[d + 1]):
-        term = hits.terms[unsigned(i)]
-        value = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], length)
+def _add_cues(terms: Lists, values: Array, d: int, sources: Sources, scratch: EvidenceScratch, found: int) -> int:
+    starts, categories = sources.cues
+    for i in range(terms.starts[d], terms.starts[d + 1]):
+        term, value = terms.items[unsigned(i)], values[unsigned(i)]
         for cue in range(starts[unsigned(term)], starts[unsigned(term + 1)]):
             category = categories[unsigned(cue)]
             found = _touch(scratch, category, found)

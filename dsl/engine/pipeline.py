@@ -2,13 +2,15 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..arrays import Array, Lists
 from ..jit import Held, inline, kernel
 from ..text.scanner import Words
 from .automaton import Automaton
 from .decide import FIRST_MATCH, DecideScratch, Selection, decide, decide_scratch
 from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
-from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, evidence_scratch, gather
+from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, cue_values, evidence_scratch, gather
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
 from .match import MatchScratch, Symbols, match, match_scratch
 from .stack import Scorer, StackScratch, stack, stack_scratch
@@ -73,10 +75,12 @@ def run(
     symbols, tables, scratch = held.value
     hierarchy, walk = tables.hierarchy, scratch.walk
     hits = match(words, symbols, tables.automaton, scratch.match, Lists(positional_starts, positional_terms))
-    fired = evaluate(hits, tables.programs, scratch.evaluate)
+    terms = Lists(hits.starts, hits.terms)
+    fired = evaluate(terms, hits.lengths, tables.programs, scratch.evaluate)
     if tables.decision == FIRST_MATCH:
         fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, tables.sources, hierarchy.parents, walk)])
-    evidence, overrides = gather(hits, fired, tables.sources, scratch.evidence)
+    values = cue_values(hits) if len(tables.sources.cue_weights) else np.empty(0)
+    evidence, overrides = gather(terms, values, fired, tables.sources, scratch.evidence)
     scores, features = stack(evidence, overrides.never, tables.scorer, hierarchy, scratch.stack, walk, tell)
     thresholds = tables.scorer.thresholds
     tags = decide(scores, overrides, tables.decision, thresholds, hierarchy, selection, scratch.decide, walk)

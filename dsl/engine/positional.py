@@ -77,7 +77,11 @@ def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, A
     nothing = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
     hits = match(Words(part.starts, part.numbers), finder.symbols, finder.automaton, finder.matching, nothing)
     is_asked, positional = len(asked.starts) > 0, finder.positional
-    wanted = asked if is_asked else evaluate(hits, positional.guards, finder.guarding)
+    wanted = (
+        asked
+        if is_asked
+        else evaluate(Lists(hits.starts, hits.terms), hits.lengths, positional.guards, finder.guarding)
+    )
     starts, terms = np.zeros(len(part.starts), np.int64), np.empty(len(wanted.items), np.int32)
     ends, all_found = np.zeros(len(wanted.items) + 1, np.int64), np.empty(0, np.int64)
     found, steps, count = np.empty(256, np.int64), np.empty((1, 4), np.int32), 0

@@ -7,7 +7,8 @@ from pathlib import Path
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..files import read_text, unreadable
 from ..language.lists import fill_in_lists
-from ..language.parser import blocks_of, parse
+from ..language.parser import blocks_of
+from ..language.remembered import parse_once
 from ..language.syntax import Block, Definition
 from .generated import LEDGER_FILE, cue_files_of, run_of
 from .layout import JOURNAL, folder_of_file, rule_files
@@ -63,7 +64,7 @@ def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[l
     for file in files:
         try:
             text = read_text(file)
-            statements = parse(text, str(file))
+            statements = parse_once(text, str(file))
         except InputError as error:
             faults += error.diagnostics
             continue

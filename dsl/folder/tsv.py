@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 def tsv_rows(text: str) -> Iterator[tuple[int, list[str]]]:
     """Each row that is not blank, with its line number."""
-    for line, row in enumerate(text.split("\n"), 1):
-        if row.strip():
-            cells = [cell.strip() for cell in row.split("\t")]
-            yield line, list(map(_unquoted, cells)) if '"' in row else cells
+    return ((line, tsv_cells(row)) for line, row in enumerate(text.split("\n"), 1) if row.strip())
+
+
+def tsv_cells(row: str) -> list[str]:
+    cells = [cell.strip() for cell in row.split("\t")]
+    return list(map(_unquoted, cells)) if '"' in row else cells
 
 
 def _unquoted(cell: str) -> str:

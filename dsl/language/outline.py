@@ -1,11 +1,10 @@
 """A rule file as a list of items that together are all of its lines, so that it can be edited in place."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from lark import Token
-
-from .parser import parse
+from .parser import Extent
+from .remembered import parse_once
 
 
 @dataclass(eq=False, slots=True)
@@ -18,7 +17,8 @@ class Item:
     value: Any = None
     comment: str = ""
     """The one at the end of its last line."""
-    tokens: list[Token] = field(default_factory=list)
+    extent: Extent | None = None
+    """For a statement that was read from a file."""
     role: str = ""
     """For the use of whoever edits the file."""
 
@@ -32,8 +32,8 @@ def outline(text: str, file: str) -> list[Item]:
     def add_until(line: int) -> None:
         items.extend(Item("comment" if each.strip() else "blank", [each], category) for each in lines[done:line])
 
-    for kind, value, tokens in parse(text, file):
-        first, last = (tokens[0].line or 1) - 1, (tokens[-1].line or 1) - 1
+    for kind, value, extent in parse_once(text, file):
+        first, last = extent.line - 1, extent.last_line - 1
         add_until(first)
         if kind == "cues":
             last = first + len(value) - 1
@@ -41,8 +41,8 @@ def outline(text: str, file: str) -> list[Item]:
                 items.append(Item("cue", [line], category, cue, _comment_in(line, _end_of_quotes(line))))
         else:
             category = value if kind == "category" else category
-            comment = _comment_in(lines[last], (tokens[-1].column or 1) - 1 + len(tokens[-1]))
-            items.append(Item(kind, lines[first : last + 1], category, value, comment, tokens))
+            comment = _comment_in(lines[last], extent.end_column - 1)
+            items.append(Item(kind, lines[first : last + 1], category, value, comment, extent))
         done = last + 1
     add_until(len(lines))
     return items

@@ -39,12 +39,21 @@ _BLOCK_FIELDS = {"rule": "rules", "reject": "rejections", "ban": "bans", "test":
 _CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|.*?)\s*(?:\s#.*)?')
 
 
+class Extent(NamedTuple):
+    """Where a statement starts and ends. Lines and columns count from 1."""
+
+    line: int
+    column: int
+    last_line: int
+    end_column: int
+
+
 class Statement(NamedTuple):
     kind: str
     """category, rule, cues, reject, ban, test or list."""
     value: Any
     """By its kind: an id, a Rule, a list of Cues, a Rule, a Term, an Example or a Definition."""
-    tokens: list[Token]
+    extent: Extent
 
 
 def parse(text: str, file: str) -> list[Statement]:
@@ -52,12 +61,17 @@ def parse(text: str, file: str) -> list[Statement]:
     return _File(text, file).statements()
 
 
+def tokens_of(lines: list[str]) -> list[Token]:
+    """Those of one statement that has been parsed."""
+    return next(statements(_lark().lex("\n".join(lines) + "\n")))
+
+
 def blocks_of(parsed: list[Statement], file: str) -> tuple[list[Block], list[Definition]]:
     blocks: list[Block] = []
     definitions: list[Definition] = []
-    for kind, value, tokens in parsed:
+    for kind, value, extent in parsed:
         if kind == "category":
-            blocks.append(Block(value, file, tokens[0].line or 1))
+            blocks.append(Block(value, file, extent.line))
         elif kind == "list":
             definitions.append(value._replace(file=file))
         elif kind == "cues":
@@ -154,7 +168,9 @@ class _File:
                 self.report_at(tokens[0], fault)
             has_category |= tokens[0].type != "DEFINE"
             if (value := self.parse(tokens)) is not None:
-                parsed.append(Statement(*self.meaning(value, tokens), tokens))
+                first, last = tokens[0], tokens[-1]
+                extent = Extent(first.line or 1, first.column or 1, last.line or 1, (last.column or 1) + len(last))
+                parsed.append(Statement(*self.meaning(value, tokens), extent))
         if self.faults:
             raise InputError(*sorted(self.faults, key=lambda fault: (fault.line, fault.column)))
         return parsed

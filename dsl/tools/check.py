@@ -13,6 +13,7 @@ from ..folder.rule_set import RuleSet
 from ..language.canonical import Forms
 from ..language.logic import Logic, needs_a_term
 from ..language.outline import Item, outline
+from ..language.parser import tokens_of
 from ..language.syntax import Block, Rule, terms_of
 from ..text.words import split_words, stands_alone
 
@@ -50,7 +51,7 @@ def check(rule_set: RuleSet, base: Path, more: Iterable[Finding] = ()) -> list[D
     for (block, rule), code, message, fix in findings:
         item, allowed = files(block.file).rules[rule.line]
         if code not in allowed:
-            place = str(base / block.file), rule.line, item.tokens[0].column or 1
+            place = str(base / block.file), rule.line, item.extent.column if item.extent else 1
             diagnostics.append(Diagnostic(code, message, *place, fix, item.lines[0], "warning"))
     return sorted(set(diagnostics), key=lambda each: (each.file, each.line, each.code, each.message))
 
@@ -129,7 +130,7 @@ def _subsumes(wider: Rule, rule: Rule, logic: Logic, forms: Forms) -> bool:
 
 
 def _in_terms(placed: Placed, item: Item) -> Iterator[Finding]:
-    for token in item.tokens:
+    for token in tokens_of(item.lines):
         if token.type not in ("WORD", "QUOTED") or "`" in token:
             continue
         text = token.lstrip("=").strip('"')

@@ -10,6 +10,7 @@ from ..files import read_text
 from ..folder.layout import folder_of_file, rule_files
 from ..folder.reader import settings_in
 from ..language.outline import Item, outline
+from ..language.parser import tokens_of
 from ..language.printer import NOTATIONS, Notation
 from ..language.statements import OPENERS
 
@@ -63,7 +64,7 @@ def _comments_above_categories(items: list[Item]) -> set[int]:
 
 
 def _statement_lines(item: Item, indent: str, notation: Notation) -> list[str]:
-    by_line = {line: list(tokens) for line, tokens in groupby(item.tokens, lambda token: token.line or 1)}
+    by_line = {line: list(tokens) for line, tokens in groupby(tokens_of(item.lines), lambda token: token.line or 1)}
     lines, depth = [], 0
     for number, source in enumerate(item.lines, min(by_line)):
         tokens = by_line.get(number, [])

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from taxorule.dsl.arrays import lists_of
-from taxorule.dsl.engine.match import Hits
 from taxorule.trainer.learners.boollear import NO_BARS, Search, count_matches, learn_rule_set
 from taxorule.trainer.learners.problem import new_problem
 from taxorule.trainer.matrix import index
@@ -20,9 +19,9 @@ def test_rules_are_those_of_the_reference(seed, monkeypatch):
     monkeypatch.setattr(index, "_COMMON", rng.choice([1, 6, 512]))  # so that postings and bitsets both get used
     shares = [rng.choice([0.03, 0.1, 0.3, 0.6]) for _ in range(VOCABULARY)]
     rows = [[term for term, share in enumerate(shares) if rng.random() < share] for _ in range(rng.choice([90, 330]))]
-    starts, terms = lists_of(rows)
-    hits = Hits(starts, terms, terms, terms, np.ones(len(rows), np.int32))
-    problem = new_problem(index.build_index(hits, VOCABULARY), np.ones(VOCABULARY, bool))
+    members = np.array([d for d in range(len(rows)) if seed % 2 or rng.random() < 0.8], np.int32)  # as in a fold
+    problem = new_problem(index.build_index(lists_of(rows), members, VOCABULARY), np.ones(VOCABULARY, bool))
+    rows = [rows[d] for d in members]
     learned = 0
     for _ in range(3):  # one problem serves category after category
         planted = [rng.sample(range(VOCABULARY), 3) for _ in range(5)]
@@ -35,7 +34,7 @@ def test_rules_are_those_of_the_reference(seed, monkeypatch):
                 for each in ([1.0, 8.0], [2.0, 4.0, 8.0], [2, 50], [3, 150], [1, 3], [8, 500], [0, 2], [2, 9])
             )
         )
-        positives = np.flatnonzero(labels).astype(np.int32)
+        positives = members[labels]
         rule_starts, literals = learn_rule_set(problem, positives, np.zeros(0, np.int32), NO_BARS, search)
         rules = [literals[a:b].tolist() for a, b in pairwise(rule_starts)]
         documents = list(zip(map(set, rows), labels, strict=True))

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+from collections import Counter
 
 import pandas as pd
 import pytest
@@ -20,6 +21,11 @@ def saved(rows, delimiter=",", line_end="\n"):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, lineterminator=line_end).writerows(rows)
     return text.getvalue()
+
+
+def resolved(path, taxonomy):
+    documents = list(read_documents([path]))
+    return Resolver(taxonomy, Counter(label for each in documents for label in each.labels or ())).resolve(documents)
 
 
 @pytest.fixture
@@ -75,7 +81,7 @@ def write(path, form):
     ],
 )
 def test_every_format_gives_the_same_documents(tmp_path, form):
-    documents = Resolver(None).resolve(list(read_documents([write(tmp_path / f"c.{form}", form)])))
+    documents = resolved(write(tmp_path / f"c.{form}", form), None)
     assert sorted((each.content, each.labels) for each in documents) == sorted(
         (text, (label,)) for _, text, label in ROWS
     )
@@ -96,7 +102,7 @@ def test_annif_rows_under_a_title(tmp_path):
 
 def labels_of(tmp_path, cells, taxonomy=None):
     (tmp_path / "c.csv").write_text(saved([["text", "labels"], *(["a text", cell] for cell in cells)]))
-    return [each.labels for each in Resolver(taxonomy).resolve(list(read_documents([tmp_path / "c.csv"])))]
+    return [each.labels for each in resolved(tmp_path / "c.csv", taxonomy)]
 
 
 def test_labels_are_ids_names_or_paths_and_several_in_a_cell(tmp_path):

@@ -3,14 +3,14 @@ import random
 import pytest
 
 from taxorule.dsl.language.printer import term_text
-from taxorule.dsl.text.analysis import LANGUAGES, Analysis
-from taxorule.trainer.matrix.terms import build_matrix
+from taxorule.dsl.text.analysis import LANGUAGES
 from tests.dsl.test_words import AWKWARD
+from tests.folders import sample_of
 from tests.reference import generate
 
 
 def terms_of(texts, language="english", min_documents=2, longest_phrase=2):
-    terms, _ = build_matrix(texts, Analysis(language), min_documents, longest_phrase)
+    terms = sample_of(texts, language=language, min_documents=min_documents, longest_phrase=longest_phrase).terms
     return {term_text(terms[i]) for i in range(len(terms))}
 
 
@@ -18,12 +18,13 @@ def terms_of(texts, language="english", min_documents=2, longest_phrase=2):
 def test_the_matrix_holds_what_a_tagger_matches(load, language):
     rng = random.Random(0)
     texts = [generate.text(rng) + "".join(rng.choices([*AWKWARD, " and ", " never "], k=6)) for _ in range(200)]
-    terms, hits = build_matrix(texts, Analysis(language), 1, 2)
+    sample = sample_of(texts, language=language, min_documents=1)
+    terms, hits = sample.terms, sample.matrix.rows
     rules = "".join(f"category {i:05}\n{term_text(terms[i])}\n" for i in range(len(terms)))
     matrix = load(rules, settings=f"language = '{language}'").score_matrix(texts)
     assert len(terms) > 500
     assert [
-        sorted(hits.terms[a:b]) for a, b in zip(hits.starts, hits.starts[1:], strict=False)
+        sorted(hits.items[a:b]) for a, b in zip(hits.starts, hits.starts[1:], strict=False)
     ] == matrix.tolil().rows.tolist()
 
 

@@ -7,12 +7,9 @@ import numpy as np
 import pytest
 
 from taxorule.dsl import InputError, Tagger
-from taxorule.dsl.engine.evidence import cue_values
-from taxorule.dsl.text.analysis import Analysis
 from taxorule.trainer.learners import cues
-from taxorule.trainer.matrix.terms import build_matrix
 from taxorule.trainer.methods.logistic import fit_logistic
-from tests.folders import TAXONOMY, TOPICS, ids, news, write_lines
+from tests.folders import TAXONOMY, TOPICS, ids, news, sample_of, write_lines
 
 
 def noisy(count, seed):
@@ -124,9 +121,10 @@ def test_no_rule_repeats_a_more_general_one(train):
 @pytest.mark.parametrize("seed", range(3))
 def test_cues_come_near_the_optimum_of_their_objective(seed):
     documents = list(noisy(400, seed))
-    terms, hits = build_matrix([each["text"] for each in documents], Analysis(), 2, 1)
+    sample = sample_of([each["text"] for each in documents], longest_phrase=1)
+    terms, (rows, values, _) = sample.terms, sample.matrix
     signs = np.array([1 if each["labels"] == ["wheat"] else -1 for each in documents])
-    matrix = cues.cue_matrix(hits, np.ones(len(terms)))
+    matrix = cues.cue_matrix(sample.matrix, sample.members, np.ones(len(terms)))
     problem, positives = cues.new_cue_problem(matrix), np.flatnonzero(signs > 0).astype(np.int32)
     chosen, weights, bias = cues.learn_cues(problem, positives, np.zeros(0, np.int32), np.zeros(0, np.int32), 12)
     chosen, weights = chosen[weights != 0], weights[weights != 0]
@@ -134,7 +132,7 @@ def test_cues_come_near_the_optimum_of_their_objective(seed):
     assert sum(terms[term].words[0].startswith("wheat") for term in chosen) == 8
 
     dense = np.zeros((len(signs), len(terms)))
-    dense[np.repeat(np.arange(len(signs)), np.diff(hits.starts)), hits.terms] = cue_values(hits)
+    dense[np.repeat(np.arange(len(signs)), np.diff(rows.starts)), rows.items] = values
     scales = matrix[-1][chosen]
     x = np.c_[dense[:, chosen] * scales, np.full(len(signs), cues._BIAS_SCALE**0.5)]
 

@@ -97,9 +97,10 @@ def test_a_failed_write_leaves_the_folder_as_it_was(train, tmp_path, monkeypatch
     before, replace, calls = contents(tmp_path / "out"), Path.replace, []
 
     def flaky(path, target):
-        calls.append(path)
-        if len(calls) == failing:
-            raise OSError(28, "No space left on device")
+        if path.is_relative_to(tmp_path):
+            calls.append(path)
+            if len(calls) == failing:
+                raise OSError(28, "No space left on device")
         return replace(path, target)
 
     monkeypatch.setattr(Path, "replace", flaky)

@@ -1,19 +1,17 @@
 """A document, and its own format: JSON Lines."""
 
 import codecs
-import gzip
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.files import unreadable
 from ...dsl.language.syntax import TEXT_FIELD
+from ...dsl.saved import unzipped
 from ...dsl.text.texts import Content
 
 STANDARD_INPUT = Path("-")
@@ -57,14 +55,8 @@ def json_rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _lines(path: Path, file: str) -> Iterator[bytes]:
-    try:
-        with nullcontext[Any](sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as raw:
-            stream = gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
-            yield from iter(lambda: stream.readline(LONGEST_LINE + 1), b"")
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(Diagnostic("gzip", f"this file is damaged or cut short: {error}", file)) from None
-    except OSError as error:
-        raise unreadable(file, error) from None
+    with unzipped(sys.stdin.buffer if path == STANDARD_INPUT else path, file) as stream:
+        yield from iter(partial(stream.readline, LONGEST_LINE + 1), b"")
 
 
 def _object(data: bytes, file: str, line: int) -> dict[str, Any]:

@@ -3,21 +3,23 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.sheets import WORKBOOKS, find_table, read_rows, read_saved_text, split_rows, suffix_of
+from ...dsl.saved import read_saved_text, saved_lines, suffix_of
+from ...dsl.sheets import WORKBOOKS, find_table, read_rows
 from .document import STANDARD_INPUT, Bag, Document, json_documents
 from .tables import Columns, table_documents
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
 _LIBSVM = re.compile(r"\s*((?:[^\s:,]+(?:,\s*[^\s:,]+)*)?)((?:(?:^|\s+)\d+:\d*\.?\d+(?:[eE]-?\d+)?)*)\s*")
-_MOST_REPEATS = 20
+_MOST_REPEATS, _TELLING_LINES = 20, 20
 _NO_COLUMNS = Columns()
 
 
 def read_documents(paths: Iterable[Path], columns: Columns = _NO_COLUMNS) -> Iterator[Document]:
-    """JSON Lines is streamed; the other formats are read whole."""
+    """As a stream."""
     for path in paths:
         if path.is_dir():
             yield from _folder_documents(path)
@@ -30,18 +32,23 @@ def read_documents(paths: Iterable[Path], columns: Columns = _NO_COLUMNS) -> Ite
 
 
 def _text_documents(path: Path, columns: Columns) -> Iterator[Document]:
-    text = read_saved_text(path)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines or lines[0][1].lstrip().startswith("{"):
+    rest = ((number, line) for number, line in enumerate(saved_lines(path), 1) if line.strip())
+    head = list(islice(rest, _TELLING_LINES))
+    lines = chain(head, rest)
+    if not head or head[0][1].lstrip().startswith("{"):
         yield from json_documents(path)
-    elif _FASTTEXT_LABEL.search(lines[0][1]):
+    elif _FASTTEXT_LABEL.search(head[0][1]):
         for number, line in lines:
             labels = tuple(_FASTTEXT_LABEL.findall(line)) or None
             yield Document(str(number), _FASTTEXT_LABEL.sub("", line).strip(), labels, str(path), number)
-    elif (last := _LIBSVM.fullmatch(lines[-1][1])) and last[2]:
+    elif _is_libsvm([line for _, line in head if line.strip() != "Data"]):
         yield from (_libsvm_document(line, str(path), number) for number, line in lines if line.strip() != "Data")
     else:
-        yield from table_documents(split_rows(text, path), path, columns)
+        yield from table_documents(read_rows(path), path, columns)
+
+
+def _is_libsvm(lines: list[str]) -> bool:
+    return 2 * sum(bool((found := _LIBSVM.fullmatch(line)) and found[2]) for line in lines) >= max(len(lines), 1)
 
 
 def _libsvm_document(line: str, file: str, number: int) -> Document:

@@ -1,12 +1,19 @@
 """Documents' labels as a matrix over the taxonomy."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
 from typing import NamedTuple
 
-from ...dsl.arrays import Lists, lists_of
+import numpy as np
+
+from ...dsl.arrays import Array, Lists, list_at, lists_of, take_lists, with_room
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
-from ...dsl.folder.taxonomy import Taxonomy
+from ...dsl.folder.taxonomy import Taxonomy, build_taxonomy
+from ...dsl.jit import kernel
+from ..taxonomies.shapes import path_edges, split_path
 from .document import Document
+from .resolving import Resolver
+from .spooled import Corpus
 
 _MOST_REPORTED = 20
 
@@ -19,26 +26,76 @@ class Labels(NamedTuple):
     """The given categories and all their ancestors."""
 
 
-def number_labels(documents: Sequence[Document], taxonomy: Taxonomy) -> Labels:
-    """Raises InputError, naming the first use of each label that is not in the taxonomy."""
-    numbered: dict[tuple[str, ...] | None, tuple[list[int], list[int]]] = {}
-    unknown: dict[str, Document] = {}
-    for document in documents:
-        if document.labels not in numbered:
-            labels = document.labels or ()
-            for label in labels:
-                if label not in taxonomy.number:
-                    unknown.setdefault(label, document)
-            given = {taxonomy.number[label] for label in labels if label not in unknown}
-            numbered[document.labels] = sorted(given), sorted(taxonomy.with_ancestors(given))
-    if unknown:
-        faults = [_unknown(label, each, taxonomy) for label, each in list(unknown.items())[:_MOST_REPORTED]]
-        if len(unknown) > _MOST_REPORTED:
-            faults.append(Diagnostic("unknown-label", f"{len(unknown) - _MOST_REPORTED} more labels are unknown"))
-        raise InputError(*faults)
-    return Labels(*(lists_of([numbered[document.labels][i] for document in documents]) for i in (0, 1)))
+class ResolvedLabels:
+    """A corpus's labels as ids, some of which the known taxonomy may lack."""
+
+    def __init__(self, corpus: Corpus, known: Taxonomy | None) -> None:
+        uses = Counter[str]()
+        for (label, _), count in zip(corpus.first_uses, np.bincount(corpus.labels.items).tolist(), strict=True):
+            uses[label] += count
+        resolver, self._first_use = Resolver(known, uses), dict[str, Document]()
+        resolved = [resolver.ids_of(label, document) for label, document in corpus.first_uses]
+        for ids, (_, document) in zip(resolved, corpus.first_uses, strict=True):
+            for each in ids:
+                self._first_use.setdefault(each, document)
+        number = {each: i for i, each in enumerate(self._first_use)}
+        starts, items = take_lists(lists_of([[number[each] for each in ids] for ids in resolved]), corpus.labels.items)
+        self.by_document = _distinct(Lists(starts[corpus.labels.starts], items), len(number))
+
+    def own_taxonomy(self) -> Taxonomy:
+        """Paths give a tree, and other labels a flat list."""
+        for label, document in self._first_use.items():
+            if re.search(r"[\t\n\r]", label):
+                message = f"the label {label!r} holds a tab or a line break"
+                raise InputError(Diagnostic("label", message, document.file, document.line, fix="remove it"))
+        paths = ((0, split_path(label) or [label], "") for label in sorted(self._first_use))
+        return build_taxonomy(path_edges(paths), "")
+
+    def numbered(self, taxonomy: Taxonomy) -> Labels:
+        """Raises InputError, naming the first use of each label that is not in the taxonomy."""
+        if unknown := [pair for pair in self._first_use.items() if pair[0] not in taxonomy.number]:
+            faults = [_unknown(label, document, taxonomy) for label, document in unknown[:_MOST_REPORTED]]
+            if len(unknown) > _MOST_REPORTED:
+                faults.append(Diagnostic("unknown-label", f"{len(unknown) - _MOST_REPORTED} more labels are unknown"))
+            raise InputError(*faults)
+        numbers = np.array([taxonomy.number[label] for label in self._first_use], np.int32)
+        given = _distinct(self.by_document._replace(items=numbers[self.by_document.items]), len(taxonomy.ids))
+        return Labels(given, with_ancestors(given, lists_of(taxonomy.parents)))
 
 
 def _unknown(label: str, document: Document, taxonomy: Taxonomy) -> Diagnostic:
     fix = did_you_mean(label, taxonomy.ids, "add it to the taxonomy")
     return Diagnostic("unknown-label", f'"{label}" is not in the taxonomy', document.file, document.line, fix=fix)
+
+
+def _distinct(lists: Lists, count: int) -> Lists:
+    return with_ancestors(lists, Lists(np.zeros(count + 1, np.int64), np.zeros(0, np.int32)))
+
+
+def with_ancestors(labels: Lists, parents: Lists) -> Lists:
+    """Each list with the ancestors of its categories, sorted and without repeats."""
+    starts, items = _with_ancestors(labels, parents)
+    for first in range(0, len(starts) - 1, 1 << 16):  # in pieces, since the keys are twice the size of the items
+        bounds = starts[first : first + (1 << 16) + 1]
+        piece = items[bounds[0] : bounds[-1]]
+        piece[:] = np.sort(np.repeat(np.arange(len(bounds) - 1) << 32, np.diff(bounds)) | piece) & 0xFFFFFFFF
+    return Lists(starts, items)
+
+
+@kernel
+def _with_ancestors(labels: Lists, parents: Lists) -> tuple[Array, Array]:
+    categories = len(parents.starts) - 1
+    starts, items = np.zeros(len(labels.starts), np.int64), np.empty(len(labels.items) + categories + 1, np.int32)
+    is_listed, end = np.zeros(categories, np.bool_), 0
+    for d in range(len(starts) - 1):
+        items, done = with_room(items, end + categories + 1), end
+        for category in list_at(labels, d):
+            items[end], end, is_listed[category] = category, end + (not is_listed[category]), True
+        while done < end:
+            for parent in list_at(parents, items[done]):
+                items[end], end, is_listed[parent] = parent, end + (not is_listed[parent]), True
+            done += 1
+        for category in items[starts[d] : end]:
+            is_listed[category] = False
+        starts[d + 1] = end
+    return starts, items[:end]

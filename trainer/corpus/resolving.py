@@ -3,43 +3,45 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.folder.taxonomy import Taxonomy, build_taxonomy
+from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.words import fold
-from ..taxonomies.shapes import path_edges, split_path
+from ..taxonomies.shapes import split_path
 from .document import Cell, Document, json_rows
 
 _SEPARATORS = re.compile(r"[|;\n]")
 
 
 class Resolver:
-    """A label that the taxonomy lacks comes back as it is, or as a tidied path."""
+    """A label that the taxonomy lacks comes back as it is, or as a tidied path.
 
-    def __init__(self, taxonomy: Taxonomy | None) -> None:
+    `uses` counts the labels of a whole corpus, as they are written.
+    """
+
+    def __init__(self, taxonomy: Taxonomy | None, uses: Counter[str] | None = None) -> None:
         self._taxonomy, self._resolved = taxonomy, dict[tuple[type, str], list[str]]()
         self._by_name: dict[str, set[int]] = defaultdict(set)
         for category, names in enumerate(zip(taxonomy.ids, taxonomy.names, strict=True) if taxonomy else ()):
             for name in names:
                 self._by_name[_key(name)].add(category)
-        self._alone: dict[str, str] = {}  # each label that stands by itself somewhere, in its commonest spelling
+        # Each label that stands by itself somewhere, in its commonest spelling.
+        cells = uses.most_common()[::-1] if uses else ()
+        self._alone = {_key(piece): piece.strip() for cell, _ in cells for piece in _SEPARATORS.split(cell)}
 
     def resolve(self, documents: Iterable[Document]) -> Iterator[Document]:
-        if isinstance(documents, Sequence):
-            cells = Counter(label for document in documents for label in document.labels or ()).most_common()
-            self._alone = {_key(piece): piece.strip() for cell, _ in cells[::-1] for piece in _SEPARATORS.split(cell)}
         for document in documents:
-            for label in document.labels or ():
-                if (type(label), label) not in self._resolved:
-                    self._resolved[type(label), label] = [
-                        self._id(each, document) for each in self._split(label, document)
-                    ]
             labels = document.labels and tuple(
-                each for label in document.labels for each in self._resolved[type(label), label]
+                each for label in document.labels for each in self.ids_of(label, document)
             )
             yield document._replace(labels=labels)
+
+    def ids_of(self, label: str, document: Document) -> list[str]:
+        if (key := (type(label), label)) not in self._resolved:
+            self._resolved[key] = [self._id(each, document) for each in self._split(label, document)]
+        return self._resolved[key]
 
     def _split(self, label: str, document: Document) -> list[str]:
         if not isinstance(label, Cell) or self._find(label):
@@ -84,31 +86,20 @@ class Resolver:
         return found[0] if found else " > ".join(split_path(label)) or label
 
 
-def taxonomy_of_labels(documents: Sequence[Document]) -> Taxonomy:
-    """Paths give a tree, and other labels a flat list."""
-    first_use = {label: document for document in reversed(documents) for label in document.labels or ()}
-    for label, document in first_use.items():
-        if re.search(r"[\t\n\r]", label):
-            message = f"the label {label!r} holds a tab or a line break"
-            raise InputError(Diagnostic("label", message, document.file, document.line, fix="remove it"))
-    return build_taxonomy(path_edges((0, split_path(label) or [label], "") for label in sorted(first_use)), "")
-
-
-def corrected(documents: list[Document], corrections: Path) -> list[Document]:
+def corrected(documents: Iterable[Document], corrections: Path) -> Iterator[Document]:
     """With the labels from JSON lines of `id` and `labels`, such as the report's page gives."""
-    places = defaultdict(list)
-    for place, document in enumerate(documents):
-        places[str(document.id)].append(place)
-    documents = list(documents)
-    for line, row in json_rows(corrections):
-        found, labels = places[str(row.get("id"))], row.get("labels")
-        if len(found) != 1 or not isinstance(labels, list):
-            message = f'a correction needs "labels" and the "id" of one document; {len(found)} have {row.get("id")!r}'
+    rows, found = list(json_rows(corrections)), Counter[str]()
+    by_id = {str(row.get("id")): (line, row.get("labels")) for line, row in rows}
+    for document in documents:
+        if correction := by_id.get(str(document.id)):
+            found[str(document.id)] += 1
+            labels = correction[1] if isinstance(correction[1], list) else ()
+            document = document._replace(labels=tuple(map(str, labels)), file=str(corrections), line=correction[0])
+        yield document
+    for line, row in rows:
+        if (count := found[str(row.get("id"))]) != 1 or not isinstance(row.get("labels"), list):
+            message = f'a correction needs "labels" and the "id" of one document; {count} have {row.get("id")!r}'
             raise InputError(Diagnostic("correction", message, str(corrections), line))
-        documents[found[0]] = documents[found[0]]._replace(
-            labels=tuple(map(str, labels)), file=str(corrections), line=line
-        )
-    return documents
 
 
 def _key(name: str) -> str:

@@ -1,12 +1,13 @@
 """Documents from a table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.sheets import Rows, Table, column_key, find_table
+from ...dsl.sheets import Row, Table, column_key, find_table
 from .document import Cell, Document
 
 _TEXTS = ("text", "content", "body", "document", "abstract", "description", "message", "comment", "review", "sentence")
@@ -52,11 +53,12 @@ class Columns(NamedTuple):
     """Between several labels in a cell."""
 
 
-def table_documents(rows: Rows, path: Path, columns: Columns, needs_text: bool = True) -> Iterator[Document]:
-    uris = [i for i, (_, cells) in enumerate(rows[:20]) if len(cells) > 1 and _URIS.fullmatch(str(cells[1]))]
-    if uris and not any(column_key(str(cells[0])) in (*_TEXTS, *_IDS) for _, cells in rows[: uris[0]]):
+def table_documents(rows: Iterable[Row], path: Path, columns: Columns, needs_text: bool = True) -> Iterator[Document]:
+    head = list(islice(rows, 20))
+    uris = [i for i, (_, cells) in enumerate(head) if len(cells) > 1 and _URIS.fullmatch(str(cells[1]))]
+    if uris and not any(column_key(str(cells[0])) in (*_TEXTS, *_IDS) for _, cells in head[: uris[0]]):
         # Annif's form, which has no header.
-        for number, (line, cells) in enumerate(rows[uris[0] :], 1):
+        for number, (line, cells) in enumerate(islice(rows, uris[0], None), 1):
             yield Document(str(number), cells[0], _uris(cells[1:2]), str(path), line)
         return
     texts = [column_key(columns.text)] if columns.text else (*_TEXTS, *_TITLES) if needs_text else (*_IDS, "document")
@@ -64,12 +66,12 @@ def table_documents(rows: Rows, path: Path, columns: Columns, needs_text: bool =
         rows, lambda header: set(header) & set(texts) and (sum(map(bool, header)) > 1 or _is_narrow(rows)), path
     )
     if table is None:
-        found = ", ".join(map(str, rows[0][1][:10])) if rows else "nothing"
+        found = ", ".join(map(str, head[0][1][:10])) if head else "nothing"
         message, fix = (
             f"no column is named {columns.text or 'text'}; the first row has {found}",
             "name it with --text-column",
         )
-        raise InputError(Diagnostic("column", message, str(path), rows[0][0] if rows else 1, fix=fix))
+        raise InputError(Diagnostic("column", message, str(path), head[0][0] if head else 1, fix=fix))
     find = _Finder(table, path)
     text = find.one(columns.text, _TEXTS, "--text-column") if needs_text else None
     label = None if columns.targets else find.one(columns.labels, _LABELS, "--label-column")
@@ -80,7 +82,7 @@ def table_documents(rows: Rows, path: Path, columns: Columns, needs_text: bool =
     targets = list(map(find.named, columns.targets))
     if label is None and not targets:
         others = set(range(len(table.header))) - {text, identifier, *named.values()}
-        targets = [i for i in sorted(others) if _is_target(table, i)]
+        targets = _targets_among(others, table)
     for number, (line, cells) in enumerate(table.rows, 1):
         content = str(cells[text]) if text is not None else ""
         content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content
@@ -111,13 +113,18 @@ class _Finder(NamedTuple):
         return found[0] if found else None
 
 
-def _is_narrow(rows: Rows) -> bool:
+def _is_narrow(rows: Iterable[Row]) -> bool:
     return all(sum(map(bool, cells)) == 1 for _, cells in rows)
 
 
-def _is_target(table: Table, column: int) -> bool:
-    values = {str(cells[column]).lower() for _, cells in table.rows}
-    return bool(table.titles[column]) and values != {""} and values <= _TRUTHS.keys()
+def _targets_among(columns: set[int], table: Table) -> list[int]:
+    """Those that have a title, are not empty, and hold only truth values."""
+    possible, filled = {column for column in columns if table.titles[column]}, set[int]()
+    for _, cells in table.rows:
+        if not (possible := {column for column in possible if str(cells[column]).lower() in _TRUTHS}):
+            break
+        filled.update(column for column in possible if cells[column])
+    return sorted(possible & filled)
 
 
 def _truth(cell: object, title: str, path: Path, line: int) -> bool:

@@ -28,7 +28,9 @@ class Search(NamedTuple):
     # Beyond the paper:
     patience: int = 0  # how many rules that fail to raise F1 are kept before the search ends
     longest: int = 1 << 20  # the most terms in a rule
-    most: int = 1 << 30  # rules
+    most: int = (
+        1000  # rules; each costs a pass over the positives, so without a limit a vast category costs their square
+    )
 
 
 class Bars(NamedTuple):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, grouped, list_at, row_of_each, with_room
-from ...dsl.engine.evidence import cue_values
-from ...dsl.engine.match import Hits
+from ...dsl.arrays import Array, Lists, list_at, with_room
 from ...dsl.intrinsics import high_product, unsigned
 from ...dsl.jit import Held, helper, inline, kernel
+from ..matrix.postings import postings_of
+from ..matrix.rows import Matrix
 
 _RIDGE = 0.2  # 1 / 2C
 _LEAST_L1 = 0.1
@@ -30,6 +30,7 @@ class CueProblem(NamedTuple):
 
     rows: Lists
     row_values: Array  # float32, beside rows.items
+    size: int  # how many of those documents are in the postings
     postings: Lists
     posting_values: Array  # float32, beside postings.items
     scales: Array  # by term: a term with a larger scale is penalised less
@@ -37,6 +38,9 @@ class CueProblem(NamedTuple):
     scores: Array  # by document, scratch
     is_used: Array  # bool, by document, scratch
     found: Array  # int32, a list of documents
+
+
+SharedFields = tuple[Lists, Array, int, Lists, Array, Array]
 
 
 class _Examples(NamedTuple):
@@ -57,12 +61,11 @@ class _Fit(NamedTuple):
     weights: Array
 
 
-def cue_matrix(hits: Hits, scales: Array) -> tuple[Lists, Array, Lists, Array, Array]:
+def cue_matrix(matrix: Matrix, documents: Array, scales: Array) -> SharedFields:
     """The fields of a CueProblem that threads share."""
-    values, (starts, order) = cue_values(hits), grouped(hits.terms, len(scales))
-    idf = np.log((len(hits.lengths) + 1) / (np.diff(starts) + 1)) + 1
-    postings = Lists(starts, row_of_each(hits.starts)[order])
-    return Lists(hits.starts, hits.terms), values, postings, values[order], scales * (idf / 6) ** 0.8
+    postings, values = postings_of(matrix.rows, documents, len(scales), matrix.values)
+    idf = np.log((len(documents) + 1) / (np.diff(postings.starts) + 1)) + 1
+    return matrix.rows, matrix.values, len(documents), postings, values, scales * (idf / 6) ** 0.8
 
 
 @kernel
@@ -70,7 +73,7 @@ def hold_problem(problem: CueProblem) -> Held[CueProblem]:
     return Held(problem)
 
 
-def new_cue_problem(matrix: tuple[Lists, Array, Lists, Array, Array]) -> Held[CueProblem]:
+def new_cue_problem(matrix: SharedFields) -> Held[CueProblem]:
     documents, terms = len(matrix[0].starts) - 1, len(matrix[-1])
     by_term, found = np.zeros(terms, np.int32), np.zeros(max(documents, terms) + 1, np.int32)
     return hold_problem(CueProblem(*matrix, by_term, np.zeros(documents), np.zeros(documents, np.bool_), found))
@@ -84,7 +87,7 @@ def learn_cues(
     problem = held.value
     fit = _candidates(problem, positives, named, banned)
     batch = 2 * len(positives) + 100
-    documents = np.empty(min(len(problem.scores), len(positives) + batch * (_SEARCHES + 1)), np.int32)
+    documents = np.empty(min(problem.size, len(positives) + batch * (_SEARCHES + 1)), np.int32)
     for i in range(len(positives)):
         documents[i], problem.is_used[positives[i]] = positives[i], True
     starts, duals = np.zeros(len(documents) + 1, np.int64), np.zeros(len(documents))
@@ -146,7 +149,7 @@ def _candidates(problem: CueProblem, positives: Array, named: Array, banned: Arr
         tp[term] = -tp[term]
     for term in banned:
         tp[term] = 0
-    merits, prior = np.empty(count), len(positives) / len(problem.scores)
+    merits, prior = np.empty(count), len(positives) / problem.size
     for i in range(count):
         own, documents = abs(tp[seen[i]]), len(list_at(problem.postings, seen[i]))
         merit = own * abs(np.log((own + prior) / (documents + 5) / prior))

@@ -54,7 +54,7 @@ def pose(problem: Problem, positives: Array) -> None:
             touched += problem.tp[unsigned(term)] == 0
             problem.tp[unsigned(term)] += 1
     sizes = problem.sizes
-    sizes[POSITIVES], sizes[NEGATIVES] = len(positives), len(problem.matrix.rows.starts) - 1 - len(positives)
+    sizes[POSITIVES], sizes[NEGATIVES] = len(positives), problem.matrix.size - len(positives)
     sizes[COVERED], sizes[TOUCHED] = 0, touched
 
 

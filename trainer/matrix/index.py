@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at, transposed
-from ...dsl.engine.match import Hits
+from ...dsl.arrays import Array, Lists, list_at
 from ...dsl.intrinsics import popcount, unsigned
 from ...dsl.jit import inline, kernel
+from .postings import postings_of
 
 _COMMON = 512  # a term is common when it is in one of this many documents
 _SEARCH_COST = 24  # a binary search, in steps of a walk
@@ -15,6 +15,7 @@ _SEARCH_COST = 24  # a binary search, in steps of a walk
 
 class Index(NamedTuple):
     rows: Lists  # by document: its terms
+    size: int  # how many of those documents are indexed
     postings: Lists  # by term: its documents, sorted
     by_frequency: Array  # int32: the terms, commonest first
     bitset_of: Array  # int32, by term: its row of `bitsets`, or -1
@@ -28,15 +29,16 @@ class DocumentSet(NamedTuple):
     bits: Array  # int64
 
 
-def build_index(hits: Hits, terms: int) -> Index:
-    rows, documents = Lists(hits.starts, hits.terms), len(hits.lengths)
-    postings = transposed(rows, terms)
+def build_index(rows: Lists, documents: Array, terms: int) -> Index:
+    postings, _ = postings_of(rows, documents, terms)
     frequencies = np.diff(postings.starts)
     by_frequency = np.argsort(-frequencies, kind="stable").astype(np.int32)
-    common = by_frequency[: np.count_nonzero(frequencies >= max(4, documents / _COMMON))]
+    common = by_frequency[: np.count_nonzero(frequencies >= max(4, len(documents) / _COMMON))]
     bitset_of = np.full(terms, -1, np.int32)
     bitset_of[common] = np.arange(len(common))
-    return Index(rows, postings, by_frequency, bitset_of, _bitsets(postings, common, documents))
+    return Index(
+        rows, len(documents), postings, by_frequency, bitset_of, _bitsets(postings, common, len(rows.starts) - 1)
+    )
 
 
 def empty_set(documents: int) -> DocumentSet:

@@ -1,33 +1,60 @@
-"""A corpus as one stream of numbered words."""
+"""A corpus as one stream of numbered words, on disk."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, starts_of
+from ...dsl.arrays import Array, appended, starts_of
 from ...dsl.text.analysis import Analysis
 from ...dsl.text.scanner import Words
 from ...dsl.text.texts import Content, encode
 from ...dsl.text.word_table import WordTable
+from ..running.scratch import Spool
+from ..running.workers import PerThread, Workers
 
 
 class Stream(NamedTuple):
     words: Words
-    """Numbers that stand for `forms`."""
+    """Numbers that stand for `forms`. They depend on the threads' timing, so only their equality means anything."""
     forms: list[str]
     """Folded, unstemmed words."""
     stem_of: Array
     """By form: the number of its stem, counting from 1."""
 
 
-def read_stream(texts: Sequence[Content], analysis: Analysis) -> Stream:
-    spelled: list[str] = []
-    table = WordTable(spelled.extend)
-    parts = [table.words(part) for part in encode(texts)]
+def read_stream(batches: Iterable[Sequence[Content]], analysis: Analysis, workers: Workers) -> Stream:
     forms: dict[str, int] = {}
-    form_of = np.array([forms.setdefault(word, len(forms)) for word in spelled], np.int32)
+    numbering, numbers, lengths = threading.Lock(), Spool(np.int32), [np.zeros(0, np.int64)]
+
+    def keep(parts: list[Words]) -> None:
+        for part in parts:
+            numbers.append(part.numbers)
+            lengths.append(np.diff(part.starts))
+
+    workers.here.stream(
+        lambda scanners, batch: scanners.get().words(batch),
+        [PerThread(lambda: _Scanner(forms, numbering))],
+        batches,
+        keep,
+    )
     stems: dict[str, int] = {}
     stem_of = np.array([stems.setdefault(stem, len(stems) + 1) for stem in analysis.stems(list(forms))], np.int32)
-    starts = starts_of(np.concatenate([np.diff(part.starts) for part in parts]))
-    return Stream(Words(starts, form_of[np.concatenate([part.numbers for part in parts])]), list(forms), stem_of)
+    return Stream(Words(starts_of(np.concatenate(lengths)), numbers.mapped()), list(forms), stem_of)
+
+
+class _Scanner:
+    """One thread's word table, which gives the numbers that all threads share."""
+
+    def __init__(self, forms: dict[str, int], numbering: threading.Lock) -> None:
+        self._forms, self._numbering, self._new = forms, numbering, list[str]()
+        self._table, self._form_of, self._known = WordTable(self._new.extend), np.zeros(0, np.int32), 0
+
+    def words(self, texts: Sequence[Content]) -> list[Words]:
+        parts, forms = [self._table.words(part) for part in encode(texts)], self._forms
+        with self._numbering:
+            new = np.array([forms.setdefault(word, len(forms)) for word in self._new], np.int32)
+        self._form_of, self._known = appended(self._form_of, self._known, new), self._known + len(new)
+        self._new.clear()
+        return [Words(part.starts, self._form_of[part.numbers]) for part in parts]

@@ -1,21 +1,12 @@
-"""The term matrix."""
+"""The terms that can be learned."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, starts_of, take_rows
-from ...dsl.engine.automaton import build_automaton
-from ...dsl.engine.match import Hits, Symbols, match, match_scratch
+from ...dsl.arrays import Array, Lists
 from ...dsl.language.syntax import Term
-from ...dsl.text.analysis import Analysis
-from ...dsl.text.texts import Content
-from ...dsl.text.words import split_words
-from .stop_words import stop_words
-from .stream import read_stream
-from .vocabulary import Vocabulary, choose_vocabulary, with_phrases
+from .vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -50,50 +41,3 @@ class Terms:
     def stems(self, term: int) -> tuple[int, ...]:
         starts, forms = self.vocabulary.spellings
         return tuple(self.stem_of[forms[starts[term] : starts[term + 1]]].tolist())
-
-
-class TermMatrix(NamedTuple):
-    terms: Terms
-    hits: Hits
-    """With the numbers of `terms`."""
-
-
-def build_matrix(
-    texts: Sequence[Content],
-    analysis: Analysis,
-    min_documents: int,
-    longest_phrase: int,
-    documents: int | None = None,
-    stop_list: Sequence[str] | None = None,
-    phrases: int = 0,
-) -> TermMatrix:
-    """Texts after the first `documents` are names, whose terms are kept however rare they are.
-
-    The last `phrases` of them are each a term as a whole.
-    """
-    stream = read_stream(texts, analysis)
-    vocabulary = choose_vocabulary(
-        stream,
-        stop_words(analysis.language)
-        if stop_list is None
-        else {word for each in stop_list for word in split_words(each)},
-        min_documents,
-        longest_phrase,
-        documents or len(texts),
-    )
-    vocabulary = with_phrases(vocabulary, stream, phrases)
-    spelled = Lists(vocabulary.spellings.starts, stream.stem_of[vocabulary.spellings.items])
-    automaton, states = build_automaton(spelled, int(stream.stem_of.max()), 0)
-    nothing = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
-    hits = match(stream.words, Symbols(stream.stem_of, nothing), automaton, match_scratch(automaton), nothing)
-    term_of = np.full(len(automaton.failure), -1, np.int32)
-    term_of[states] = np.arange(len(states))
-    terms = term_of[hits.terms]
-    kept = terms >= 0
-    hits = Hits(starts_of(kept)[hits.starts], terms[kept], hits.counts[kept], hits.firsts[kept], hits.lengths)
-    return TermMatrix(Terms(vocabulary, stream.forms, stream.stem_of, len(states)), hits)
-
-
-def take_hits(hits: Hits, documents: Array) -> Hits:
-    starts, places = take_rows(hits.starts, documents)
-    return Hits(starts, hits.terms[places], hits.counts[places], hits.firsts[places], hits.lengths[documents])

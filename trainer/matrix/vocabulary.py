@@ -4,13 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, lists_of, starts_of
-from ...dsl.intrinsics import high_product
+from ...dsl.arrays import Array, Lists, lists_of, starts_of, with_room
+from ...dsl.intrinsics import high_product, unsigned
 from ...dsl.jit import kernel
+from ...dsl.text.scanner import Words
 from ...dsl.text.words import split_term, stands_alone
+from ..running.workers import Workers
 from .stream import Stream
 
 _ALWAYS = 2**31 - 1
+_WORDS_A_PART, _MOST_PARTS = 1 << 19, 32
 
 
 class Vocabulary(NamedTuple):
@@ -25,48 +28,73 @@ class Vocabulary(NamedTuple):
 class _Grams(NamedTuple):
     """The distinct runs of some number of stems."""
 
-    at: Array  # int32, by position: the run that starts there, or -1
+    at: Array  # int32, beside the positions: the run that starts there, or -1
     documents: Array  # int32, by run: how many documents hold it
+    first: Array  # int64, by run: where it first occurs
     example: Array  # int64, by run: a position at which it is spelt in its usual way
 
 
+class _Chosen(NamedTuple):
+    """Terms of one length."""
+
+    first: Array
+    words: Array
+    is_plain: Array
+    is_unspaced: Array
+
+
 def choose_vocabulary(
-    stream: Stream, stop_words: set[str], min_documents: int, longest_phrase: int, documents: int
+    stream: Stream, stop_words: set[str], min_documents: int, longest_phrase: int, documents: int, workers: Workers
 ) -> Vocabulary:
-    """Terms that occur in enough of the first `documents` texts, or in a later one.
+    """Terms that occur in enough of the first `documents` texts, or in a later one; by length and first occurrence.
 
     In unspaced scripts, a phrase may have twice as many words.
     """
-    forms, numbers = stream.forms, stream.words.numbers
-    is_alone = np.array([not form.isascii() and stands_alone(form[0]) for form in forms])
-    is_stop = np.array([form in stop_words for form in forms])
-    is_number = np.array([form.isdigit() for form in forms])
-    is_letter = np.array([len(form) == 1 for form in forms]) & ~is_alone
+    forms, (bounds, numbers) = stream.forms, stream.words
+    is_alone = np.array([not form.isascii() and stands_alone(form[0]) for form in forms], bool)
+    is_stop = np.array([form in stop_words for form in forms], bool)
+    is_number = np.array([form.isdigit() for form in forms], bool)
+    is_letter = np.array([len(form) == 1 for form in forms], bool) & ~is_alone
     # A rule file must give back the word that was counted.
-    is_writable = np.array([(form.isascii() and form != "") or split_term(form) == (form,) for form in forms])
-    stems = np.where(is_writable, stream.stem_of, -1)[numbers]
-    starts = np.zeros(len(numbers), np.int32)
-    spellings, plain, all_unspaced = [], [], []
-    for length in range(1, 2 * longest_phrase + 1):
-        grams = _Grams(*_extend(stream.words.starts, numbers, starts, stems, length, documents))
-        frequent = grams.documents >= min_documents
-        words = numbers[grams.example[:, None] + np.arange(length)]
-        unspaced: Array = is_alone[words].sum(axis=1) == length
-        # A stop word inside a phrase is free (`bank of japan`), and a stop character may be part of any word.
-        weight = np.where(unspaced, (length + 1) // 2, (~is_stop[words]).sum(axis=1))
-        fits = frequent & (weight <= longest_phrase) & (unspaced | (length <= longest_phrase + 1))
-        ends_well = ~is_stop[words[:, 0]] & ~is_stop[words[:, -1]]
-        chosen = fits & (ends_well | (unspaced & (length > 1)))
-        if longest_phrase == 1:
-            chosen &= unspaced | (length == 1)
-        spellings.append(words[chosen])
-        plain.append(~is_number[words[chosen]].any(axis=1) & ~is_letter[words[chosen]].all(axis=1))
-        all_unspaced.append(unspaced[chosen])
-        grows = fits & (unspaced | (~is_stop[words[:, 0]] & (length <= longest_phrase)))
-        starts = np.where(np.append(grows, False)[grams.at], grams.at, -1)
-    lengths = np.concatenate([np.full(len(each), each.shape[1]) for each in spellings])
-    items = np.concatenate([each.ravel() for each in spellings])
-    return Vocabulary(Lists(starts_of(lengths), items), np.concatenate(plain), np.concatenate(all_unspaced))
+    is_writable = np.array([(form.isascii() and form != "") or split_term(form) == (form,) for form in forms], bool)
+    stems = np.where(is_writable, stream.stem_of, -1)
+    # Runs are counted in parts, by their first stem: the parts share nothing, and only a few are in memory.
+    parts = min(_MOST_PARTS, max(workers.jobs, len(numbers) // _WORDS_A_PART))
+    part_of = (stream.stem_of % parts).astype(np.uint8)
+
+    def choose(_: None, part: int) -> list[_Chosen]:
+        positions, owners = _positions(bounds, numbers, part_of, part)
+        shorter, found = np.zeros(len(positions), np.int32), []
+        for length in range(1, 2 * longest_phrase + 1):
+            grams = _Grams(*_extend(stream.words, stems, positions, owners, shorter, length, documents))
+            frequent = np.flatnonzero(grams.documents >= min_documents)
+            words = numbers[grams.example[frequent, None] + np.arange(length)]
+            unspaced: Array = is_alone[words].sum(axis=1) == length
+            # A stop word inside a phrase is free (`bank of japan`), and a stop character may be part of any word.
+            weight = np.where(unspaced, (length + 1) // 2, (~is_stop[words]).sum(axis=1))
+            fits = (weight <= longest_phrase) & (unspaced | (length <= longest_phrase + 1))
+            ends_well = ~is_stop[words[:, 0]] & ~is_stop[words[:, -1]]
+            chosen = fits & (ends_well | (unspaced & (length > 1)))
+            plain: Array = (is_number[words[chosen]].sum(axis=1) == 0) & (is_letter[words[chosen]].sum(axis=1) < length)
+            found.append(_Chosen(grams.first[frequent[chosen]], words[chosen], plain, unspaced[chosen]))
+            grows = np.zeros(len(grams.first) + 1, bool)
+            grows[frequent] = fits & (unspaced | (~is_stop[words[:, 0]] & (length <= longest_phrase > 1)))
+            is_alive = grows[grams.at]
+            positions, owners, shorter = positions[is_alive], owners[is_alive], grams.at[is_alive]
+        return found
+
+    by_length = list(map(_in_order, zip(*workers.map(np.ones(parts), lambda: None, choose), strict=True)))
+    lengths = np.concatenate([np.full(len(each.words), each.words.shape[1]) for each in by_length])
+    items = np.concatenate([each.words.ravel() for each in by_length])
+    return Vocabulary(
+        Lists(starts_of(lengths), items), *(np.concatenate([each[i] for each in by_length]) for i in (2, 3))
+    )
+
+
+def _in_order(parts: tuple[_Chosen, ...]) -> _Chosen:
+    joined = _Chosen(*map(np.concatenate, zip(*parts, strict=True)))
+    order = np.argsort(joined.first)
+    return _Chosen(*(column[order] for column in joined))
 
 
 def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabulary:
@@ -87,34 +115,48 @@ def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabula
 
 
 @kernel
-def _extend(
-    bounds: Array, forms: Array, shorter: Array, stems: Array, length: int, counted: int
-) -> tuple[Array, Array, Array]:
-    """Add a stem to each of the runs `shorter`, and give the fields of _Grams."""
-    most = (shorter >= 0).sum()
-    slots = np.full(2 * most + 1, -1, np.int32)
-    keys, example = np.empty(most, np.int64), np.empty(most, np.int64)
-    documents, last, votes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
-    at = np.full(len(forms), -1, np.int32)
-    count = 0
+def _positions(bounds: Array, forms: Array, part_of: Array, part: int) -> tuple[Array, Array]:
+    """Where the words of a part are, and in which texts."""
+    positions, owners, count = np.empty(1024, np.int64), np.empty(1024, np.int32), 0
     for d in range(len(bounds) - 1):
-        for position in range(bounds[d], bounds[d + 1] - length + 1):
-            if shorter[position] < 0 or stems[position + length - 1] < 0:
-                continue
-            key = shorter[position] << 32 | stems[position + length - 1]
-            slot = high_product(key * 0x369DEA0F31A53F85, len(slots))
-            while slots[slot] >= 0 and keys[slots[slot]] != key:
-                slot = slot + 1 if slot + 1 < len(slots) else 0
-            if slots[slot] < 0:
-                slots[slot], keys[count], documents[count], last[count], votes[count] = count, key, 0, -1, 0
-                count += 1
-            gram = at[position] = slots[slot]
-            documents[gram] = documents[gram] + (last[gram] != d) if d < counted else _ALWAYS
-            last[gram] = d
-            if votes[gram] == 0:  # Boyer and Moore's majority vote
-                example[gram] = position
-            agrees = True
-            for i in range(length):
-                agrees &= forms[position + i] == forms[example[gram] + i]
-            votes[gram] += 1 if agrees else -1
-    return at, documents[:count], example[:count]
+        most = count + bounds[d + 1] - bounds[d] + 1
+        if most > len(positions):
+            positions, owners = with_room(positions, most), with_room(owners, most)
+        for position in range(bounds[d], bounds[d + 1]):
+            positions[unsigned(count)], owners[unsigned(count)] = position, d
+            count += part_of[unsigned(forms[unsigned(position)])] == part
+    return positions[:count], owners[:count]
+
+
+@kernel
+def _extend(
+    words: Words, stems: Array, positions: Array, owners: Array, shorter: Array, length: int, counted: int
+) -> tuple[Array, Array, Array, Array]:
+    """Add a stem to the runs `shorter` that start at `positions`, and give the fields of _Grams."""
+    (bounds, forms), most = words, len(positions)
+    slots, at = np.full(2 * most + 1, -1, np.int32), np.full(most, -1, np.int32)
+    keys, first, example = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
+    documents, last, votes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
+    count = 0
+    for place in range(most):
+        position, d = positions[place], owners[place]
+        if position + length > bounds[d + 1] or stems[forms[position + length - 1]] < 0:
+            continue
+        key = shorter[place] << 32 | stems[forms[position + length - 1]]
+        slot = high_product(key * 0x369DEA0F31A53F85, len(slots))
+        while slots[slot] >= 0 and keys[slots[slot]] != key:
+            slot = slot + 1 if slot + 1 < len(slots) else 0
+        if slots[slot] < 0:
+            slots[slot], keys[count], first[count] = count, key, position
+            documents[count], last[count], votes[count] = 0, -1, 0
+            count += 1
+        gram = at[place] = slots[slot]
+        documents[gram] = documents[gram] + (last[gram] != d) if d < counted else _ALWAYS
+        last[gram] = d
+        if votes[gram] == 0:  # Boyer and Moore's majority vote
+            example[gram] = position
+        agrees = True
+        for i in range(length):
+            agrees &= forms[position + i] == forms[example[gram] + i]
+        votes[gram] += 1 if agrees else -1
+    return at, documents[:count], first[:count], example[:count]

@@ -1,18 +1,21 @@
 """The `boollear` method: the paper's rules for every category."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, lists_of
+from ...dsl.arrays import Array, Lists, lists_of
 from ...dsl.jit import Held
 from ..learners.boollear import Search, count_matches, learn_rule_set
 from ..learners.problem import Problem, new_problem
+from ..matrix.index import build_index
 from ..options import Options
-from ..workers import Workers
-from .learned import Confidence, Learned, LearnedRule, written_confidence
+from .learned import Confidence, Learned, LearnedRule, rules_of_json, written_confidence
 from .sample import Sample
+from .stages import Learner, Stages
 
 
 def search_of(options: Options, defaults: Search) -> Search:
@@ -23,20 +26,27 @@ def search_of(options: Options, defaults: Search) -> Search:
         "tries_in": options.max_tries_in,
         "support": options.min_supports,
         "candidates": options.max_candidates,
+        "most": options.max_rules,
     }
     given = {name: type(getattr(defaults, name))(value) for name, value in stated.items() if value is not None}
     return defaults._replace(**given)
 
 
-def problem_of(sample: Sample) -> Callable[[], Held[Problem]]:
-    """What makes a thread's Problem."""
-    index = sample.index
-    return lambda: new_problem(index, sample.terms.vocabulary.is_plain)
+class Searcher(NamedTuple):
+    """What one thread needs in order to search for rules."""
+
+    problem: Held[Problem]
+    postings: Lists
 
 
-def search_category(problem: Held[Problem], sample: Sample, category: int, search: Search) -> list[tuple[int, ...]]:
+def searchers_of(sample: Sample) -> Callable[[], Searcher]:
+    index = build_index(sample.matrix.rows, sample.members, len(sample.terms))
+    return lambda: Searcher(new_problem(index, sample.terms.vocabulary.is_plain), index.postings)
+
+
+def search_category(searcher: Searcher, sample: Sample, category: int, search: Search) -> list[tuple[int, ...]]:
     """Rules for the documents that people's rules leave over."""
-    positives, guide, (bounds, documents) = sample.positives(category), sample.guide(category), sample.index.postings
+    positives, guide, (problem, (bounds, documents)) = sample.positives(category), sample.guide(category), searcher
     if len(positives) < search.support:
         return []
     covered = np.concatenate([documents[:0], *(documents[bounds[term] : bounds[term + 1]] for term in guide.covering)])
@@ -44,9 +54,9 @@ def search_category(problem: Held[Problem], sample: Sample, category: int, searc
     return [tuple(literals[start:end]) for start, end in pairwise(starts)]
 
 
-def counted(problem: Held[Problem], positives: Array, rules: Sequence[tuple[int, ...]]) -> list[LearnedRule]:
+def counted(searcher: Searcher, positives: Array, rules: Sequence[tuple[int, ...]]) -> list[LearnedRule]:
     """The rules with their matches, and no confidence yet."""
-    counts = count_matches(problem, positives, *lists_of(rules)).tolist() if rules else []
+    counts = count_matches(searcher.problem, positives, *lists_of(rules)).tolist() if rules else []
     return [LearnedRule(literals, tp, fp, 0) for literals, (tp, fp) in zip(rules, counts, strict=True)]
 
 
@@ -54,22 +64,20 @@ def estimated_precision(m: float, documents: int) -> Confidence:
     return lambda rule, size: written_confidence((rule.tp + m * size / max(documents, 1)) / (rule.tp + rule.fp + m))
 
 
-def learn_rules(sample: Sample, search: Search, workers: Workers, stage: str) -> list[list[LearnedRule]]:
+def learn_rules(sample: Sample, search: Search, stages: Stages, stage: str) -> list[list[LearnedRule]]:
+    return stages.learn(stage, sample, Learner(searchers_of, partial(learn_category, search), rules_of_json))
+
+
+def learn_category(search: Search, searcher: Searcher, sample: Sample, category: int) -> list[LearnedRule]:
     """Each rule's confidence is its estimated precision on all of the sample."""
-    confidence = estimated_precision(search.m, len(sample))
-
-    def learn(problem: Held[Problem], category: int) -> list[LearnedRule]:
-        positives = sample.positives(category)
-        rules = counted(problem, positives, search_category(problem, sample, category, search))
-        return [rule._replace(confidence=confidence(rule, len(positives))) for rule in rules]
-
-    return workers.map(stage, sample.sizes, problem_of(sample), learn)
+    positives, confidence = sample.positives(category), estimated_precision(search.m, len(sample))
+    rules = counted(searcher, positives, search_category(searcher, sample, category, search))
+    return [rule._replace(confidence=confidence(rule, len(positives))) for rule in rules]
 
 
-def train_boollear(sample: Sample, options: Options, workers: Workers) -> Learned:
+def train_boollear(sample: Sample, options: Options, stages: Stages) -> Learned:
     search = search_of(options, Search())
-    rules = learn_rules(sample, search, workers, "Learning rules")
+    rules = learn_rules(sample, search, stages, "Learning rules")
     if options.decision == "first-match":  # an ancestor's rules would take the documents of its descendants
-        is_label = np.bincount(sample.labels.given.items, minlength=len(rules)).tolist()
-        rules = [each if wanted else [] for each, wanted in zip(rules, is_label, strict=True)]
+        rules = [each if wanted else [] for each, wanted in zip(rules, sample.own_sizes.tolist(), strict=True)]
     return Learned(rules, estimated_precision(search.m, len(sample)), decision=options.decision or "flat")

@@ -9,12 +9,13 @@ from ...dsl.engine.stack import FEATURES
 from ...dsl.folder.weights import Weights, default_weights
 from ..learners.boollear import Search
 from ..options import Options
-from ..workers import Workers
+from ..running.workers import Workers
 from .boollear import estimated_precision, learn_rules, search_of
 from .decisions import Decision, Judge
 from .learned import Learned
 from .logistic import fit_logistic
 from .sample import Sample, Split
+from .stages import Stages
 from .trial import Scored, Trial
 
 _COLUMNS = [FEATURES.index(name) for name in ("bias", "rule", "parent", "grandparent")]
@@ -23,15 +24,15 @@ _TRUST_IN_RULES = np.array([-4.0, 6.0, 0.0, 0.0])  # where the weights stay when
 _THRESHOLDS = np.arange(10, 0, -1) * 0.05
 
 
-def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, workers: Workers) -> Learned:
-    search, decision = search_of(options, Search()), options.decision or "flat"
+def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, stages: Stages) -> Learned:
+    search, decision, workers = search_of(options, Search()), options.decision or "flat", stages.workers
     trials = [
-        Trial(learn_rules(fitted, search, workers, f"Learning rules for validation {i}"), (), held_out)
+        Trial(learn_rules(fitted, search, stages, f"Learning rules for validation {i}"), (), held_out)
         for i, (fitted, held_out) in enumerate(splits, 1)
     ]
     weights = _fit(_count_patterns(trials, workers), sample, options.meta or "shared")
     _set_threshold(weights, _best_threshold(weights, trials, decision, options.min_precision, workers))
-    rules = learn_rules(sample, search, workers, "Learning rules")
+    rules = learn_rules(sample, search, stages, "Learning rules")
     return Learned(rules, estimated_precision(search.m, len(sample)), (), weights, decision)
 
 

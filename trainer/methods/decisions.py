@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, read_only, starts_of
+from ...dsl.arrays import Array, Lists, read_only, starts_of, take_lists
 from ...dsl.compiler.scorer import compile_hierarchy
 from ...dsl.engine.decide import Selection, Tags, decide, decide_scratch
 from ...dsl.engine.evidence import Overrides
@@ -15,7 +15,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.settings import DECISIONS
 from ...dsl.folder.weights import Weights
 from ..evaluation import Outcomes, are_true, count_outcomes
-from ..workers import Workers
+from ..running.workers import Workers
 from .logistic import fit_logistic
 from .trial import Scored, Trial, no_lists
 
@@ -37,7 +37,7 @@ class Judge:
         parts = [part for part, _ in seen]
         self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
         self._scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
-        labels = [trial.held_out.labels.true for trial, _ in trials]
+        labels = [take_lists(trial.held_out.labels.true, trial.held_out.members) for trial, _ in trials]
         self._true = Lists(_joined_starts(labels), np.concatenate([each.items for each in labels]))
         taxonomy = trials[0][0].held_out.taxonomy
         self._count = len(taxonomy.ids)
@@ -75,7 +75,7 @@ class Judge:
             return outcomes.micro().f1 + macro_weight * outcomes.of(judged).macro().f1
 
         listed = list(decisions)
-        return listed[int(np.argmax(self._workers.map("", np.ones(len(listed)), lambda: None, merit)))]
+        return listed[int(np.argmax(self._workers.map(np.ones(len(listed)), lambda: None, merit)))]
 
     def with_precision(self, decision: Decision, wanted: float) -> Decision:
         """Raise the thresholds until micro-precision, less its standard error, is as wanted."""

@@ -1,7 +1,9 @@
 """What a method hands to the writer."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...dsl.arrays import Array
 from ...dsl.folder.weights import Weights
@@ -24,10 +26,18 @@ class LearnedRule(NamedTuple):
         return And(tuple(operands)) if len(operands) > 1 else operands[0]
 
 
+def rules_of_json(rules: list[Any]) -> list[LearnedRule]:
+    return [LearnedRule(tuple(literals), *rest) for literals, *rest in rules]
+
+
 class LearnedCues(NamedTuple):
     terms: Array  # int32
     weights: Array  # float64
     offset: float  # with this added, their sum is 1 at the boundary that they were fitted for
+
+
+def cues_of_json(cues: list[Any]) -> LearnedCues:
+    return LearnedCues(np.array(cues[0], np.int32), np.array(cues[1], np.float64), cues[2])
 
 
 Confidence = Callable[[LearnedRule, int], float]

@@ -1,19 +1,18 @@
 """The rules of the `stacked` method: BOOLLEAR's and the categories' names, tidied, with honest confidences."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from ...dsl.arrays import Array
-from ...dsl.jit import Held
 from ..learners.boollear import Search
-from ..learners.problem import Problem
 from ..matrix.terms import Terms
-from ..workers import Workers
-from .boollear import counted, problem_of, search_category
+from .boollear import Searcher, counted, search_category, searchers_of
 from .confidence import fit_confidence, rule_features, with_confidences
-from .learned import Confidence, LearnedRule
+from .learned import Confidence, LearnedRule, rules_of_json
 from .sample import Sample, Split
+from .stages import Learner, Stages
 
 SEARCH = Search(m=10.0, g=15.0, support=2, patience=20, longest=3)
 
@@ -27,14 +26,17 @@ _SLIGHT = 0.02  # a gain in precision that is not worth a term or a rule
 
 
 def learn_readable_rules(
-    sample: Sample, splits: Sequence[Split], search: Search, workers: Workers
+    sample: Sample, splits: Sequence[Split], search: Search, stages: Stages
 ) -> tuple[Rules, list[Rules], Confidence]:
     """The sample's rules, those of each split, and what gave their confidences."""
     typical = max(1.0, float(np.quantile(sample.sizes, 0.5, method="higher")))
-    budgets = (_MEDIAN_RULES * np.sqrt(np.maximum(sample.sizes / typical, 1))).astype(int).tolist()
+    budgets = (
+        np.minimum(_MEDIAN_RULES * np.sqrt(np.maximum(sample.sizes / typical, 1)), search.most).astype(int).tolist()
+    )
     samples = [*(split.fitted for split in splits), sample]
-    stages = [*(f"Learning rules for validation {i + 1}" for i in range(len(splits))), "Learning rules"]
-    drafts = [_draft(each, search, budgets, workers, stage) for each, stage in zip(samples, stages, strict=True)]
+    names = [*(f"Learning rules for validation {i + 1}" for i in range(len(splits))), "Learning rules"]
+    learner = Learner(searchers_of, partial(_draft, search, budgets), rules_of_json)
+    drafts = [stages.learn(name, each, learner) for each, name in zip(samples, names, strict=True)]
     validated = list(zip(drafts, splits, strict=False))
     model = fit_confidence(
         np.concatenate([rule_features(rules, split.fitted.sizes) for rules, split in validated]),
@@ -54,26 +56,20 @@ def learn_readable_rules(
     )
 
 
-def _draft(sample: Sample, search: Search, budgets: list[int], workers: Workers, stage: str) -> Rules:
-    def draft(problem: Held[Problem], category: int) -> list[LearnedRule]:
-        positives, budget = sample.positives(category), budgets[category]
-        names = counted(problem, positives, sample.names[category].rules)
-        names = [rule._replace(is_name=True) for rule in names if rule.tp or len(positives) < _FEW_DOCUMENTS]
-        names = sorted(names, key=lambda rule: -rule.tp / (rule.tp + rule.fp + 1))[: budget // 2]
-        found = search_category(problem, sample, category, search._replace(most=budget - len(names)))
-        rules = [
-            *names,
-            *(_shortened(problem, positives, rule, search.m) for rule in counted(problem, positives, found)),
-        ]
-        distinct: dict[frozenset[int], LearnedRule] = {}
-        for rule in rules:
-            distinct.setdefault(frozenset(rule.literals), rule)
-        return list(distinct.values())
-
-    return workers.map(stage, sample.sizes, problem_of(sample), draft)
+def _draft(search: Search, budgets: list[int], searcher: Searcher, sample: Sample, category: int) -> list[LearnedRule]:
+    positives, budget = sample.positives(category), budgets[category]
+    names = counted(searcher, positives, sample.names[category].rules)
+    names = [rule._replace(is_name=True) for rule in names if rule.tp or len(positives) < _FEW_DOCUMENTS]
+    names = sorted(names, key=lambda rule: -rule.tp / (rule.tp + rule.fp + 1))[: budget // 2]
+    found = search_category(searcher, sample, category, search._replace(most=budget - len(names)))
+    rules = [*names, *(_shortened(searcher, positives, rule, search.m) for rule in counted(searcher, positives, found))]
+    distinct: dict[frozenset[int], LearnedRule] = {}
+    for rule in rules:
+        distinct.setdefault(frozenset(rule.literals), rule)
+    return list(distinct.values())
 
 
-def _shortened(problem: Held[Problem], positives: Array, rule: LearnedRule, m: float) -> LearnedRule:
+def _shortened(searcher: Searcher, positives: Array, rule: LearnedRule, m: float) -> LearnedRule:
     """Drop terms that told only among the documents that earlier rules had left, such as `¬reuter`."""
 
     def precision(each: LearnedRule) -> float:
@@ -81,7 +77,7 @@ def _shortened(problem: Held[Problem], positives: Array, rule: LearnedRule, m: f
 
     while len(rule.literals) > 1:
         without = (tuple(each for each in rule.literals if each != literal) for literal in rule.literals)
-        best = max(counted(problem, positives, [each for each in without if max(each) >= 0]), key=precision)
+        best = max(counted(searcher, positives, [each for each in without if max(each) >= 0]), key=precision)
         if precision(best) < precision(rule) - _SLIGHT:
             break
         rule = best
@@ -89,11 +85,11 @@ def _shortened(problem: Held[Problem], positives: Array, rule: LearnedRule, m: f
 
 
 def _held_out_counts(rules: Rules, held_out: Sample) -> Array:
-    problem = problem_of(held_out)()
+    searcher = searchers_of(held_out)()
     found = (
         rule
         for category, each in enumerate(rules)
-        for rule in counted(problem, held_out.positives(category), [rule.literals for rule in each])
+        for rule in counted(searcher, held_out.positives(category), [rule.literals for rule in each])
     )
     return np.array([(rule.tp, rule.fp) for rule in found], np.int64).reshape(-1, 2)
 

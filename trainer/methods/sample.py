@@ -1,23 +1,24 @@
 """Labelled documents in the form that learners read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, take_lists, transposed
-from ...dsl.engine.match import Hits
+from ...dsl.arrays import Array, Lists
 from ...dsl.folder.taxonomy import Taxonomy
 from ..corpus.labels import Labels
 from ..learners.boollear import NO_BARS, Bars
-from ..matrix.index import Index, build_index
 from ..matrix.names import Names
-from ..matrix.terms import Terms, take_hits
+from ..matrix.postings import frequencies_in, postings_of
+from ..matrix.rows import Matrix
+from ..matrix.terms import Terms
 from .learned import LearnedCues, LearnedRule
 
 FOLDS = 3
+MOST_HELD_OUT = 60_000
 
 
 class Guide(NamedTuple):
@@ -42,41 +43,47 @@ _NO_GUIDE = Guide()
 
 @dataclass(frozen=True)
 class Sample:
+    """Some documents of a corpus. All its samples share one matrix, and number their documents as it does."""
+
     taxonomy: Taxonomy
     terms: Terms
     names: list[Names]
-    hits: Hits
+    matrix: Matrix
     labels: Labels
     checksums: Array
     """Of each document's text."""
+    learned_from: int
+    """Documents from this one on are for validation."""
+    members: Array
+    """Sorted."""
     guides: Mapping[int, Guide] = field(default_factory=dict)
 
     def guide(self, category: int) -> Guide:
         return self.guides.get(category, _NO_GUIDE)
 
     def __len__(self) -> int:
-        return len(self.checksums)
-
-    @cached_property
-    def index(self) -> Index:
-        return build_index(self.hits, len(self.terms))
+        return len(self.members)
 
     @cached_property
     def _positives(self) -> Lists:
-        return transposed(self.labels.true, len(self.taxonomy.ids))
+        return postings_of(self.labels.true, self.members, len(self.taxonomy.ids))[0]
 
     @cached_property
     def sizes(self) -> Array:
         """How many documents each category has, with those of its descendants."""
-        return np.diff(self._positives.starts)
+        return frequencies_in(self.labels.true, self.members, len(self.taxonomy.ids)).astype(np.int64)
+
+    @property
+    def own_sizes(self) -> Array:
+        """How many are labelled with each category itself."""
+        return frequencies_in(self.labels.given, self.members, len(self.taxonomy.ids))
 
     def positives(self, category: int) -> Array:
         starts, documents = self._positives
         return documents[starts[category] : starts[category + 1]]
 
-    def take(self, documents: Array) -> "Sample":
-        labels = Labels(*(take_lists(each, documents) for each in self.labels))
-        return replace(self, hits=take_hits(self.hits, documents), labels=labels, checksums=self.checksums[documents])
+    def take(self, places: Array) -> "Sample":
+        return replace(self, members=self.members[places])
 
 
 class Split(NamedTuple):
@@ -84,8 +91,16 @@ class Split(NamedTuple):
     held_out: Sample
 
 
-def folds(sample: Sample) -> Iterator[Split]:
-    """A text decides its fold, so that copies stay together and more documents move none."""
-    fold_of = sample.checksums % FOLDS
-    for fold in np.unique(fold_of):
-        yield Split(sample.take(np.flatnonzero(fold_of != fold)), sample.take(np.flatnonzero(fold_of == fold)))
+def folds(sample: Sample) -> list[Split]:
+    """A text decides its fold, so that copies stay together and more documents move none.
+
+    Scoring a document can touch a large part of the categories, so a large corpus holds out only part of one fold.
+    """
+    fold_of = sample.checksums[sample.members] % FOLDS
+    used = np.unique(fold_of) if len(sample) <= MOST_HELD_OUT else [np.bincount(fold_of).argmax()]
+    splits = []
+    for fold in used:
+        held_out = np.flatnonzero(fold_of == fold)
+        spread = np.linspace(0, len(held_out), min(len(held_out), MOST_HELD_OUT), endpoint=False).astype(np.int64)
+        splits.append(Split(sample.take(np.flatnonzero(fold_of != fold)), sample.take(held_out[spread])))
+    return splits

@@ -6,7 +6,6 @@ from itertools import product
 import numpy as np
 
 from ..options import Options
-from ..workers import Workers
 from .boollear import search_of
 from .cues import MOST_CUES, cue_budgets, learn_all_cues
 from .decisions import Decision, Judge
@@ -14,6 +13,7 @@ from .learned import Learned
 from .readable_rules import SEARCH, learn_readable_rules
 from .sample import Sample, Split
 from .stacking import Fitted, fit_stack
+from .stages import Stages
 from .trial import Trial
 
 _MACRO_WEIGHT = 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
@@ -21,14 +21,15 @@ _COMMON = 100  # documents; thresholds rise with a category's size up to here
 _NEVER_ALONE = 2.0  # a threshold that no score reaches
 
 
-def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, workers: Workers) -> Learned:
-    rules, split_rules, confidence = learn_readable_rules(sample, splits, search_of(options, SEARCH), workers)
+def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
+    workers = stages.workers
+    rules, split_rules, confidence = learn_readable_rules(sample, splits, search_of(options, SEARCH), stages)
     budgets = cue_budgets(sample, MOST_CUES if options.max_cues is None else options.max_cues)
     trials = []
     for i, ((fitted, held_out), each) in enumerate(zip(splits, split_rules, strict=True), 1):
-        cues = learn_all_cues(fitted, budgets, workers, f"Learning cues for validation {i}")
+        cues = learn_all_cues(fitted, budgets, stages, f"Learning cues for validation {i}")
         trials.append((Trial(each, cues, held_out), Fitted.of(fitted, cues)))
-    cues = learn_all_cues(sample, budgets, workers, "Learning cues")
+    cues = learn_all_cues(sample, budgets, stages, "Learning cues")
     weights_for = fit_stack(trials, workers)
     workers.report("Choosing thresholds", 0)
     judge, fitted = Judge([(trial, weights_for(each)) for trial, each in trials], workers), Fitted.of(sample, cues)

@@ -15,7 +15,7 @@ from ...dsl.engine.evidence import BEST, CUES, Evidence
 from ...dsl.engine.stack import FEATURES, own_features
 from ...dsl.folder.weights import Weights, default_weights
 from ..evaluation import are_true
-from ..workers import Workers
+from ..running.workers import Workers
 from .learned import LearnedCues
 from .logistic import fit_logistic
 from .sample import Sample
@@ -51,7 +51,7 @@ class Fitted(NamedTuple):
     @staticmethod
     def of(sample: Sample, cues: Sequence[LearnedCues]) -> "Fitted":
         sizes, taxonomy = sample.sizes, sample.taxonomy
-        given = np.bincount(sample.labels.given.items, minlength=len(sizes))
+        given = sample.own_sizes
         kinds = [bool(a) + 2 * bool(b) for a, b in zip(taxonomy.parents, taxonomy.children, strict=True)]
         own = np.where(sizes >= _OWN_FIT_FROM, np.arange(len(sizes)), -1)
         groups = np.stack([sizes < _RARE, kinds, np.digitize(sizes, _BANDS), own], axis=1)
@@ -132,7 +132,7 @@ def _fit_level(rows: _Rows, level: int, wider: _Model, workers: Workers) -> _Mod
         cases = rows.features[members], rows.is_true[members], rows.counts[members]
         return _fit_monotone(cases, prior, _PULLS[level - 1]) if groups[i][-1] >= 0 else prior
 
-    return dict(zip(groups, workers.map("", np.diff(bounds), lambda: None, fit), strict=True))
+    return dict(zip(groups, workers.map(np.diff(bounds), lambda: None, fit), strict=True))
 
 
 def _fit_monotone(cases: tuple[Array, Array, Array], prior: Array, pull: float) -> Array:

@@ -14,8 +14,7 @@ from ...dsl.engine.hierarchy import walk_scratch
 from ...dsl.engine.stack import Scores, stack, stack_scratch
 from ...dsl.folder.weights import Weights
 from ..evaluation import are_true
-from ..matrix.terms import take_hits
-from ..workers import Workers
+from ..running.workers import Workers
 from .learned import LearnedCues, LearnedRule
 from .sample import Sample
 
@@ -79,15 +78,16 @@ class Trial:
 
         def run(state: Any, part: int) -> R:
             use, evaluating, gathering = state
-            documents = np.arange(part * _SLICE, min((part + 1) * _SLICE, len(sample)))
-            hits = take_hits(sample.hits, documents)
-            evidence, _ = gather(hits, evaluate(hits, self._programs, evaluating), self._sources, gathering)
+            documents = sample.members[part * _SLICE : (part + 1) * _SLICE]
+            terms, values, lengths = sample.matrix.take(documents)
+            fired = evaluate(terms, lengths, self._programs, evaluating)
+            evidence, _ = gather(terms, values.astype(np.float64), fired, self._sources, gathering)
             return use(evidence, take_lists(sample.labels.true, documents))
 
         def state() -> Any:
             return prepare(), evaluate_scratch(self._programs), evidence_scratch(len(sample.taxonomy.ids))
 
-        return workers.map("", np.ones(-(-len(sample) // _SLICE)), state, run)
+        return workers.map(np.ones(-(-len(sample) // _SLICE)), state, run)
 
 
 def _owners(counts: list[int]) -> Array:

@@ -1,7 +1,7 @@
 """Brings a folder's categories in line with the taxonomy of a new training."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
@@ -22,7 +22,11 @@ class Categories:
     """The taxonomy to train with: the given one, with people's changes to the folder's."""
 
     def __init__(
-        self, folder: EditedFolder, given: Taxonomy | None, labels: Taxonomy, renames: Mapping[str, str]
+        self,
+        folder: EditedFolder,
+        given: Taxonomy | None,
+        of_labels: Callable[[], Taxonomy],
+        renames: Mapping[str, str],
     ) -> None:
         self._folder, recorded = folder, folder.ledger.categories
         self._old = _rows(read_taxonomy(folder.path / TAXONOMY_FILE)) if TAXONOMY_FILE in folder.texts else {}
@@ -42,7 +46,7 @@ class Categories:
             edge.category.startswith(f"{edge.parent} > ") for edges in rows.values() for edge in edges if edge.parent
         ):
             # A flat list, or a tree of paths, came from the labels, and grows with them.
-            new_rows = {category: edges for category, edges in _rows(labels).items() if category not in rows}
+            new_rows = {category: edges for category, edges in _rows(of_labels()).items() if category not in rows}
             rows, folder.ledger.categories = (
                 rows | new_rows,
                 recorded | {c: _digest(each) for c, each in new_rows.items()},
@@ -55,7 +59,7 @@ class Categories:
         for category in added if self._old else ():
             if folder.rules.items_of(category) and (fix := did_you_mean(category, rows, "")):
                 name, block = folder.rules.blocks[category][0]
-                place = str(folder.path / name), next((item.tokens[0].line or 0 for item in block if item.tokens), 0)
+                place = str(folder.path / name), next((item.extent.line for item in block if item.extent), 0)
                 message = f'"{category}" is not in the taxonomy'
                 raise InputError(
                     Diagnostic("unknown-category", message, *place, fix=f"{fix} If not, add it to {TAXONOMY_FILE}.")

@@ -113,10 +113,11 @@ class LearnedLines:
             rules = self._training.learned.rules[category]
             fresh = (_Chosen(rule.expression(sample.terms), rule.confidence, rule.tp, rule.fp) for rule in rules)
             chosen[category] = [rule for rule in fresh if self._is_allowed(category, rule.expression)]
-            if items := [item for item in self._folder.rules.items_of(ids[category]) if self._may_stay(category, item)]:
+            items = [item for item in self._folder.rules.items_of(ids[category]) if self._may_stay(category, item)]
+            if items and {item.value.expression for item in items} != {rule.expression for rule in chosen[category]}:
                 old[category] = items
         contested = [rule.expression for c, items in old.items() for rule in (*(i.value for i in items), *chosen[c])]
-        matches = iter(matching_documents(contested, self._training.texts, self._training.options.analysis))
+        matches = iter(matching_documents(contested, self._training.texts(), self._training.options.analysis))
         return chosen | {c: self._contest(c, items, chosen[c], matches) for c, items in old.items()}
 
     def _may_stay(self, category: int, item: Item) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tomlkit
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
@@ -15,11 +16,11 @@ from ...dsl.folder.layout import RETIRED_FOLDER
 from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, line_of_key
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
 from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
-from ..corpus.document import Document
-from ..corpus.resolving import Resolver, taxonomy_of_labels
+from ..corpus.labels import ResolvedLabels
+from ..corpus.spooled import Corpus
 from ..options import Options
+from ..running.workers import Workers
 from ..training import Training, train
-from ..workers import Workers
 from .categories import Categories
 from .edits import EditedFolder, read_texts
 from .learned_lines import LearnedLines
@@ -45,26 +46,15 @@ class Retraining:
                     f"{name} is now {value}; the folder had {'the default' if earlier is None else earlier}."
                 )
 
-    def run(
-        self,
-        documents: Sequence[Document],
-        taxonomy: Taxonomy | None,
-        workers: Workers,
-        validation: Sequence[Document] = (),
-        only: Sequence[str] = (),
-    ) -> Training:
+    def run(self, corpus: Corpus, taxonomy: Taxonomy | None, workers: Workers, only: Sequence[str] = ()) -> Training:
         """Train, and write the folder."""
         folder = self._folder
         known = taxonomy or (read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None)
-        documents, validation = (list(Resolver(known).resolve(each)) for each in (documents, validation))
-        if self.options.decision == "first-match" and (
-            many := next((d for d in documents if len(set(d.labels or ())) > 1), None)
-        ):
-            fix = "give each document one, or use --target binary"
-            raise InputError(
-                Diagnostic("multiclass", "this document has several labels", many.file, many.line, fix=fix)
-            )
-        categories = Categories(folder, taxonomy, taxonomy_of_labels([*documents, *validation]), self._renames)
+        labels = ResolvedLabels(corpus, known)
+        if self.options.decision == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
+            place, fix = corpus.place(int(has_many.argmax())), "give each document one, or use --target binary"
+            raise InputError(Diagnostic("multiclass", "this document has several labels", *place, fix=fix))
+        categories = Categories(folder, taxonomy, labels.own_taxonomy, self._renames)
         if categories.retired:
             self.notes.append(
                 f"Moved to {RETIRED_FOLDER}/, as they left the taxonomy: {', '.join(categories.retired)}."
@@ -72,7 +62,7 @@ class Retraining:
         scope = self._scope(categories.taxonomy, [*only, *self._renames.values()] if only else ())
         guidance, own_items = folder.guidance()
         options = replace(self.options, decision=folder.settings.decision) if only else self.options
-        training = train(documents, categories.taxonomy, options, workers, validation, guidance)
+        training = train(corpus, labels.numbered(categories.taxonomy), categories.taxonomy, options, workers, guidance)
         if only:
             self._keep_weights_outside(training, scope)
         weights = training.learned.weights
@@ -84,6 +74,7 @@ class Retraining:
         lines = LearnedLines(folder, training, guidance, keeps_old=self.options == self._earlier)
         lines.update(scope, own_items)
         self._write(training, categories, lines.cue_texts(scope))
+        training.checkpoints.drop()
         self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
         return training
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Edge, Taxonomy, build_taxonomy
-from ...dsl.sheets import WORKBOOKS, Rows, Table, find_table, read_rows, read_saved_text, suffix_of
+from ...dsl.saved import read_saved_text, suffix_of
+from ...dsl.sheets import WORKBOOKS, Row, Table, find_table, read_rows
 from ..matrix.stop_words import ISO_CODES
 from .shapes import code_edges, level_paths, pair_edges, path_edges, split_path, tree_number_edges
 from .skos import SYNTAXES, skos_edges
@@ -41,7 +42,7 @@ def _edges(path: Path, language: str) -> list[Edge]:
         if all(re.fullmatch(r"[^\s,;]+ +[^\s,;]+", line) for _, line in lines):
             pairs = [(number, line.split()) for number, line in lines]
             return pair_edges(pairs[lines[0][1].lower().split() == ["parent", "child"] :])
-    rows = read_rows(path)
+    rows = list(read_rows(path))
     if table := find_table(rows, _is_header, path):
         return _table_edges(table, language)
     rows = [row for row in rows if not row[1][0].startswith("#")]
@@ -119,7 +120,7 @@ def _table_edges(table: Table, language: str) -> list[Edge]:
     return [Edge(each.strip("<>"), "", name, (), line) for line, each, name in zip(lines, ids, names, strict=True)]
 
 
-def _headless_edges(rows: Rows, is_tabbed: bool) -> list[Edge]:
+def _headless_edges(rows: list[Row], is_tabbed: bool) -> list[Edge]:
     if rows and all(cells[0].startswith("<") for _, cells in rows):  # Annif's vocabulary
         return [Edge(cells[0].strip("<>"), "", "".join(cells[1:2]), (), line) for line, cells in rows]
     if any(len(split_path(cells[-1])) > 1 for _, cells in rows):

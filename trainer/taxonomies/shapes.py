@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ...dsl.folder.taxonomy import Edge
-from ...dsl.sheets import Rows
+from ...dsl.sheets import Row
 
 
 def split_path(text: str) -> list[str]:
@@ -24,7 +24,7 @@ def path_edges(paths: Iterable[tuple[int, list[str], str]]) -> list[Edge]:
     return list(edges.values())
 
 
-def level_paths(rows: Rows, levels: list[int]) -> list[list[str]]:
+def level_paths(rows: Iterable[Row], levels: list[int]) -> list[list[str]]:
     """With one column a level. Empty cells to the left of a name stand for those of the row above."""
     paths, path = [], list[str]()
     for _, cells in rows:
@@ -37,7 +37,7 @@ def level_paths(rows: Rows, levels: list[int]) -> list[list[str]]:
     return paths
 
 
-def pair_edges(rows: Rows) -> list[Edge]:
+def pair_edges(rows: Iterable[Row]) -> list[Edge]:
     """From rows of a parent and its children, or of a root alone."""
     edges = [Edge(child, cells[0], line=line) for line, cells in rows for child in cells[1:] if child]
     children = {edge.category for edge in edges}

@@ -1,0 +1,79 @@
+"""Keeps work between runs, in the user's cache folder. A missing, damaged or unwritable entry only costs time."""
+
+import contextlib
+import hashlib
+import os
+import secrets
+import time
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import orjson
+from platformdirs import user_cache_dir
+
+MOST_BYTES, MOST_DAYS = 4 << 30, 30
+
+_SUFFIX = ".taxorule-cache"
+
+
+@cache
+def code_digest(package: Path) -> str:
+    """A hash of a package's source, so that no version trusts what another worked out."""
+    files = sorted(file for file in package.rglob("*") if file.suffix in (".py", ".lark", ".txt"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()[:16]
+
+
+class Shelf:
+    """A folder of JSON values."""
+
+    def __init__(self, name: str) -> None:
+        self._root = Path(os.environ.get("TAXORULE_CACHE") or user_cache_dir("taxorule"))
+        self._folder = self._root / name
+
+    def keys(self, prefix: str) -> list[str]:
+        return sorted(file.stem for file in self._folder.glob(f"{prefix}*{_SUFFIX}"))
+
+    def get(self, key: str) -> Any:
+        path = self._folder / (key + _SUFFIX)
+        try:
+            value = orjson.loads(zlib.decompress(path.read_bytes()))
+        except (OSError, zlib.error, orjson.JSONDecodeError):
+            return None
+        with contextlib.suppress(OSError):
+            path.touch()
+        return value
+
+    def put(self, key: str, value: Any) -> None:
+        data = zlib.compress(plain_json(value), 1)
+        staged = self._folder / f"new-{secrets.token_hex(8)}{_SUFFIX}"
+        with contextlib.suppress(OSError):
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
+            _prune(self._root, int(time.time()) // 3600)
+            try:
+                staged.write_bytes(data)
+                staged.replace(self._folder / (key + _SUFFIX))
+            finally:
+                staged.unlink(missing_ok=True)
+
+    def drop(self, prefix: str) -> None:
+        with contextlib.suppress(OSError):
+            for key in self.keys(prefix):
+                (self._folder / (key + _SUFFIX)).unlink(missing_ok=True)
+
+
+def plain_json(value: Any) -> bytes:
+    """Named tuples and arrays become lists."""
+    return orjson.dumps(value, list, orjson.OPT_SERIALIZE_NUMPY)
+
+
+@cache
+def _prune(root: Path, _hour: int) -> None:
+    """Drop the entries that were used longest ago, at most once an hour."""
+    room, oldest = MOST_BYTES, time.time() - MOST_DAYS * 86400
+    with contextlib.suppress(OSError):
+        entries = [(file.stat(), file) for file in root.glob(f"*/*{_SUFFIX}")]
+        for stat, file in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+            if (room := room - stat.st_size) < 0 or stat.st_mtime < oldest:
+                file.unlink(missing_ok=True)

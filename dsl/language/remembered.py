@@ -1,0 +1,51 @@
+"""Parses each version of a rule file only once."""
+
+import hashlib
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from ..cache import Shelf, code_digest
+from . import parser
+from .parser import Extent, Statement
+from .postfix import expression_of, plain_term, postfix
+from .syntax import Cue, Definition, Example, Rule
+
+
+def parse_once(text: str, file: str) -> list[Statement]:
+    """What `parse` gives. It comes from the cache if this text has been parsed before."""
+    maker = f"{code_digest(Path(__file__).parents[1])} {unicodedata.unidata_version}"
+    shelf, key = Shelf("parsed"), hashlib.sha256(f"{maker} {text}".encode()).hexdigest()
+    if (rows := shelf.get(key)) is not None:
+        return [Statement(kind, _value(kind, row, extent[0], file), Extent(*extent)) for kind, row, extent in rows]
+    statements = parser.parse(text, file)
+    shelf.put(key, [(kind, _row(kind, value), extent) for kind, value, extent in statements])
+    return statements
+
+
+def _row(kind: str, value: Any) -> Any:
+    match kind:
+        case "rule" | "reject":
+            return [postfix(value.expression, []), *value[1:]]
+        case "cues":
+            return [[" ".join(cue.term.words) for cue in value], [cue.weight for cue in value]]
+        case "ban":
+            return postfix(value, [])
+        case "list":
+            return [value.name, postfix(value.expression, [])]
+    return value
+
+
+def _value(kind: str, row: Any, line: int, file: str) -> Any:
+    match kind:
+        case "rule" | "reject":
+            return Rule(expression_of(row[0]), *row[1:])
+        case "cues":
+            return list(map(Cue, map(plain_term, row[0]), row[1], range(line, line + len(row[0]))))
+        case "ban":
+            return expression_of(row)
+        case "list":
+            return Definition(row[0], expression_of(row[1]), file, line)
+        case "test":
+            return Example(*row)
+    return row

@@ -1,0 +1,75 @@
+"""A training corpus, read once and kept on disk."""
+
+import pickle
+import tempfile
+import zlib
+from array import array
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ...dsl.arrays import Lists
+from ...dsl.text.texts import Content
+from .document import Bag, Document, batches, whole_text
+
+
+class Corpus:
+    """Its first `learned_from` documents are to learn from, and any others to validate on."""
+
+    def __init__(self, documents: Iterable[Document], validation: Iterable[Document] = ()) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so nobody else writes its pickles)
+        self._places: list[int] = []
+        self._numbers: dict[tuple[type, str], int] = {}
+        self._label_starts, self._labels, self._checksums = array("q", [0]), array("i"), array("I")
+        self.first_uses: list[tuple[str, Document]] = []
+        """Each distinct label as it is written, with the place of a document that has it."""
+        self.has_bags = False
+        self._add(documents)
+        self.learned_from = len(self)
+        self._add(validation)
+        self.labels = Lists(np.array(self._label_starts, np.int64), np.array(self._labels, np.int32))
+        """By document: places in `first_uses`."""
+        self.checksums = np.array(self._checksums, np.uint32)
+        del self._label_starts, self._labels, self._numbers
+
+    def __len__(self) -> int:
+        return len(self._checksums)
+
+    def __del__(self) -> None:
+        self._file.close()
+
+    def batches(self) -> Iterator[list[Content]]:
+        return self._columns(1)
+
+    def texts(self) -> Iterator[Content]:
+        return (text for batch in self.batches() for text in batch)
+
+    def ids(self) -> Iterator[str | int]:
+        return (identifier for batch in self._columns(0) for identifier in batch)
+
+    def place(self, document: int) -> tuple[str, int]:
+        """Its file and line."""
+        return next(islice((place for batch in self._columns(2) for place in batch), document, None))
+
+    def _columns(self, column: int) -> Iterator[list[Any]]:
+        for place in self._places[column::3]:
+            self._file.seek(place)
+            yield pickle.load(self._file)
+
+    def _add(self, documents: Iterable[Document]) -> None:
+        numbers, labels = self._numbers, self._labels
+        for batch in batches(documents):
+            for document in batch:
+                for label in document.labels or ():
+                    labels.append(number := numbers.setdefault((type(label), label), len(numbers)))
+                    if number == len(self.first_uses):
+                        self.first_uses.append((label, Document("", "", None, document.file, document.line)))
+                self._label_starts.append(len(labels))
+            ids, texts, _, files, lines = zip(*batch, strict=True)
+            self._checksums.extend([zlib.crc32(whole_text(text).encode("utf-8", "replace")) for text in texts])
+            self.has_bags |= Bag in map(type, texts)
+            for column in (ids, texts, zip(files, lines, strict=True)):
+                self._places.append(self._file.tell())
+                pickle.dump(list(column), self._file)

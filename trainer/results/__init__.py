@@ -1,0 +1,1 @@
+"""What tagging a file gives: JSON Lines or Parquet."""
