@@ -1,6 +1,7 @@
 """Writes rules as text that parses back to the same rules."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..text.words import is_word_character, join_words, stands_alone
@@ -31,6 +32,7 @@ def is_bare_category(category: str) -> bool:
     return all(character in "-_" or is_word_character(character) for character in category)
 
 
+@lru_cache(maxsize=1 << 16)
 def term_text(term: Term) -> str:
     """Without its field."""
     words = [word.lstrip("=") for word in term.words]

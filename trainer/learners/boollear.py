@@ -15,6 +15,9 @@ from .candidates import Candidates, list_candidates
 from .measures import f1, g_score, smoothed_precision
 from .problem import NEGATIVES, POSITIVES, Problem, dismiss, find_matches, pose, remove_covered
 
+# For each true one. Among millions of documents, a tiny category's best rule is often a common word, by chance.
+_MOST_FALSE_MATCHES = 1000
+
 
 class Search(NamedTuple):
     """The paper's options, with its defaults."""
@@ -60,11 +63,12 @@ def learn_rule_set(
     negatives = problem.sizes[NEGATIVES]
     remove_covered(problem, covered)
     starts, literals = np.zeros(len(positives) + 1, np.int64), np.empty(16, np.int32)
-    rules = failures = 0
+    rules, failures, likely_g = 0, 0, 0.0
     while problem.sizes[POSITIVES] >= search.support and rules < search.most:
-        candidates = list_candidates(problem, positives, search.g, search.support, search.candidates)
+        candidates = list_candidates(problem, positives, search.g, search.support, search.candidates, likely_g)
+        likely_g = 0.9 * candidates.last_g
         rule, found = best_rule(problem, candidates, bars, search)
-        if not found.length:
+        if not found.length or found.fp > _MOST_FALSE_MATCHES * found.tp:
             break
         tp, fp = len(positives) - problem.sizes[POSITIVES], negatives - problem.sizes[NEGATIVES]
         failures += f1(tp + found.tp, fp + found.fp, len(positives)) <= f1(tp, fp, len(positives))  # step 8

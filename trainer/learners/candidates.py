@@ -15,22 +15,41 @@ from .problem import NEGATIVES, POSITIVES, TOUCHED, Problem, dismiss, pose
 class Candidates(NamedTuple):
     terms: Array  # int32, the most telling first
     positives: Array  # int64, by candidate: a bit for each uncovered positive that holds it
+    last_g: float  # that of the last term, if the list is full
 
 
 @helper
-def list_candidates(problem: Problem, positives: Array, least_g: float, least_support: int, most: int) -> Candidates:
-    """Terms that are significantly common in the category and have enough support, or are significantly rare."""
-    keys = np.empty(problem.sizes[TOUCHED] + _common_enough(problem, least_g), np.int64)
-    keys = keys[: _significant(problem, least_g, least_support, keys)]
-    _sort_first(keys, most)
-    terms = np.empty(min(most, len(keys)), np.int32)
+def list_candidates(
+    problem: Problem, positives: Array, least_g: float, least_support: int, most: int, likely_g: float
+) -> Candidates:
+    """Terms that are significantly common in the category and have enough support, or are significantly rare.
+
+    If enough of them reach `likely_g`, most of a large category's terms need no test.
+    """
+    bar = max(least_g, likely_g)
+    while True:
+        keys = np.empty(problem.sizes[TOUCHED] + _common_enough(problem, bar), np.int64)
+        keys = keys[: _significant(problem, bar, _least_tp(problem, bar, least_support), keys)]
+        _sort_first(keys, most)
+        last_g = -(keys[most - 1] >> _TERM_BITS) / _G_STEPS if len(keys) >= most else 0.0
+        if bar == least_g or last_g > bar + 1 / _G_STEPS:
+            break
+        bar = least_g
+    terms, postings = np.empty(min(most, len(keys)), np.int32), 0
     for place in range(len(terms)):
         terms[place] = keys[place] & _TERM_MASK
-    candidates = Candidates(terms, np.zeros((len(terms), problem.sizes[POSITIVES] // 64 + 1), np.int64))
-    _mark_positives(problem, positives, candidates)
+        postings += frequency(problem.matrix, terms[place])
+    by_postings = postings < _ROW_COST * problem.sizes[POSITIVES] and 2 * problem.sizes[POSITIVES] > len(positives)
+    width = (len(positives) if by_postings else problem.sizes[POSITIVES]) // 64 + 1
+    candidates = Candidates(terms, np.zeros((len(terms), width), np.int64), last_g)
+    if by_postings:
+        _mark_by_postings(problem, candidates)
+    else:
+        _mark_by_rows(problem, positives, candidates)
     return candidates
 
 
+_ROW_COST = 40  # a document's row, in steps along postings
 _TERM_BITS = 28
 _TERM_MASK = (1 << _TERM_BITS) - 1
 _G_STEPS = 1024  # g-scores are ordered to this precision, and then by term
@@ -46,6 +65,15 @@ def _common_enough(problem: Problem, least_g: float) -> int:
             break
         count += 1
     return count
+
+
+@inline
+def _least_tp(problem: Problem, least_g: float, tp: int) -> int:
+    """The fewest positives, from `tp` up, with which a term could be significant by its presence."""
+    positives, negatives = problem.sizes[POSITIVES], problem.sizes[NEGATIVES]
+    while tp < positives and g_score(tp, 0, positives, negatives, problem.n_ln_n) < least_g - 1 / _G_STEPS:
+        tp += 1
+    return tp
 
 
 @inline
@@ -91,7 +119,15 @@ def _sift(heap: Array, key: int, place: int, size: int) -> None:
 
 
 @inline
-def _mark_positives(problem: Problem, positives: Array, candidates: Candidates) -> None:
+def _mark_by_postings(problem: Problem, candidates: Candidates) -> None:
+    for place in range(len(candidates.terms)):
+        for document in list_at(problem.matrix.postings, candidates.terms[place]):
+            if has_bit(problem.is_positive, document) and not has_bit(problem.covered.bits, document):
+                set_bit(candidates.positives[place], problem.rank_of[unsigned(document)])
+
+
+@inline
+def _mark_by_rows(problem: Problem, positives: Array, candidates: Candidates) -> None:
     for place in range(len(candidates.terms)):
         problem.place_of[candidates.terms[place]] = place + 1
     bit = 0
@@ -110,7 +146,7 @@ def first_candidates(held: Held[Problem], positives: Array, least_g: float, leas
     """Those of a category's first rule: for each its term, g-score, positives and negatives."""
     problem = held.value
     pose(problem, positives)
-    terms = list_candidates(problem, positives, least_g, least_support, most).terms
+    terms = list_candidates(problem, positives, least_g, least_support, most, 0.0).terms
     rows = np.empty((len(terms), 4))
     for i in range(len(terms)):
         tp = int(problem.tp[terms[i]])

@@ -28,6 +28,7 @@ class Problem(NamedTuple):
     touched: Array  # int32: the terms of the positives
     matched: DocumentSet  # free for any step's use
     place_of: Array  # int32, by term: its place among the candidates + 1, while they are listed
+    rank_of: Array  # int32, by document: its place among the positives; never cleared
 
 
 @kernel
@@ -39,16 +40,19 @@ def new_problem(index: Index, is_plain: Array) -> Held[Problem]:
     documents, terms = len(index.rows.starts) - 1, len(is_plain)
     tp, gone, touched, place_of = (np.zeros(terms + 1, np.int32) for _ in range(4))
     positives, covered, matched = (empty_set(documents) for _ in range(3))
-    n_ln_n, sizes = entropy_table(documents), np.zeros(4, np.int64)
-    problem = Problem(index, is_plain, n_ln_n, sizes, positives.bits, covered, tp, gone, touched, matched, place_of)
+    n_ln_n, sizes, rank_of = entropy_table(documents), np.zeros(4, np.int64), np.zeros(documents, np.int32)
+    problem = Problem(
+        index, is_plain, n_ln_n, sizes, positives.bits, covered, tp, gone, touched, matched, place_of, rank_of
+    )
     return hold_problem(problem)
 
 
 @inline
 def pose(problem: Problem, positives: Array) -> None:
     touched = 0
-    for document in positives:
+    for rank, document in enumerate(positives):
         set_bit(problem.is_positive, document)
+        problem.rank_of[document] = rank
         for term in list_at(problem.matrix.rows, document):
             problem.touched[unsigned(touched)] = term
             touched += problem.tp[unsigned(term)] == 0

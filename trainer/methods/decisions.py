@@ -61,7 +61,9 @@ class Judge:
         tags, scores = self._tags(decision), self._scores.scores
         features = np.stack([np.ones(len(tags.scores)), _log_odds(tags.scores)], axis=1)
         is_true = are_true(Lists(tags.starts, tags.categories), self._true)
-        shift, scale = fit_logistic(features, is_true, np.ones(len(is_true)), np.array([0.0, 1.0]), 100.0)
+        shift, scale = fit_logistic(
+            features, is_true, np.ones(len(is_true)), np.array([0.0, 1.0]), 100.0, workers=self._workers
+        )
         scale = max(scale, 0.5)
         scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * _log_odds(scores[self._is_seen])))
         weights.stack[:] *= scale

@@ -1,15 +1,25 @@
 """Logistic regression on a few features, drawn toward given weights."""
 
+from itertools import repeat
+
 import numpy as np
 
 from ...dsl.arrays import Array
 from ...dsl.jit import kernel
+from ..running.workers import Workers
 
 _MOST_STEPS = 50
+_PIECE = 1 << 15  # rows
 
 
 def fit_logistic(
-    features: Array, positives: Array, totals: Array, prior: Array, pull: float | Array, start: Array | None = None
+    features: Array,
+    positives: Array,
+    totals: Array,
+    prior: Array,
+    pull: float | Array,
+    start: Array | None = None,
+    workers: Workers | None = None,
 ) -> Array:
     """The most probable weights, where each row stands for `totals` cases of which `positives` are positive.
 
@@ -20,7 +30,16 @@ def fit_logistic(
     pull = np.broadcast_to(pull, prior.shape)
 
     def at(weights: Array) -> tuple[float, Array, Array]:
-        loss, gradient, curvature = _derivatives(*rows, weights)
+        def of_piece(_: None, i: int) -> tuple[float, Array, Array]:
+            return _derivatives(*(column[i * _PIECE : (i + 1) * _PIECE] for column in rows), weights)
+
+        count = len(features) // _PIECE + 1
+        pieces = (
+            workers.map(np.ones(count), lambda: None, of_piece)
+            if workers
+            else map(of_piece, repeat(None), range(count))
+        )
+        loss, gradient, curvature = map(sum, zip(*pieces, strict=True))
         away = weights - prior
         return loss + (pull * away**2).sum() / 2, gradient + pull * away, curvature + np.diag(pull)
 

@@ -25,10 +25,8 @@ _LEAST_UNSCORED_CONFIDENCE = 0.3  # for a category without documents, whose rule
 _SLIGHT = 0.02  # a gain in precision that is not worth a term or a rule
 
 
-def learn_readable_rules(
-    sample: Sample, splits: Sequence[Split], search: Search, stages: Stages
-) -> tuple[Rules, list[Rules], Confidence]:
-    """The sample's rules, those of each split, and what gave their confidences."""
+def draft_rules(sample: Sample, splits: Sequence[Split], search: Search, stages: Stages) -> list[Rules]:
+    """Those of each split, and then the sample's."""
     typical = max(1.0, float(np.quantile(sample.sizes, 0.5, method="higher")))
     budgets = (
         np.minimum(_MEDIAN_RULES * np.sqrt(np.maximum(sample.sizes / typical, 1)), search.most).astype(int).tolist()
@@ -36,7 +34,12 @@ def learn_readable_rules(
     samples = [*(split.fitted for split in splits), sample]
     names = [*(f"Learning rules for validation {i + 1}" for i in range(len(splits))), "Learning rules"]
     learner = Learner(searchers_of, partial(_draft, search, budgets), rules_of_json)
-    drafts = [stages.learn(name, each, learner) for each, name in zip(samples, names, strict=True)]
+    return [stages.learn(name, each, learner) for each, name in zip(samples, names, strict=True)]
+
+
+def finish_rules(drafts: list[Rules], sample: Sample, splits: Sequence[Split]) -> tuple[Rules, list[Rules], Confidence]:
+    """The sample's rules, those of each split, and what gave their confidences."""
+    samples = [*(split.fitted for split in splits), sample]
     validated = list(zip(drafts, splits, strict=False))
     model = fit_confidence(
         np.concatenate([rule_features(rules, split.fitted.sizes) for rules, split in validated]),

@@ -10,7 +10,7 @@ from .boollear import search_of
 from .cues import MOST_CUES, cue_budgets, learn_all_cues
 from .decisions import Decision, Judge
 from .learned import Learned
-from .readable_rules import SEARCH, learn_readable_rules
+from .readable_rules import SEARCH, draft_rules, finish_rules
 from .sample import Sample, Split
 from .stacking import Fitted, fit_stack
 from .stages import Stages
@@ -23,13 +23,19 @@ _NEVER_ALONE = 2.0  # a threshold that no score reaches
 
 def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
     workers = stages.workers
-    rules, split_rules, confidence = learn_readable_rules(sample, splits, search_of(options, SEARCH), stages)
+    drafts = draft_rules(sample, splits, search_of(options, SEARCH), stages)
+    finished = workers.aside(lambda: finish_rules(drafts, sample, splits))
     budgets = cue_budgets(sample, MOST_CUES if options.max_cues is None else options.max_cues)
-    trials = []
-    for i, ((fitted, held_out), each) in enumerate(zip(splits, split_rules, strict=True), 1):
-        cues = learn_all_cues(fitted, budgets, stages, f"Learning cues for validation {i}")
-        trials.append((Trial(each, cues, held_out), Fitted.of(fitted, cues)))
-    cues = learn_all_cues(sample, budgets, stages, "Learning cues")
+    split_cues = [
+        learn_all_cues(split.fitted, budgets, stages, f"Learning cues for validation {i}")
+        for i, split in enumerate(splits, 1)
+    ]
+    rules, split_rules, confidence = finished()
+    each_split = list(zip(splits, split_rules, split_cues, strict=True))
+    compiled = workers.aside(
+        lambda: [(Trial(r, c, split.held_out), Fitted.of(split.fitted, c)) for split, r, c in each_split]
+    )
+    cues, trials = learn_all_cues(sample, budgets, stages, "Learning cues"), compiled()
     weights_for = fit_stack(trials, workers)
     workers.report("Choosing thresholds", 0)
     judge, fitted = Judge([(trial, weights_for(each)) for trial, each in trials], workers), Fitted.of(sample, cues)

@@ -54,7 +54,7 @@ class Fitted(NamedTuple):
         given = sample.own_sizes
         kinds = [bool(a) + 2 * bool(b) for a, b in zip(taxonomy.parents, taxonomy.children, strict=True)]
         own = np.where(sizes >= _OWN_FIT_FROM, np.arange(len(sizes)), -1)
-        groups = np.stack([sizes < _RARE, kinds, np.digitize(sizes, _BANDS), own], axis=1)
+        groups = np.stack([sizes < _RARE, kinds, np.digitize(sizes, _BANDS), own], axis=1).astype(np.int32)
         return Fitted(sizes, given / np.maximum(sizes, 1), np.array([each.offset for each in cues]), groups)
 
 
@@ -114,9 +114,15 @@ def _rows(features: Array, categories: Array, is_true: Array, counts: Array, fit
 
 
 def _fit(parts: list[_Rows], depth: int, workers: Workers) -> _Model:
-    rows = _Rows(*map(np.concatenate, zip(*parts, strict=True)))
-    order = np.lexsort(rows.groups.T[::-1])
-    rows = _Rows(*(column[order] for column in rows))
+    groups = np.concatenate([part.groups for part in parts])
+    order = np.argsort(
+        np.ravel_multi_index(tuple(groups.T + 1), tuple(groups.max(axis=0, initial=0) + 2)), kind="stable"
+    )
+
+    def column(_: None, i: int) -> Array:
+        return np.concatenate([part[i] for part in parts]).take(order, axis=0)
+
+    rows = _Rows(*workers.map(np.ones(len(_Rows._fields)), lambda: None, column))
     model: _Model = {(): _PRIOR[: rows.features.shape[1]]}
     for level in range(1, depth + 1 if len(order) else 0):
         model |= _fit_level(rows, level, model, workers)
@@ -124,23 +130,24 @@ def _fit(parts: list[_Rows], depth: int, workers: Workers) -> _Model:
 
 
 def _fit_level(rows: _Rows, level: int, wider: _Model, workers: Workers) -> _Model:
-    firsts = np.flatnonzero(np.diff(rows.groups[:, :level], axis=0, prepend=-2).any(axis=1))
+    firsts = np.unique(np.concatenate([np.flatnonzero(np.diff(each, prepend=-2)) for each in rows.groups.T[:level]]))
     bounds, groups = np.append(firsts, len(rows.groups)), list(map(tuple, rows.groups[firsts, :level].tolist()))
 
     def fit(_: None, i: int) -> Array:
         members, prior = slice(bounds[i], bounds[i + 1]), wider[groups[i][:-1]]
         cases = rows.features[members], rows.is_true[members], rows.counts[members]
-        return _fit_monotone(cases, prior, _PULLS[level - 1]) if groups[i][-1] >= 0 else prior
+        helpers = workers if len(cases[0]) * 2 * workers.jobs > len(rows.groups) else None  # or it would end last
+        return _fit_monotone(cases, prior, _PULLS[level - 1], helpers) if groups[i][-1] >= 0 else prior
 
     return dict(zip(groups, workers.map(np.diff(bounds), lambda: None, fit), strict=True))
 
 
-def _fit_monotone(cases: tuple[Array, Array, Array], prior: Array, pull: float) -> Array:
+def _fit_monotone(cases: tuple[Array, Array, Array], prior: Array, pull: float, workers: Workers | None) -> Array:
     """A weight that comes out negative and may not is pinned to zero, and the others are fitted again."""
     is_pinned, weights = np.zeros(len(prior), bool), prior
     while True:
         start = np.where(is_pinned, 0, weights)
-        weights = fit_logistic(*cases, np.where(is_pinned, 0, prior), np.where(is_pinned, 1e9, pull), start)
+        weights = fit_logistic(*cases, np.where(is_pinned, 0, prior), np.where(is_pinned, 1e9, pull), start, workers)
         weights[is_pinned] = 0
         is_wrong = _NOT_NEGATIVE[: len(prior)] & (weights < 0)
         if not is_wrong.any():

@@ -13,14 +13,13 @@ from ...dsl.language.canonical import Forms
 from ...dsl.language.logic import Logic
 from ...dsl.language.outline import Item
 from ...dsl.language.printer import category_text, rule_text, term_text
-from ...dsl.language.syntax import Expression, Rule, Term, terms_of
+from ...dsl.language.syntax import Expression, Rule, terms_of
 from ...dsl.probe import matching_documents
 from ..guidance import Guidance
 from ..methods.learned import LearnedRule
 from ..training import Training
 from .continuity import Candidate, choose
 from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder, restate
-from .ledger import cues_cell
 from .placement import file_names
 from .rule_files import Block, append
 
@@ -82,24 +81,23 @@ class LearnedLines:
     def cue_texts(self, scope: set[int]) -> dict[str, str]:
         """The generated files, without their stamps."""
         folder, cues, terms = self._folder, self._training.learned.cues, self._training.sample.terms
-        written, blocks, cells = cache(term_text), defaultdict(list), {}
+        blocks, cells = defaultdict(list), {}
+        # Each weight and term, as a cue's line has it and as the ledger does.
+        weighed = cache(lambda weight: (f"{INDENT}{weight:+.2f} ", f"{weight:g} "))
+        spelled = cache(lambda term: (f"{term_text(term)}\n", " ".join(term.words)))
+        numbered = cache(lambda term: spelled(terms[term]))
         for category, name in self._names.items():
-            identifier = self._taxonomy.ids[category]
-            pairs: list[tuple[Term, float]] = []
+            identifier, pairs = self._taxonomy.ids[category], []
             if category not in scope:
-                pairs = [item.value[:2] for item in folder.cues.items_of(identifier) if item.kind == "cue"]
+                old = (item.value for item in folder.cues.items_of(identifier) if item.kind == "cue")
+                pairs = [(weighed(cue.weight), spelled(cue.term)) for cue in old]
             elif cues:
-                pairs = list(
-                    zip(
-                        map(terms.__getitem__, cues[category].terms.tolist()),
-                        cues[category].weights.tolist(),
-                        strict=True,
-                    )
-                )
+                own = cues[category]
+                pairs = list(zip(map(weighed, own.weights.tolist()), map(numbered, own.terms.tolist()), strict=True))
             if pairs:
-                cells[identifier] = cues_cell(pairs)
+                cells[identifier] = "|".join([weight[1] + term[1] for weight, term in pairs])
                 header = f"category {category_text(identifier)}  {self._path_comment(category)}".rstrip()
-                lines = "".join(f"{INDENT}{weight:+.2f} {written(term)}\n" for term, weight in pairs)
+                lines = "".join([weight[0] + term[0] for weight, term in pairs])
                 while f"{CUES_FOLDER}/{name}.rules" in folder.rules.files:
                     name += "-learned"
                 blocks[f"{CUES_FOLDER}/{name}.rules"].append(f"\n{header}\n{lines}")

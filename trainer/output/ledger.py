@@ -35,10 +35,6 @@ class Ledger:
         return {Term(tuple(words)): float(weight) for weight, *words in cues}
 
 
-def cues_cell(cues: list[tuple[Term, float]]) -> str:
-    return "|".join(f"{weight:g} {' '.join(term.words)}" for term, weight in cues)
-
-
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 

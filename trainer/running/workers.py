@@ -67,6 +67,13 @@ class Workers:
                 results |= future.result()
         return [results[i] for i in range(len(costs))]
 
+    def aside(self, work: Callable[[], R]) -> Callable[[], R]:
+        """Start Python work that can share the cores with the kernels that come next. Returns what gives its result."""
+        pool = ThreadPoolExecutor(1)
+        result = pool.submit(work).result
+        pool.shutdown(wait=self.jobs == 1)
+        return result
+
     def stream(
         self, work: Callable[..., R], shared: Sequence[Any], items: Iterable[T], use: Callable[[R], object]
     ) -> None:
