@@ -4,9 +4,10 @@ import os
 import runpy
 import subprocess
 import sys
+import time
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from taxorule.trainer.corpus.documents import read_documents
 
@@ -34,6 +35,31 @@ def taxorule(*arguments: object) -> str:
     if done.returncode:
         raise SystemExit(done.stderr)
     return done.stdout
+
+
+class Cost(NamedTuple):
+    seconds: float
+    processor_seconds: float
+    megabytes: int
+
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[2:], stdout=open(sys.argv[1], "wb"))
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10)
+"""
+
+
+def cost_of(*arguments: object, out: Path, statuses: tuple[int, ...] = (0,)) -> Cost:
+    """Run a command, with its output into a file."""
+    command = [sys.executable, "-c", _METER, out, sys.executable, "-m", "taxorule.cli", *map(str, arguments)]
+    started, done = time.perf_counter(), subprocess.run(command, capture_output=True, text=True)
+    status, processor_seconds, megabytes = done.stdout.split()
+    if int(status) not in statuses:
+        raise SystemExit(done.stderr)
+    return Cost(time.perf_counter() - started, float(processor_seconds), int(megabytes))
 
 
 def train(corpus: str, out: Path, *options: object) -> Path:

@@ -44,6 +44,15 @@ def news(count, seed=0):
         yield {"id": f"{seed}-{i}", "text": " ".join(words), "labels": [topic]}
 
 
+def many_topics(count, seed=0):
+    """Sixty flat topics, each with four words of its own that now and then stray."""
+    rng = random.Random(seed)
+    for i in range(count):
+        topic = rng.randrange(60)
+        words = [f"t{topic if rng.random() < 0.7 else rng.randrange(60)}{rng.choice('abcd')}x" for _ in range(3)]
+        yield {"id": f"{seed}-{i}", "text": " ".join(words + rng.sample(FILLER, 4)), "labels": [f"t{topic}"]}
+
+
 def sample_of(texts, jobs=3, **options):
     return plain_sample((Document(0, text, ()) for text in texts), flat_taxonomy([]), Options(**options), Workers(jobs))
 

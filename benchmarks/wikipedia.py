@@ -1,0 +1,143 @@
+"""`boollear` beside LIBLINEAR, on a synthetic corpus of the size of the paper's.
+
+    python -m benchmarks.wikipedia [whole] [SHARE]
+
+The time for the taxonomy is projected from a sample. `whole` measures the `train` command instead.
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from sklearn.svm import LinearSVC
+
+from taxorule.dsl.folder.taxonomy import read_taxonomy
+from taxorule.trainer.corpus.documents import read_documents
+from taxorule.trainer.learners.boollear import Search
+from taxorule.trainer.methods.boollear import learn_category, searchers_of
+from taxorule.trainer.methods.sample import Sample
+from taxorule.trainer.options import Options
+from taxorule.trainer.running.workers import Workers
+from taxorule.trainer.training import plain_sample
+
+from .material import cost_of
+from .measure import check, print_header, print_row, seconds
+from .synthetic import Shape, World
+
+OPTIONS = ("--method", "boollear", "--longest-phrase", 1)  # as in the paper's corpus, words have no order
+BANDS = {0: 1000, 10: 1000, 50: 200, 200: 100, 1000: 20, 5000: 10, 30_000: 2}  # least size: categories to sample
+OURS, THEIRS = 30, 2  # categories of each size
+
+
+def whole(folder: Path) -> None:
+    corpus = folder / "train.jsonl", "--taxonomy", folder / "taxonomy.tsv"
+    print_header("command", "seconds", "processor seconds", "peak memory, MB")
+    for name, arguments in {
+        "train": (*corpus, "--out", folder / "rules", *OPTIONS),
+        "compile": (folder / "rules", "--out", folder / "bundle"),
+        "eval": (folder / "bundle", folder / "test.jsonl", "--json"),
+    }.items():
+        cost = cost_of(name, *arguments, out=folder / "out")
+        print_row([name, f"{cost.seconds:,.0f}", f"{cost.processor_seconds:,.0f}", f"{cost.megabytes:,}"])
+    report = json.loads((folder / "out").read_bytes())
+    print(f"\n{report['sizes']['rules']['total']:,} rules; F1 of the leaves: {report['levels'][-1]['micro_f1']:.3f}")
+    check(report["levels"][-1]["micro_f1"] > 0.5, "F1")
+
+
+def sampled(folder: Path, shape: Shape) -> None:
+    started, rng = time.perf_counter(), np.random.default_rng(0)
+    options, taxonomy = Options(method="boollear", longest_phrase=1), read_taxonomy(folder / "taxonomy.tsv")
+    sample = plain_sample(read_documents([folder / "train.jsonl"]), taxonomy, options, Workers())
+    searcher, sizes = searchers_of(sample)(), sample.sizes
+
+    def learn(categories: np.ndarray) -> tuple[float, list]:
+        rules = []
+        took = seconds(lambda: rules.extend(learn_category(Search(), searcher, sample, c) for c in categories.tolist()))
+        return took / len(categories), rules
+
+    learn(np.argsort(abs(sizes - 500))[:1])
+    print(
+        f"{len(sample):,} documents, {len(sample.terms):,} terms, "
+        f"{len(sample.matrix.values) / len(sample):.0f} a document; "
+        f"{(sizes < 50).mean():.0%} of categories under 50 documents; read in {time.perf_counter() - started:.0f} s"
+    )
+    print_header("documents of a category", "categories", "sampled", "ms each", "projected, s")
+    total = 0.0
+    for least, end in pairwise([*BANDS, len(sample) + 1]):
+        if len(band := np.flatnonzero((sizes >= least) & (sizes < end))):
+            each, rules = learn(rng.choice(band, min(len(band), BANDS[least]), replace=False))
+            total += each * len(band)
+            print_row(
+                [f"from {least:,}", f"{len(band):,}", len(rules), f"{1000 * each:,.1f}", f"{each * len(band):,.0f}"]
+            )
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
+    print(f"\nThe taxonomy: {total / 60:.0f} minutes on one core. Peak memory so far: {peak:,} MB.")
+
+    world = World(shape)
+    print_header(
+        "positives", "`boollear`, ms", "LIBLINEAR, ms", "ratio", "planted pairs found", "with the very same terms"
+    )
+    for size in (50, 500):
+        leaves = world.first_leaf + np.argsort(abs(sizes[world.first_leaf :] - size), kind="stable")[:OURS]
+        ours, rules = learn(leaves)
+        found = [recovered(each, world.planted(leaf), sample) for leaf, each in zip(leaves, rules, strict=True)]
+        pairs, exact = np.mean(found, axis=0)
+        check(pairs > 0.9, "recovery")
+        theirs = np.mean([liblinear(sample, leaf) for leaf in leaves[:THEIRS]])
+        print_row(
+            [
+                size,
+                f"{1000 * ours:.1f}",
+                f"{1000 * theirs:,.0f}",
+                f"{theirs / ours:,.0f}",
+                f"{pairs:.0%}",
+                f"{exact:.0%}",
+            ]
+        )
+
+
+def recovered(rules: list, planted: list[frozenset[str]], sample: Sample) -> np.ndarray:
+    """The shares of the planted rules that were learned, first apart from negations and then exactly."""
+    learned = [{"¬" * (i < 0) + sample.terms[max(i, ~i)].words[0] for i in rule.literals} for rule in rules]
+
+    def present(rule: set[str] | frozenset[str]) -> set[str]:
+        return {word for word in rule if word[0] != "¬"}
+
+    return np.mean([(present(rule) in map(present, learned), rule in learned) for rule in planted], axis=0)
+
+
+def liblinear(sample: Sample, category: int) -> float:
+    (starts, terms), values, _ = sample.matrix
+    matrix, truth = (
+        csr_matrix((values.astype(np.float64), terms.copy(), starts.astype(np.int32))),
+        np.zeros(len(sample), bool),
+    )
+    truth[sample.positives(category)] = True
+    model = LinearSVC(dual=True, tol=0.1, random_state=0)  # LIBLINEAR's own defaults
+    took = seconds(lambda: model.fit(matrix, truth))
+    scores = model.decision_function(matrix)
+    check(scores[truth].mean() > scores[~truth].mean(), "the SVM")
+    return took
+
+
+def main(arguments: list[str]) -> None:
+    warnings.simplefilter("ignore")
+    share = float(next((each for each in arguments if each != "whole"), 1))
+    with tempfile.TemporaryDirectory() as scratch:
+        subprocess.run([sys.executable, "-m", "benchmarks.synthetic", scratch, str(share)], check=True)
+        if "whole" in arguments:
+            whole(Path(scratch))
+        else:
+            sampled(Path(scratch), Shape().share(share))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
