@@ -58,7 +58,7 @@ def rule_tables(rule_set: RuleSet, documents: Sequence[Document]) -> dict[str, b
 def _candidates(rule_set: RuleSet, documents: Sequence[Document]) -> Iterable[tuple[Any, ...]]:
     options = Options.of_settings(rule_set.settings)
     sample, search = plain_sample(documents, rule_set.taxonomy, options, Workers()), search_of(options, Search())
-    problem = searchers_of(sample)().problem
+    problem = searchers_of(sample)().problems[0]
     for category, identifier in enumerate(rule_set.taxonomy.ids):
         found = first_candidates(problem, sample.positives(category), search.g, search.support, search.candidates)
         for term, g, tp, fp in found.tolist():

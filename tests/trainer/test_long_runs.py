@@ -9,7 +9,7 @@ from taxorule.dsl.arrays import lists_of
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.trainer.corpus.labels import with_ancestors
 from taxorule.trainer.matrix import rows, vocabulary
-from taxorule.trainer.methods import readable_rules, sample
+from taxorule.trainer.methods import boollear, readable_rules, sample
 from tests.folders import contents, many_topics, sample_of, write_lines
 
 
@@ -111,6 +111,16 @@ def test_a_rule_that_is_nearly_always_wrong_is_not_learned(train, tmp_path):
     ]
     assert "0 added" in train("out", "--method", "boollear", documents=documents).err
     assert "1 added" in train("fewer", "--method", "boollear", documents=documents[:10_000]).err
+
+
+def test_a_vast_category_is_searched_in_a_part_and_measured_in_all(train, tmp_path, monkeypatch):
+    monkeypatch.setattr(boollear, "MOST_SEARCHED", 100)
+    documents = [{"text": "common" if i % 2 else "other", "labels": ["a"] * (i % 2)} for i in range(2000)]
+    documents += [{"text": "seldom", "labels": ["a"]}] * 8
+    train("out", "--method", "boollear", documents=documents)
+    assert (
+        tmp_path / "out/rules/a.rules"
+    ).read_text() == "category a\n    (common) @0.99  # precision 1.00, support 1000\n"
 
 
 def test_a_category_has_at_most_so_many_rules(train):

@@ -33,7 +33,7 @@ def build_index(rows: Lists, documents: Array, terms: int) -> Index:
     postings, _ = postings_of(rows, documents, terms)
     frequencies = np.diff(postings.starts)
     by_frequency = np.argsort(-frequencies, kind="stable").astype(np.int32)
-    common = by_frequency[: np.count_nonzero(frequencies >= max(4, len(documents) / _COMMON))]
+    common = by_frequency[: np.count_nonzero(frequencies >= max(4, (len(rows.starts) - 1) / _COMMON))]
     bitset_of = np.full(terms, -1, np.int32)
     bitset_of[common] = np.arange(len(common))
     return Index(

@@ -17,6 +17,8 @@ from .learned import Confidence, Learned, LearnedRule, rules_of_json, written_co
 from .sample import Sample
 from .stages import Learner, Stages
 
+MOST_SEARCHED = 30_000  # positives
+
 
 def search_of(options: Options, defaults: Search) -> Search:
     stated = {
@@ -33,22 +35,35 @@ def search_of(options: Options, defaults: Search) -> Search:
 
 
 class Searcher(NamedTuple):
-    """What one thread needs in order to search for rules."""
+    """What one thread needs in order to search for rules: for all documents, for a quarter, a sixteenth, and so on."""
 
-    problem: Held[Problem]
-    postings: Lists
+    problems: list[Held[Problem]]
+    postings: list[Lists]
 
 
 def searchers_of(sample: Sample) -> Callable[[], Searcher]:
-    index = build_index(sample.matrix.rows, sample.members, len(sample.terms))
-    return lambda: Searcher(new_problem(index, sample.terms.vocabulary.is_plain), index.postings)
+    levels = range(_level_for(int(sample.sizes.max(initial=0))) + 1)
+    indexes = [build_index(sample.matrix.rows, _thinned(sample.members, level), len(sample.terms)) for level in levels]
+    is_plain = sample.terms.vocabulary.is_plain
+    return lambda: Searcher([new_problem(index, is_plain) for index in indexes], [index.postings for index in indexes])
+
+
+def _level_for(positives: int) -> int:
+    """The search slows faster than a category grows, so a vast one is searched in a part of the corpus."""
+    return 0 if positives <= MOST_SEARCHED else 1 + _level_for(positives // 4)
+
+
+def _thinned(documents: Array, level: int) -> Array:
+    return documents[documents.astype(np.uint32) * np.uint32(0x9E3779B1) < 2**32 >> 2 * level] if level else documents
 
 
 def search_category(searcher: Searcher, sample: Sample, category: int, search: Search) -> list[tuple[int, ...]]:
     """Rules for the documents that people's rules leave over."""
-    positives, guide, (problem, (bounds, documents)) = sample.positives(category), sample.guide(category), searcher
+    level, guide = _level_for(int(sample.sizes[category])), sample.guide(category)
+    positives, problem = _thinned(sample.positives(category), level), searcher.problems[level]
     if len(positives) < search.support:
         return []
+    bounds, documents = searcher.postings[level]
     covered = np.concatenate([documents[:0], *(documents[bounds[term] : bounds[term + 1]] for term in guide.covering)])
     starts, literals = (array.tolist() for array in learn_rule_set(problem, positives, covered, guide.bars, search))
     return [tuple(literals[start:end]) for start, end in pairwise(starts)]
@@ -56,7 +71,7 @@ def search_category(searcher: Searcher, sample: Sample, category: int, search: S
 
 def counted(searcher: Searcher, positives: Array, rules: Sequence[tuple[int, ...]]) -> list[LearnedRule]:
     """The rules with their matches, and no confidence yet."""
-    counts = count_matches(searcher.problem, positives, *lists_of(rules)).tolist() if rules else []
+    counts = count_matches(searcher.problems[0], positives, *lists_of(rules)).tolist() if rules else []
     return [LearnedRule(literals, tp, fp, 0) for literals, (tp, fp) in zip(rules, counts, strict=True)]
 
 
