@@ -13,6 +13,7 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 MinScore = Annotated[float, Option(min=0, max=1, help="Drop tags that score lower.")]
 MostSpecific = Annotated[bool, Option("--most-specific", help="Drop the ancestors of other tags.")]
 WithReasons = Annotated[bool, Option("--reasons", help="Say why each tag was given.")]
+WithBoundary = Annotated[bool, Option("--boundary", help="Also list the doubtful categories that were not tagged.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one a core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Exit, Option
 
-from .arguments import Documents, MinScore, MostSpecific, WithReasons
+from .arguments import Documents, MinScore, MostSpecific, WithBoundary, WithReasons
 from .output import print_json, print_json_lines, say
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ def command(
     min_score: MinScore = 0.0,
     most_specific: MostSpecific = False,
     reasons: WithReasons = False,
+    boundary: WithBoundary = False,
     timeout: Annotated[float, Option(min=0, help="Seconds for each call, with its retries.")] = 30,
     token_file: Annotated[Path | None, Option(help="Send the first token in this file.")] = None,
     tls: Annotated[bool, Option("--tls", help="Use TLS, trusting the usual authorities.")] = False,
@@ -47,8 +48,12 @@ def command(
         given = [Document(str(i), each, None) for i, each in enumerate(text or (), 1)]
         for batch in batches(given or read_documents([documents])):
             texts = [document.content for document in batch]
-            results = client.tag_batch(texts, min_score=min_score, most_specific=most_specific, reasons=reasons)
-            print_json_lines(_line(document.id, result) for document, result in zip(batch, results, strict=True))
+            results = client.tag_batch(
+                texts, min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary
+            )
+            print_json_lines(
+                _line(document.id, result, boundary) for document, result in zip(batch, results, strict=True)
+            )
             refused += sum(result.error is not None for result in results)
     if refused:
         say(f"The server refused {refused:,} documents; their lines have an error.")
@@ -79,12 +84,16 @@ def _reporting(address: str) -> Iterator[None]:
         ) from None
 
 
-def _line(identifier: str | int, result: "Tagged") -> dict[str, Any]:
+def _line(identifier: str | int, result: "Tagged", with_boundary: bool) -> dict[str, Any]:
     line: dict[str, Any] = {"id": identifier, "tags": []}
     for tag in result.tags:
         line["tags"].append({"category": tag.category, "score": tag.score})
+        if tag.region:
+            line["tags"][-1]["region"] = ("boundary", "certain")[tag.region - 1]
         if tag.HasField("reasons"):
             line["tags"][-1]["reasons"] = _as_json(tag.reasons)
+    if with_boundary:
+        line["boundary"] = [{"category": tag.category, "score": tag.score} for tag in result.boundary]
     return line | {"error": result.error} if result.error else line
 
 

@@ -65,7 +65,10 @@ def _rule(rule: dict[str, Any]) -> str:
 
 def _tag_lines(tag: dict[str, Any]) -> list[str]:
     reasons = tag["reasons"]
-    lines = [f"{tag['category']}  {tag['score']:.3f}", *(f"rule {_rule(rule)}" for rule in reasons["rules"])]
+    lines = [
+        f"{tag['category']}  {tag['score']:.3f}  {tag['region'] or ''}".rstrip(),
+        *(f"rule {_rule(rule)}" for rule in reasons["rules"]),
+    ]
     lines += (
         f"cue {cue['log_odds']:+.2f} {cue['term']}  {cue['file']}:{cue['line']}" for cue in reasons["cues"][:_MOST_CUES]
     )
@@ -73,6 +76,9 @@ def _tag_lines(tag: dict[str, Any]) -> list[str]:
         lines.append(f"and {len(reasons['cues']) - _MOST_CUES} weaker cues")
     if parts := reasons["log_odds"]:
         lines.append(f"log-odds {sum(parts.values()):+.2f} = " + ", ".join(f"{k} {v:+.2f}" for k, v in parts.items()))
+    if voters := reasons["neighbours"]:
+        ids = [each["id"] for each in voters if each["in_category"]]
+        lines.append(f"{len(ids)} of {len(voters)} neighbours are in it: {', '.join(ids[:_MOST_CUES])}".rstrip(": "))
     if reasons["lifted_by"]:
         lines.append(f"lifted by {reasons['lifted_by']}")
     if tag["never"]:
@@ -92,5 +98,6 @@ def _missing_lines(miss: dict[str, Any]) -> list[str]:
         if miss["score"] < (miss["threshold"] or 0):
             lines.append(f"its score {miss['score']:.3f} is below its threshold {miss['threshold']:g}")
         else:
-            lines.append(f"it scores {miss['score']:.3f}, but the {miss['decision']} decision passes it over")
+            decider = f"the {miss['decision']} decision{', with the second level,' * miss['has_second_level']}"
+            lines.append(f"it scores {miss['score']:.3f}, but {decider} passes it over")
     return lines

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .arguments import Documents, Jobs, MinScore, MostSpecific, Rules, Scheduler, WithReasons, check_out
+from .arguments import Documents, Jobs, MinScore, MostSpecific, Rules, Scheduler, WithBoundary, WithReasons, check_out
 from .columns import with_column_options
 from .workers import workers_for
 
@@ -19,6 +19,7 @@ def command(
     min_score: MinScore = 0.0,
     most_specific: MostSpecific = False,
     reasons: WithReasons = False,
+    boundary: WithBoundary = False,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write this .jsonl or .parquet file instead.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -37,7 +38,7 @@ def command(
 
     check_out(out, (".jsonl", ".parquet"), [documents, rules])
     kind: Any = Parquet if out and out.suffix.lower() == ".parquet" else JsonLines
-    form = kind(Request(Tagger.load(rules), Selection(float(min_score), most_specific), reasons))
+    form = kind(Request(Tagger.load(rules), Selection(float(min_score), most_specific, boundary=boundary), reasons))
     pairs = (
         ([d.id for d in batch], [d.content for d in batch]) for batch in batches(read_documents([documents], columns))
     )

@@ -35,7 +35,7 @@ def command(
     corpora: Corpora,
     out: Annotated[Path, Option(metavar="DIR", help="The rule folder to write.")],
     taxonomy: Annotated[Path | None, Option(metavar="FILE", help="Without one, the labels are a flat list.")] = None,
-    method: Annotated[str | None, Option(help="stacked (default), boollear or boollear-h.")] = None,
+    method: Annotated[str | None, Option(help="stacked (default), boollear, boollear-h or vprsvm-rknn.")] = None,
     language: Annotated[str | None, Option(help="english (default), another Snowball language, or chinese.")] = None,
     stemming: Annotated[bool | None, Option(help="Whether words match by their stems. On by default.")] = None,
     decision: Annotated[str | None, Option(help="flat, top-down, single or first-match.")] = None,
@@ -57,6 +57,10 @@ def command(
     exhaustiveness: Annotated[_Step | None, Option(help="Sets both --max-tries.")] = None,
     max_cues: Annotated[int | None, Option(help="The most cues of a category (1000); 0 for rules alone.")] = None,
     min_precision: Annotated[float | None, Option(help="Give up recall until tags are this often right.")] = None,
+    beta: Annotated[float | None, Option(help="The precision of the certain region (0.95, or chosen).")] = None,
+    second_level: Annotated[
+        bool | None, Option(help="Let neighbours vote on doubtful documents. The folder then holds documents' terms.")
+    ] = None,
     validation: Annotated[
         Path | None, Option(metavar="CORPUS", help="Fit the scorer on these documents instead of out of fold.")
     ] = None,
@@ -157,12 +161,16 @@ def _labelled(documents: "Iterable[Document]", path: Path) -> "Iterator[Document
 
 def _summarise(training: "Training", retraining: "Retraining", out: Path) -> None:
     from ..dsl.errors import printable
+    from ..dsl.folder.neighbours import NEIGHBOURS_FILE
 
     counts, notes = retraining.counts, retraining.notes
     ids, cues = training.sample.taxonomy.ids, sum(len(each.terms) for each in training.learned.cues)
     changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("kept", "added", "removed"))
     say(f"Trained {len(ids):,} categories on {len(training.sample):,} documents, into {out}.")
     say(f"Learned rules: {changes}. Cues: {cues:,}.")
+    if index := training.learned.neighbours:
+        say(f"Second level: beta {training.learned.beta:g}, k {index.k}, vote weight {index.vote_weight:g}.")
+        say(f"{out / NEIGHBOURS_FILE} holds the ids, labels and words of the documents. Share it as you would them.")
     for kind, text in _CHANGES.items():
         if counts[kind]:
             say(f"{text}: {counts[kind]:,}.")

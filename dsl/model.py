@@ -42,6 +42,7 @@ class Model:
     """Those that rules name."""
     rule_terms: Lists
     """By rule: the terms whose presence helps it to fire."""
+    neighbour_ids: list[str]
 
     @cached_property
     def programs_or_terms(self) -> Array:

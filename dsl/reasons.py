@@ -51,6 +51,14 @@ class LogOdds(NamedTuple):
     hierarchy: float
 
 
+class Neighbour(NamedTuple):
+    """A training document that voted."""
+
+    id: str
+    similarity: float
+    in_category: bool
+
+
 class Reasons(NamedTuple):
     rules: list[FiredRule]
     cues: list[CueHit]
@@ -59,6 +67,8 @@ class Reasons(NamedTuple):
     """None where the scorer had no say: it has not seen the category, or a decisive rule fired."""
     lifted_by: str | None
     """The descendant that brought this tag, or raised its score."""
+    neighbours: list[Neighbour]
+    """Those that the second level asked, the nearest first."""
 
 
 def plain(value: Any) -> Any:
@@ -77,7 +87,7 @@ class Explainer:
 
     def reasons(self, document: int) -> list[Reasons]:
         """Those of each of the document's tags."""
-        model, tags, (_, _, scores, features, _) = self._model, self._tags, self._trace
+        model, tags, (_, _, scores, features, _, _) = self._model, self._tags, self._trace
         span = slice(tags.starts[document], tags.starts[document + 1])
         categories, origins = tags.categories[span].tolist(), tags.origins[span].tolist()
         spans = self._spans(document)
@@ -98,8 +108,17 @@ class Explainer:
                     weighed = [cue._replace(log_odds=cue.log_odds * scale) for cue in cues[category]]
                     weighed.sort(key=lambda cue: -abs(cue.log_odds))
             lifted_by = None if origin == category else model.categories[origin]
-            all_reasons.append(Reasons(rules[category], weighed, log_odds, lifted_by))
+            all_reasons.append(
+                Reasons(rules[category], weighed, log_odds, lifted_by, self._neighbours(row_of.get(category)))
+            )
         return all_reasons
+
+    def _neighbours(self, row: int | None) -> list[Neighbour]:
+        starts, *columns = self._trace.voters
+        if row is None or not len(starts):
+            return []
+        documents, *rest = (column[starts[row] : starts[row + 1]].tolist() for column in columns)
+        return list(map(Neighbour, map(self._model.neighbour_ids.__getitem__, documents), *rest))
 
     def _spans(self, document: int) -> Callable[[int], list[Span]]:
         """What gives the spans of a term."""

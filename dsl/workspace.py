@@ -12,6 +12,8 @@ from .engine.match import Hits
 from .engine.occurrences import LAST
 from .engine.pipeline import hold_engine, new_scratch, run
 from .engine.positional import Finder, Slice, find, hold_finder
+from .engine.regions import Marks
+from .engine.second_level import Voters
 from .engine.stack import Scores
 from .language.syntax import TEXT_FIELD
 from .lexicon import Lexicon, Vocabulary
@@ -44,6 +46,16 @@ class Trace(NamedTuple):
     scores: Scores
     features: Array
     matches: Matches
+    voters: Voters
+
+
+class Found(NamedTuple):
+    """What the engine gives for a slice of documents."""
+
+    tags: Tags
+    marks: Marks | None
+    """None where the rule set has no regions, or the caller wants none."""
+    trace: Trace | None
 
 
 class Workspace:
@@ -54,7 +66,7 @@ class Workspace:
         self._held_symbols, self._finder = None, None
         self._forget_words()
 
-    def tag(self, texts: Texts, selection: Selection, tell: bool) -> tuple[Tags, Trace | None]:
+    def tag(self, texts: Texts, selection: Selection, tell: bool) -> Found:
         part, positional = None, _NO_LISTS
         if tell or self._is_positional:
             words, layout = self._table.words_and_layout(texts)
@@ -66,14 +78,16 @@ class Workspace:
             self._engine = hold_engine((self._held_symbols, self._model.tables, self._scratch))
         if part and self._is_positional:
             positional = self._find(part, _NO_LISTS)[:2]
-        tags, told = run(*words, positional[0], positional[1], self._engine, *selection, tell)
+        tags, marks, told = run(*words, positional[0], positional[1], self._engine, *selection, tell)
         trace = None
         if part and tell:
             hits, fired = Hits(*told[0]), Lists(*told[1])
-            trace = Trace(hits, fired, Scores(*told[2]), told[3], self._matches(texts, part, hits, fired))
+            trace = Trace(
+                hits, fired, Scores(*told[2]), told[3], self._matches(texts, part, hits, fired), Voters(*told[4])
+            )
         if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
             self._forget_words()
-        return Tags(*tags), trace
+        return Found(Tags(*tags), marks and Marks(marks[0], marks[1], Scores(*marks[2])), trace)
 
     def _forget_words(self) -> None:
         self._vocabulary = Vocabulary(self._lexicon)

@@ -13,16 +13,18 @@ from taxorule.v1 import tagger_pb2 as api
 
 from ..dsl import Tagger
 from ..dsl.arrays import Array
-from ..dsl.engine.decide import Selection, Tags
+from ..dsl.engine.decide import Selection
 from ..dsl.language.syntax import TEXT_FIELD
 from ..dsl.reasons import Explainer, plain
+from ..dsl.tagger import NO_REGIONS
 from ..dsl.text.texts import Content, Texts, encode, padded, slices
-from ..dsl.workspace import Trace
+from ..dsl.workspace import Found
 from .config import Limits
 from .wire import MALFORMED, encode_results, find_documents, tag_heads
 
 _EMPTY_DOCUMENT = api.TagRequest(document={}).SerializeToString()
 _ALL_TAGS, _ONE = Selection(), (slice(0, 1),)
+_UNMARKED = np.zeros(0, np.uint8)
 _NOT_A_MESSAGE = "the request is not a valid message"
 _WARM_UP_WORDS = 2000
 _TAGGING_THREADS = 2  # each has a word table of its own
@@ -40,6 +42,7 @@ class Answer(NamedTuple):
     reply: bytes
     tagged: int
     untagged: int
+    doubtful: int
     errors: list[str]
 
 
@@ -58,7 +61,7 @@ class Answers:
         self._turns = SimpleQueue[None]()  # a semaphore, without the cost of one written in Python
         for _ in range(_TAGGING_THREADS):
             self._turns.put(None)
-        self._heads = tag_heads(tagger.categories)
+        self._heads = tag_heads(tagger.categories, tagger.has_regions)
         self._revision = api.TagResponse(revision=tagger.revision).SerializeToString()
 
     def warm_up(self) -> None:
@@ -85,10 +88,12 @@ class Answers:
         if count == 0 and not is_batch:
             return self._answer(request + _EMPTY_DOCUMENT, is_batch, is_wanted, limits)
         selection, reasons = _read_options(options.tobytes()) if len(options) else (_ALL_TAGS, False)
+        if selection.boundary and not self.tagger.has_regions:
+            raise Refusal(grpc.StatusCode.FAILED_PRECONDITION, f"{NO_REGIONS.message}; {NO_REGIONS.fix}")
         is_suspect = len(request) > limits.document_bytes or 0 in is_ascii.tobytes()
         errors = _refuse_bad(request, ids, texts, is_ascii, limits.document_bytes) if is_suspect else {}
         parts: list[Any] = []
-        untagged, room = 0, limits.reply_bytes
+        untagged, doubtful, room = 0, 0, limits.reply_bytes
         if with_fields.tobytes().strip(b"\0"):
             all_texts = encode(_contents(request, texts, with_fields, errors, limits.document_bytes))
         else:
@@ -100,23 +105,27 @@ class Answers:
             try:
                 if not is_wanted():
                     raise Refusal(grpc.StatusCode.CANCELLED, "the call has ended")
-                tags, trace = self.tagger.run(some, selection, reasons)
+                tags, marks, trace = found = self.tagger.run(some, selection, reasons)
             finally:
                 self._turns.put(None)
             part = slice(part.stop, part.stop + len(tags.starts) - 1)
-            encoded, bare = encode_results(data, ids[part], *tags[:3], self._heads)
-            if (errors or trace) and len(encoded) <= room:
-                encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), tags, trace)
+            encoded, bare = encode_results(
+                data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
+            )
+            if (errors or trace or selection.boundary) and len(encoded) <= room:
+                encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), found)
             if (room := room - len(encoded)) < 0:
                 message = f"the reply would be over {limits.reply_bytes:,} bytes; send fewer documents"
                 raise Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, message)
             parts.append(encoded)
             untagged += bare
+            doubtful += int(np.count_nonzero(marks.is_doubtful)) if marks else 0
         parts.append(self._revision)
-        return Answer(b"".join(parts), count - untagged, untagged - len(errors), list(errors.values()))
+        return Answer(b"".join(parts), count - untagged, untagged - len(errors), doubtful, list(errors.values()))
 
-    def _completed(self, encoded: bytes, errors: Sequence[str | None], tags: Tags, trace: Trace | None) -> bytes:
-        """Add errors and reasons to encoded results."""
+    def _completed(self, encoded: bytes, errors: Sequence[str | None], found: Found) -> bytes:
+        """Add errors, reasons and the boundary to encoded results."""
+        tags, marks, trace = found
         response = api.TagBatchResponse.FromString(encoded)
         explainer = trace and Explainer(self.tagger.model, tags, trace)
         for document, (result, error) in enumerate(zip(response.results, errors, strict=True)):
@@ -125,6 +134,12 @@ class Answers:
             elif explainer:
                 for tag, reasons in zip(result.tags, explainer.reasons(document), strict=True):
                     tag.reasons.CopyFrom(api.Reasons(**plain(reasons)))
+            if marks:
+                starts, *columns = marks.boundary
+                for category, score in zip(
+                    *(each[starts[document] : starts[document + 1]].tolist() for each in columns), strict=True
+                ):
+                    result.boundary.add(category=self.tagger.categories[category], score=score)
         return response.SerializeToString()
 
 
@@ -132,7 +147,7 @@ def _read_options(data: bytes) -> tuple[Selection, bool]:
     options = parse(api.TagOptions, data)
     if not 0 <= options.min_score <= 1:
         raise Refusal(grpc.StatusCode.INVALID_ARGUMENT, "min_score must be from 0 to 1")
-    return Selection(options.min_score, options.most_specific), options.reasons
+    return Selection(options.min_score, options.most_specific, boundary=options.boundary), options.reasons
 
 
 def _refuse_bad(request: bytes, ids: Array, texts: Array, is_ascii: Array, limit: int) -> dict[int, str]:

@@ -36,6 +36,7 @@ class Tagged(NamedTuple):
     error: str | None
     """Why the document was refused."""
     revision: str
+    boundary: Sequence[api.Tag] = ()
 
 
 class _Connection(NamedTuple):
@@ -78,11 +79,19 @@ class Client:
         self._meet()
         return self._call("GetRuleSet", api.GetRuleSetRequest(omit_categories=not categories))
 
-    def tag(self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False) -> Tagged:
+    def tag(
+        self,
+        text: Content,
+        *,
+        min_score: float = 0,
+        most_specific: bool = False,
+        reasons: bool = False,
+        boundary: bool = False,
+    ) -> Tagged:
         self._meet()
-        options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons)
+        options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary)
         response = self._call("Tag", api.TagRequest(document=_document("", text), options=options))
-        return Tagged("", response.result.tags, None, response.revision)
+        return Tagged("", response.result.tags, None, response.revision, response.result.boundary)
 
     def tag_batch(
         self,
@@ -91,12 +100,13 @@ class Client:
         min_score: float = 0,
         most_specific: bool = False,
         reasons: bool = False,
+        boundary: bool = False,
     ) -> list[Tagged]:
         """Tag any number of documents, or pairs of an id and a document, in parts that go out in parallel."""
         if isinstance(documents, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
         limits = self._meet()
-        options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons)
+        options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary)
         pairs = (each if isinstance(each, tuple) else (str(i), each) for i, each in enumerate(documents))
         chunks = list(_chunks(itertools.starmap(_document, pairs), limits))
         if len(chunks) == 1:
@@ -117,7 +127,10 @@ class Client:
             halves = chunk[: len(chunk) // 2], chunk[len(chunk) // 2 :]  # the reply was too large
             return [tagged for half in halves for tagged in self._tag_chunk(half, options, limits)]
         revision = response.revision
-        return [Tagged(result.id, result.tags, result.error or None, revision) for result in response.results]
+        return [
+            Tagged(result.id, result.tags, result.error or None, revision, result.boundary)
+            for result in response.results
+        ]
 
     def _connect(self) -> _Connection:
         if self._credentials:

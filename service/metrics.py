@@ -16,8 +16,8 @@ METHODS = TAG, TAG_BATCH, TAG_STREAM, GET_RULE_SET = range(4)
 METHOD_NAMES = ("Tag", "TagBatch", "TagStream", "GetRuleSet")
 _BUCKETS = (0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
-# A row holds three counts of documents and then, for each method, its status codes, buckets and seconds.
-_DOCUMENTS, _UNTAGGED, _REFUSED, _FIRST_METHOD = range(4)
+# A row holds four counts of documents and then, for each method, its status codes, buckets and seconds.
+_DOCUMENTS, _UNTAGGED, _DOUBTFUL, _REFUSED, _FIRST_METHOD = range(5)
 _CODES = sorted(grpc.StatusCode, key=lambda code: code.value[0])
 _METHOD_SIZE = len(_CODES) + len(_BUCKETS) + 2
 _ROW_SIZE = _FIRST_METHOD + len(METHODS) * _METHOD_SIZE
@@ -35,13 +35,14 @@ class Counters:
         with self._lock:
             self._row[_FIRST_METHOD + method * _METHOD_SIZE + code.value[0]] += 1
 
-    def reply(self, method: int, seconds: float, tagged: int = 0, untagged: int = 0, refused: int = 0) -> None:
+    def reply(self, method: int, seconds: float, tagged: int, untagged: int, doubtful: int, refused: int) -> None:
         row, buckets = self._row, _FIRST_METHOD + method * _METHOD_SIZE + len(_CODES)
         with self._lock:
             row[buckets + bisect_left(_BUCKETS, seconds)] += 1
             row[buckets + len(_BUCKETS) + 1] += seconds
             row[_DOCUMENTS] += tagged + untagged
             row[_UNTAGGED] += untagged
+            row[_DOUBTFUL] += doubtful
             row[_REFUSED] += refused
 
 
@@ -91,4 +92,5 @@ class ServiceCollector(Collector):
         yield from (calls, latency)
         yield CounterMetricFamily("taxorule_documents", "Documents that were read.", row[_DOCUMENTS])
         yield CounterMetricFamily("taxorule_untagged_documents", "Those that got no tag.", row[_UNTAGGED])
+        yield CounterMetricFamily("taxorule_boundary_documents", "Those in the boundary region.", row[_DOUBTFUL])
         yield CounterMetricFamily("taxorule_refused_documents", "Documents that were refused.", row[_REFUSED])

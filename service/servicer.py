@@ -85,10 +85,12 @@ class Servicer:
     def _reply(self, method: int, request: bytes, context: grpc.ServicerContext) -> bytes:
         started = perf_counter()
         if method == GET_RULE_SET:
-            answer = Answer(self._describe(parse(api.GetRuleSetRequest, request)).SerializeToString(), 0, 0, [])
+            answer = Answer(self._describe(parse(api.GetRuleSetRequest, request)).SerializeToString(), 0, 0, 0, [])
         else:
             answer = self.answers.answer(request, method == TAG_BATCH, _is_wanted(context))
-        self._counters.reply(method, perf_counter() - started, answer.tagged, answer.untagged, len(answer.errors))
+        self._counters.reply(
+            method, perf_counter() - started, answer.tagged, answer.untagged, answer.doubtful, len(answer.errors)
+        )
         if method == TAG and answer.errors:
             raise Refusal(StatusCode.INVALID_ARGUMENT, answer.errors[0])
         return answer.reply

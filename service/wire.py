@@ -99,15 +99,21 @@ def hold_heads(heads: TagHeads) -> Held[TagHeads]:
     return Held(heads)
 
 
-def tag_heads(categories: list[str]) -> Held[TagHeads]:
-    heads = [tagger_pb2.Result(tags=[{"category": each, "score": 1}]).SerializeToString()[:-8] for each in categories]
+def tag_heads(categories: list[str], has_regions: bool) -> Held[TagHeads]:
+    region = tagger_pb2.REGION_CERTAIN if has_regions else None
+    tags = [
+        tagger_pb2.Result(tags=[{"category": each, "score": 1, "region": region}]).SerializeToString()
+        for each in categories
+    ]
+    # The region's two bytes move in front of the score's nine, and the kernel fills in the second.
+    heads = [tag[:-11] + tag[-2:] + tag[-11:-10] if has_regions else tag[:-8] for tag in tags]
     starts = starts_of(np.fromiter(map(len, heads), np.int64, len(heads)))
     return hold_heads(TagHeads(starts, np.frombuffer(b"".join(heads), np.uint8)))
 
 
 @kernel
 def encode_results(
-    data: Array, ids: Array, starts: Array, categories: Array, scores: Array, held: Held[TagHeads]
+    data: Array, ids: Array, starts: Array, categories: Array, scores: Array, regions: Array, held: Held[TagHeads]
 ) -> tuple[Array, int]:
     """Field 1 of a response, a Result for each of the spans `ids`; and how many of them have no tag."""
     heads, score_bytes = held.value, scores.view(np.uint8)
@@ -127,6 +133,8 @@ def encode_results(
         for tag in range(starts[d], starts[d + 1]):
             head = int(categories[tag])
             at = _copy(out, at, heads.data, heads.starts[head], heads.starts[head + 1])
+            if len(regions):
+                out[at - 2] = regions[tag]
             at = _copy(out, at, score_bytes, 8 * tag, 8 * tag + 8)
     return out, untagged
 

@@ -38,7 +38,7 @@ def assess(tagger: Tagger, documents: Iterable[Document], workers: Workers | Non
 
     def judge(batch: tuple[list[Content], Lists]) -> tuple[list[Array], Array]:
         tags, true = (
-            tag_columns(Request(tagger, Selection(by_score=False)), batch[0]),
+            tag_columns(Request(tagger, Selection(by_score=False, regions=False)), batch[0]).tags,
             with_ancestors(batch[1], parents),
         )
         is_true = are_true(Lists(tags.starts, tags.categories), true)

@@ -19,7 +19,7 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
     edges = [{edge[:2] for edge in each.taxonomy.edges()} for each in (old, new)]
     settings = {
         name: [getattr(each.settings, name) for each in (old, new)]
-        for name in ("language", "stemming", "decision", "scorer")
+        for name in ("language", "stemming", "decision", "scorer", "neighbours")
     }
     result = {
         "revisions": [tagger.revision for tagger in taggers],

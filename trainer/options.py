@@ -7,7 +7,7 @@ from ..dsl.errors import Diagnostic, InputError, did_you_mean
 from ..dsl.folder.settings import DECISIONS, Settings, are_synonyms
 from ..dsl.text.analysis import LANGUAGES, Analysis
 
-METHODS = ("stacked", "boollear", "boollear-h")
+METHODS = ("stacked", "boollear", "boollear-h", "vprsvm-rknn")
 META_MODELS = ("shared", "per-leaf")
 
 STEPS = ("very-low", "low", "medium", "high", "very-high")
@@ -20,12 +20,21 @@ DIALS = {  # medium is the paper's; the other steps are ours
 _CHOICES = {"method": METHODS, "language": LANGUAGES, "decision": DECISIONS, "meta": META_MODELS}
 _LEAST = {
     "min_documents": 1, "longest_phrase": 1, "mpos": 1, "gpos": 0, "max_tries_out": 1, "max_tries_in": 1,
-    "min_supports": 1, "max_candidates": 1, "max_rules": 1, "max_cues": 0, "min_precision": 0,
+    "min_supports": 1, "max_candidates": 1, "max_rules": 1, "max_cues": 0, "min_precision": 0, "beta": 0.5,
 }  # fmt: skip
-_MOST = {"longest_phrase": 10, "min_precision": 1}
+_MOST = {"longest_phrase": 10, "min_precision": 1, "beta": 1}
 _LISTS = {"synonyms": "groups of single words", "stop_words": "a list of words", "phrases": "a list of terms"}
-_REALS = ("mpos", "gpos", "min_precision")
-_METHODS_OF = {"max_cues": ("stacked",), "min_precision": ("stacked", "boollear-h"), "meta": ("boollear-h",)}
+_REALS = ("mpos", "gpos", "min_precision", "beta")
+_SWITCHES = ("stemming", "second_level")
+_METHODS_OF = {
+    "max_cues": ("stacked",),
+    "min_precision": ("stacked", "boollear-h", "vprsvm-rknn"),
+    "meta": ("boollear-h",),
+    **dict.fromkeys(("beta", "second_level"), ("stacked", "vprsvm-rknn")),
+    **dict.fromkeys(
+        ("mpos", "gpos", "max_tries_out", "max_tries_in", "min_supports", "max_candidates", "max_rules"), METHODS[:3]
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,8 @@ class Options:
     longest_phrase: int = 2
     max_cues: int | None = None
     min_precision: float | None = None
+    beta: float | None = None
+    second_level: bool | None = None
     meta: str | None = None
     mpos: float | None = None
     gpos: float | None = None
@@ -62,7 +73,7 @@ class Options:
                     raise InputError(Diagnostic("option", f"{name} must be {_LISTS[name]}", fix="check each entry"))
                 continue
             kinds = (
-                (str,) if name in _CHOICES else (bool,) if name == "stemming" else (int, float)[: 1 + (name in _REALS)]
+                (str,) if name in _CHOICES else (bool,) if name in _SWITCHES else (int, float)[: 1 + (name in _REALS)]
             )
             if type(value) not in kinds:
                 raise InputError(
@@ -84,6 +95,10 @@ class Options:
     def analysis(self) -> Analysis:
         return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms or ())))
 
+    @property
+    def has_second_level(self) -> bool:
+        return self.method == "vprsvm-rknn" if self.second_level is None else self.second_level
+
     @staticmethod
     def of_settings(settings: Settings, decision: str | None = None) -> "Options":
         analysis: dict[str, Any] = {
@@ -99,7 +114,10 @@ class Options:
     def overridden(self, given: dict[str, Any]) -> "Options":
         """With the given options in their place, and without those that the method then has no use for."""
         method = given.get("method", self.method)
-        return Options(**{k: v for k, v in self.stated().items() if method in _METHODS_OF.get(k, METHODS)} | given)
+        kept = {k: v for k, v in self.stated().items() if method in _METHODS_OF.get(k, METHODS)}
+        if method != self.method:  # each method has its own default, and no index is to be written unasked
+            kept.pop("second_level", None)
+        return Options(**kept | given)
 
     def stated(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

@@ -26,6 +26,7 @@ from .methods.learned import Learned, LearnedRule
 from .methods.sample import Sample, Split, folds
 from .methods.stacked import train_stacked
 from .methods.stages import Stages
+from .methods.vprsvm_rknn import train_vprsvm_rknn
 from .options import Options
 from .running.checkpoints import Checkpoints
 from .running.workers import Workers
@@ -61,7 +62,9 @@ def train(
     elif options.method == "boollear-h":
         learned = train_boollear_h(sample, splits, options, stages)
     else:
-        learned = train_stacked(sample, splits, options, stages)
+        learned = (train_stacked if options.method == "stacked" else train_vprsvm_rknn)(sample, splits, options, stages)
+    if learned.neighbours:
+        learned.neighbours.ids[:] = map(str, islice(corpus.ids(), len(sample)))
     return Training(options, corpus, sample, learned, measured, stages.checkpoints)
 
 

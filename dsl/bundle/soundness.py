@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Array, Lists, row_of_each
+from ..arrays import Array, Lists, row_of_each, starts_of
 from ..engine.automaton import Automaton
 from ..engine.evaluate import FAILS, Programs
 from ..engine.evidence import NEVER
+from ..engine.neighbours import BLOCKS, MOST_NEIGHBOURS, NeighbourIndex
 from ..engine.pipeline import Tables
 from ..engine.positional import TERM, TIMES, Positional
 from ..engine.stack import FEATURES, OWN_FEATURES
@@ -30,6 +31,7 @@ def check_model(model: Model) -> None:
         model.fields,
         model.rules.texts,
         model.cues.texts,
+        model.neighbour_ids,
     )
     _need(all(type(each) is list and set(map(type, each)) <= {str} for each in texts), "names")
     _need(type(model.revision) is str and model.settings.language in LANGUAGES, "settings")
@@ -44,6 +46,7 @@ def check_model(model: Model) -> None:
     _lists(sources.cues, states, categories)
     _reals(sources.cue_weights, sources.cues.items.shape, -_LARGEST, _LARGEST)
     _check_scoring(tables, categories)
+    _check_neighbours(tables.neighbours, len(model.neighbour_ids), categories, states)
     _check_positional(model.positional, states)
     _lists(model.rule_terms, rules, states)
     _check_places(model.rules, rules, len(model.files))
@@ -111,10 +114,27 @@ def _check_scoring(tables: Tables, categories: int) -> None:
     _reals(scorer.weights, (categories, len(FEATURES)), -_LARGEST, _LARGEST)
     _reals(scorer.thresholds, (categories,), -_LARGEST, _LARGEST)
     _reals(scorer.shares, (categories,), -_LARGEST, _LARGEST)
+    for thresholds in tables.regions:
+        _reals(thresholds, (categories if len(tables.regions.upper) else 0,), -_LARGEST, _LARGEST)
     _lists(scorer.wakes, categories, categories)
     _lists(parents, categories, categories)
     _numbers(levels, categories, 1, categories + 1)
     _need(bool((levels[parents.items] < levels[row_of_each(parents.starts)]).all()), "cycle")
+
+
+def _check_neighbours(index: NeighbourIndex, documents: int, categories: int, states: int) -> None:
+    _need(0 <= index.k <= MOST_NEIGHBOURS and 0 <= index.vote_weight <= 1, "the second level")
+    _need(np.array_equal(index.blocks, np.arange(BLOCKS + 1) * documents // BLOCKS), "blocks")
+    categories, states = (categories, states) if index.k else (0, 0)
+    _lists(index.members, categories + 1, documents)
+    _lists(index.labels, documents, categories)
+    _numbers(index.member_blocks, categories + 1, 0, 1 << BLOCKS)
+    _numbers(index.term_blocks, states, 0, 1 << BLOCKS)
+    runs = starts_of(np.bitwise_count(index.term_blocks).astype(np.int64))
+    _need(np.array_equal(index.first_run, runs[:-1]), "runs")
+    _lists(index.runs, int(runs[-1]), documents)
+    _reals(index.idf, (states,), 0, _LARGEST)
+    _reals(index.weights, index.runs.items.shape, 0, 1)
 
 
 def _check_places(places: Places, count: int, files: int) -> None:

@@ -5,11 +5,13 @@ A bundle is compiled afresh from this where its tables were made by another stem
 
 import zlib
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import orjson
 
+from ..folder.neighbours import NEIGHBOURS_FILE, neighbours_text, parse_neighbours
 from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import Edge, build_taxonomy
@@ -32,6 +34,7 @@ def dump_source(rule_set: RuleSet) -> bytes:
         "blocks": list(map(_block_json, rule_set.blocks)),
         "weights": weights and dict(zip(COLUMNS, weights.table[weights.seen].T.tolist(), strict=True)),
         "seen": weights and np.flatnonzero(weights.seen).tolist(),
+        "neighbours": rule_set.neighbours and neighbours_text(rule_set.neighbours, rule_set.taxonomy),
     }
     text = orjson.dumps(source)
     compressed = zlib.compress(text, 1)
@@ -46,7 +49,8 @@ def load_source(data: memoryview) -> RuleSet:
         weights.seen[source["seen"]] = True
         for name, column in source["weights"].items():
             weights.table[source["seen"], COLUMNS.index(name)] = column
-    return RuleSet(Settings(**source["settings"]), taxonomy, list(map(_block, source["blocks"])), weights)
+    neighbours = parse_neighbours(text, Path(NEIGHBOURS_FILE), taxonomy) if (text := source.get("neighbours")) else None
+    return RuleSet(Settings(**source["settings"]), taxonomy, list(map(_block, source["blocks"])), weights, neighbours)
 
 
 def _block_json(block: Block) -> list[Any]:

@@ -11,6 +11,7 @@ from ..arrays import Lists, grouped, lists_of, read_only, take_lists
 from ..engine.automaton import Automaton, build_automaton
 from ..engine.evidence import DECISIVE, EVIDENCE, NEVER, Sources
 from ..engine.pipeline import Tables
+from ..folder.neighbours import neighbours_text
 from ..folder.rule_set import RuleSet
 from ..folder.settings import DECISIONS
 from ..language.canonical import canonical, stems_of
@@ -18,9 +19,10 @@ from ..language.printer import term_text
 from ..language.syntax import Call, Cue, Rule, Term, atoms_of, terms_of
 from ..model import Model, Places
 from ..text.words import is_pattern
+from .neighbours import NO_NEIGHBOURS, compile_neighbours
 from .positional import compile_positional, is_positional
 from .programs import compile_programs
-from .scorer import compile_hierarchy, compile_scorer
+from .scorer import compile_hierarchy, compile_regions, compile_scorer
 
 
 class _Stated(NamedTuple):
@@ -40,7 +42,9 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
     written = dict.fromkeys(term for each in stated for term in terms_of(each.rule.expression))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
-    plain = list(dict.fromkeys(Term(term.words) for term in written) | cue_terms)
+    neighbours = rule_set.neighbours or NO_NEIGHBOURS
+    index_terms = [Term(tuple(words.split(" "))) for words in neighbours.terms]
+    plain = list(dict.fromkeys(Term(term.words) for term in written) | cue_terms | dict.fromkeys(index_terms))
     stem_of = stems_of(plain, settings.analysis)
     distinct = _distinct(stated, stem_of)
     rules = list(distinct.values())
@@ -65,6 +69,11 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     gates = scorer.seen.copy()
     gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
     hierarchy = compile_hierarchy(taxonomy, gates)
+    index_states = np.array([state_of[term] for term in index_terms], np.int32)
+    index, ids = compile_neighbours(
+        neighbours, index_states, len(automaton.failure), taxonomy, settings.decision == "single"
+    )
+    decision, regions = DECISIONS.index(settings.decision), compile_regions(rule_set.weights)
     rule_files, rule_lines = np.array([(each.file, each.rule.line) for each in rules], np.int32).reshape(-1, 2).T
     return Model(
         _revision(rule_set, distinct, cues, stem_of),
@@ -76,10 +85,11 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         list(files),
         Places([each.rule.text for each in rules], np.arange(len(rules), dtype=np.int32), rule_files, rule_lines),
         Places([term_text(term).strip('"') for term in cue_terms], cue_text[order], cue_file[order], cue_line[order]),
-        read_only(Tables(automaton, programs, sources, scorer, hierarchy, DECISIONS.index(settings.decision))),
+        read_only(Tables(automaton, programs, sources, scorer, hierarchy, decision, regions, index)),
         read_only(compile_positional(placed, state_of, phrases, fields)),
         fields,
         lists_of([[state_of[atom] for atom, helps in each if helps] for each in atoms]),
+        ids,
     )
 
 
@@ -130,5 +140,8 @@ def _revision(
     ]
     digest = hashlib.sha256("\n".join(facts).encode())
     if weights:
-        digest.update(weights.seen.tobytes() + weights.table[weights.seen].astype("<f8").tobytes())
+        table = weights.table[weights.seen, : None if weights.has_regions else -2]
+        digest.update(weights.seen.tobytes() + table.astype("<f8").tobytes())
+    if rule_set.neighbours:
+        digest.update(neighbours_text(rule_set.neighbours, taxonomy).encode())
     return digest.hexdigest()[:16]

@@ -22,6 +22,8 @@ class Selection(NamedTuple):
     min_score: float = 0.0
     most_specific: bool = False
     by_score: bool = True  # best first; otherwise in the order of the categories
+    regions: bool = True
+    boundary: bool = False  # also the categories in the boundary that are not tagged
 
 
 class Tags(NamedTuple):
@@ -75,7 +77,7 @@ def decide(
             size = end + tagged
             categories, values, origins = with_room(categories, size), with_room(values, size), with_room(origins, size)
         kept = _select(tagged, hierarchy.parents, selection, scratch)
-        _sort(scratch.chosen, kept, scratch.lifted, selection.by_score)
+        sort_categories(scratch.chosen, kept, scratch.lifted, selection.by_score)
         for category in scratch.chosen[:kept]:
             place = unsigned(end)
             categories[place], values[place] = category, scratch.lifted[unsigned(category)]
@@ -203,7 +205,7 @@ def _select(tagged: int, parents: Lists, selection: Selection, scratch: DecideSc
 
 
 @inline
-def _sort(categories: Array, count: int, scores: Array, by_score: bool) -> None:
+def sort_categories(categories: Array, count: int, scores: Array, by_score: bool) -> None:
     """Shell sort: most documents have a handful of tags."""
     gap = 1
     while 9 * gap < count:

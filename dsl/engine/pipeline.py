@@ -13,6 +13,9 @@ from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
 from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, cue_values, evidence_scratch, gather
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
 from .match import MatchScratch, Symbols, match, match_scratch
+from .neighbours import NeighbourIndex, Search, search_scratch
+from .regions import Placed, Regions, mark_tags, place_scores
+from .second_level import count_votes, find_voters, no_voters, revise
 from .stack import Scorer, StackScratch, stack, stack_scratch
 
 
@@ -25,6 +28,8 @@ class Tables(NamedTuple):
     scorer: Scorer
     hierarchy: Hierarchy
     decision: int
+    regions: Regions
+    neighbours: NeighbourIndex
 
 
 class Scratch(NamedTuple):
@@ -36,6 +41,7 @@ class Scratch(NamedTuple):
     stack: StackScratch
     decide: DecideScratch
     walk: Walk
+    search: Search
 
 
 def new_scratch(tables: Tables) -> Scratch:
@@ -47,6 +53,7 @@ def new_scratch(tables: Tables) -> Scratch:
         stack_scratch(categories),
         decide_scratch(categories),
         walk_scratch(categories),
+        search_scratch(tables.neighbours),
     )
 
 
@@ -65,13 +72,18 @@ def run(
     min_score: float,
     most_specific: bool,
     by_score: bool,
+    with_regions: bool,
+    with_boundary: bool,
     tell: bool,
 ) -> tuple[Any, ...]:
-    """Tag the fields of Words. Returns those of Tags and, with `tell`, what the earlier stages found.
+    """Tag the fields of Words. Returns those of Tags, of any Marks and, with `tell`, of the earlier stages.
 
     Plain tuples pass between Python and a kernel much faster than named ones.
     """
-    words, selection = Words(starts, numbers), Selection(min_score, most_specific, by_score)
+    words, selection = (
+        Words(starts, numbers),
+        Selection(min_score, most_specific, by_score, with_regions, with_boundary),
+    )
     symbols, tables, scratch = held.value
     hierarchy, walk = tables.hierarchy, scratch.walk
     hits = match(words, symbols, tables.automaton, scratch.match, Lists(positional_starts, positional_terms))
@@ -79,12 +91,25 @@ def run(
     fired = evaluate(terms, hits.lengths, tables.programs, scratch.evaluate)
     if tables.decision == FIRST_MATCH:
         fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, tables.sources, hierarchy.parents, walk)])
-    values = cue_values(hits) if len(tables.sources.cue_weights) else np.empty(0)
+    values = cue_values(hits) if len(tables.sources.cue_weights) or tables.neighbours.k else np.empty(0)
     evidence, overrides = gather(terms, values, fired, tables.sources, scratch.evidence)
     scores, features = stack(evidence, overrides.never, tables.scorer, hierarchy, scratch.stack, walk, tell)
-    thresholds = tables.scorer.thresholds
-    tags = decide(scores, overrides, tables.decision, thresholds, hierarchy, selection, scratch.decide, walk)
-    return tags[:], (hits[:], fired[:], scores[:], features) if tell else None
+    decision, thresholds, index = tables.decision, tables.scorer.thresholds, tables.neighbours
+    final, voters, placed = scores, no_voters(), Placed(np.empty(0, np.uint8), np.empty(0, np.bool_))
+    has_regions = len(tables.regions.upper) > 0
+    if has_regions and (with_regions or index.k):
+        placed = place_scores(scores, overrides, decision, thresholds, tables.regions, hierarchy, walk)
+    if has_regions and index.k:
+        voters = find_voters(
+            terms, values, scores, placed, decision, thresholds, hierarchy.parents, index, scratch.search
+        )
+        final = revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decision, thresholds)
+    tags = decide(final, overrides, decision, thresholds, hierarchy, selection, scratch.decide, walk)
+    marks = None
+    if has_regions and with_regions:
+        found = mark_tags(tags, scores, placed, overrides, hierarchy, with_boundary, scratch.decide, walk)
+        marks = found.regions, found.is_doubtful, found.boundary[:]
+    return tags[:], marks, (hits[:], fired[:], scores[:], features, voters[:]) if tell else None
 
 
 @inline

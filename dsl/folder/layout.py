@@ -51,5 +51,6 @@ def source_files(rules: Path) -> list[Path]:
         return [rules, folder / SETTINGS_FILE, folder / TAXONOMY_FILE] if folder else [rules]
     named = [SETTINGS_FILE, TAXONOMY_FILE, LEDGER_FILE, JOURNAL]
     with contextlib.suppress(InputError):
-        named += filter(None, [read_settings(rules / SETTINGS_FILE).scorer])
+        settings = read_settings(rules / SETTINGS_FILE)
+        named += filter(None, [settings.scorer, settings.neighbours])
     return [*rule_files(rules), *(rules / name for name in named)]

@@ -12,6 +12,7 @@ from ..language.remembered import parse_once
 from ..language.syntax import Block, Definition
 from .generated import LEDGER_FILE, cue_files_of, run_of
 from .layout import JOURNAL, folder_of_file, rule_files
+from .neighbours import Neighbours, parse_neighbours
 from .rule_set import RuleSet
 from .settings import SETTINGS_FILE, Settings, line_of_key, read_settings
 from .taxonomy import TAXONOMY_FILE, Taxonomy, flat_taxonomy, read_taxonomy
@@ -33,7 +34,7 @@ def read_rule_set(path: Path) -> RuleSet:
     else:
         folder, files = folder_of_file(path), [path]
         # The scorer's weights suppose the evidence of the whole folder.
-        settings = replace(settings_in(folder), scorer="")
+        settings = replace(settings_in(folder), scorer="", neighbours="")
     base = base_of(path)
     blocks, runs = _read_blocks(files, base, with_generated=bool(settings.scorer))
     if folder and os.path.lexists(folder / TAXONOMY_FILE):
@@ -41,9 +42,9 @@ def read_rule_set(path: Path) -> RuleSet:
     else:
         taxonomy = flat_taxonomy(block.category for block in blocks)
     _check_categories(blocks, taxonomy, base)
-    weights = _read_scorer(base, settings.scorer, taxonomy, runs) if settings.scorer else None
+    weights, neighbours = _read_scorer(base, settings, taxonomy, runs) if settings.scorer else (None, None)
     _check_cues(blocks, taxonomy, weights, base)
-    return RuleSet(settings, taxonomy, blocks, weights)
+    return RuleSet(settings, taxonomy, blocks, weights, neighbours)
 
 
 def base_of(path: Path) -> Path:
@@ -111,13 +112,19 @@ def _check_cues(blocks: list[Block], taxonomy: Taxonomy, weights: Weights | None
         raise InputError(*faults)
 
 
-def _read_scorer(folder: Path, name: str, taxonomy: Taxonomy, runs: dict[Path, str]) -> Weights:
-    path = folder / name
-    if not path.is_file():
-        line = line_of_key(read_text(folder / SETTINGS_FILE), "scorer")
-        message, fix = f"the scorer {name} is missing", "restore it, or train again"
-        raise InputError(Diagnostic("missing-scorer", message, str(folder / SETTINGS_FILE), line, fix=fix))
-    text = read_text(path)
+def _read_named(folder: Path, key: str, name: str) -> str:
+    if not (folder / name).is_file():
+        line = line_of_key(read_text(folder / SETTINGS_FILE), key)
+        message, fix = f"the {key} file {name} is missing", "restore it, or train again"
+        raise InputError(Diagnostic(f"missing-{key}", message, str(folder / SETTINGS_FILE), line, fix=fix))
+    return read_text(folder / name)
+
+
+def _read_scorer(
+    folder: Path, settings: Settings, taxonomy: Taxonomy, runs: dict[Path, str]
+) -> tuple[Weights, Neighbours | None]:
+    name = settings.scorer
+    path, text = folder / name, _read_named(folder, "scorer", name)
     if len(runs) < cue_files_of(text):
         message = f"this scorer needs {cue_files_of(text)} generated files of cues, and there are {len(runs)}"
         raise InputError(Diagnostic("missing-cues", message, str(path), 1, fix="restore them, or train again"))
@@ -127,9 +134,12 @@ def _read_scorer(folder: Path, name: str, taxonomy: Taxonomy, runs: dict[Path, s
                 runs = runs | {ledger: run_of(lines.readline())}
         except OSError as error:
             raise unreadable(ledger, error) from None
+    if index := settings.neighbours and _read_named(folder, "neighbours", settings.neighbours):
+        runs = runs | {folder / settings.neighbours: run_of(index)}
     for file, run in runs.items():
         if run != run_of(text):
             message = f"this file and {name} come from different training runs"
             fix = "restore the generated files from one commit, or train again"
             raise InputError(Diagnostic("mixed-runs", message, str(file), 1, fix=fix))
-    return parse_weights(text, path, taxonomy)
+    neighbours = parse_neighbours(index, folder / settings.neighbours, taxonomy) if settings.neighbours else None
+    return parse_weights(text, path, taxonomy), neighbours

@@ -25,6 +25,8 @@ class Settings:
     decision: str = "flat"
     scorer: str = ""
     """The scorer's file, relative to the folder; empty for none."""
+    neighbours: str = ""
+    """The second level's index, likewise. Only a scorer with regions uses it."""
     synonyms: list[list[str]] = field(default_factory=list)
     notation: str = "paper"
     """How `fmt` and the trainer write operators."""

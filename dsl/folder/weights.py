@@ -16,7 +16,7 @@ SCORER_FILE = "scorer.tsv"
 LARGEST_WEIGHT = 1e6
 
 _BELIEF_COLUMNS = tuple(f"own.{feature}" for feature in OWN_FEATURES)
-COLUMNS = ("threshold", "inherits", "share", *FEATURES, *_BELIEF_COLUMNS)
+COLUMNS = ("threshold", "inherits", "share", *FEATURES, *_BELIEF_COLUMNS, "lower", "upper")
 # Without weights of its own, stage one believes in a category exactly when one of its rules fires.
 _DEFAULTS = dict.fromkeys(COLUMNS, 0.0) | {"threshold": 0.5, "own.bias": -50.0, "own.rule": 100.0}
 _DEFAULT_ROW = np.array(list(_DEFAULTS.values()))
@@ -47,7 +47,16 @@ class Weights(NamedTuple):
 
     @property
     def belief(self) -> Array:
-        return self.table[:, 3 + len(FEATURES) :]
+        return self.table[:, 3 + len(FEATURES) : -2]
+
+    @property
+    def regions(self) -> Array:
+        """The lower and the upper threshold."""
+        return self.table[:, -2:]
+
+    @property
+    def has_regions(self) -> bool:
+        return bool(self.regions[self.seen].any())
 
 
 def default_weights(categories: int, seen: bool) -> Weights:

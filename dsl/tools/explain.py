@@ -5,6 +5,7 @@ from typing import Any
 
 from ..compiler.compile import compile_rule_set
 from ..engine.decide import Selection
+from ..engine.regions import REGION_NAMES
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..folder.rule_set import RuleSet
 from ..language.printer import NOTATIONS, operand_text
@@ -26,13 +27,20 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     for category in set(categories) - taxonomy.number.keys():
         fix = did_you_mean(category, taxonomy.ids, "give a category's id")
         raise InputError(Diagnostic("unknown-category", f'"{category}" is not in the taxonomy', fix=fix))
-    ((found, trace),) = tagger.slices([document], Selection(), tell=True)
+    ((found, marks, trace),) = tagger.slices([document], Selection(), tell=True)
     assert trace, "it was asked for"
     tagged = [taxonomy.ids[category] for category in found.categories.tolist()]
     reasons = Explainer(tagger.model, found, trace).reasons(0)
+    regions = [REGION_NAMES[each] for each in marks.regions.tolist()] if marks else [None] * len(tagged)
     tags = [
-        {"category": category, "score": score, "reasons": plain(why), "never": _never_line(why, rule_set)}
-        for category, score, why in zip(tagged, found.scores.tolist(), reasons, strict=True)
+        {
+            "category": category,
+            "score": score,
+            "region": region,
+            "reasons": plain(why),
+            "never": _never_line(why, rule_set),
+        }
+        for category, score, region, why in zip(tagged, found.scores.tolist(), regions, reasons, strict=True)
         if not categories or category in categories
     ]
     scores = dict(zip(trace.scores.categories.tolist(), trace.scores.scores.tolist(), strict=True))
@@ -81,6 +89,7 @@ class _Misses:
             "category": taxonomy.ids[category],
             "score": self._scores.get(category),
             "threshold": float(weights.thresholds[category]) if weights and weights.seen[category] else None,
+            "has_second_level": self._rule_set.neighbours is not None,
             "decision": self._rule_set.settings.decision,
             "barred_by": list(map(_place, barring)),
             "nearest_rule": nearest and _place(nearest) | self._stops(nearest.rule.expression),

@@ -10,6 +10,7 @@ from ...dsl.compiler.scorer import compile_hierarchy
 from ...dsl.engine.decide import Selection, Tags, decide, decide_scratch
 from ...dsl.engine.evidence import Overrides
 from ...dsl.engine.hierarchy import walk_scratch
+from ...dsl.engine.regions import Placed, Regions, place_scores
 from ...dsl.engine.stack import FEATURES, Scores
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.settings import DECISIONS
@@ -17,6 +18,7 @@ from ...dsl.folder.weights import Weights
 from ..evaluation import Outcomes, are_true, count_outcomes
 from ..running.workers import Workers
 from .logistic import fit_logistic
+from .regions import Tally, groups_of
 from .trial import Scored, Trial, no_lists
 
 _LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
@@ -36,21 +38,41 @@ class Judge:
         seen = [(part, weights.seen) for trial, weights in trials for part in trial.scored(workers, weights, _notable)]
         parts = [part for part, _ in seen]
         self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
-        self._scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
+        self.scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
         labels = [take_lists(trial.held_out.labels.true, trial.held_out.members) for trial, _ in trials]
         self._true = Lists(_joined_starts(labels), np.concatenate([each.items for each in labels]))
         taxonomy = trials[0][0].held_out.taxonomy
         self._count = len(taxonomy.ids)
-        self._hierarchy = read_only(compile_hierarchy(taxonomy, np.ones(self._count)))
+        self.hierarchy = read_only(compile_hierarchy(taxonomy, np.ones(self._count)))
 
-    def _tags(self, decision: Decision) -> Tags:
+    def _tags(self, decision: Decision, scores: Scores | None = None) -> Tags:
         none = no_lists(len(self._true.starts) - 1)
         rule = DECISIONS.index(decision.name), read_only(decision.thresholds.astype(np.float64))
         scratch = decide_scratch(self._count), walk_scratch(self._count)
-        return decide(self._scores, Overrides(none, none), *rule, self._hierarchy, Selection(by_score=False), *scratch)
+        return decide(
+            scores or self.scores, Overrides(none, none), *rule, self.hierarchy, Selection(by_score=False), *scratch
+        )
 
-    def outcomes(self, decision: Decision) -> Outcomes:
-        tags = self._tags(decision)
+    def placed(self, decision: Decision, regions: Regions) -> Placed:
+        none = no_lists(len(self._true.starts) - 1)
+        rule = DECISIONS.index(decision.name), read_only(decision.thresholds.astype(np.float64))
+        return place_scores(
+            self.scores, Overrides(none, none), *rule, read_only(regions), self.hierarchy, walk_scratch(self._count)
+        )
+
+    def tally(self, sizes: Array) -> Tally:
+        """`sizes` are the categories' numbers of training documents."""
+        (starts, categories, scores), positives = self.scores, np.bincount(self._true.items, minlength=self._count)
+        is_true = are_true(Lists(starts, categories), self._true)
+        return Tally(categories, scores, is_true, positives, groups_of(positives, sizes))
+
+    def merit(self, decision: Decision, judged: Array, macro_weight: float, scores: Scores | None = None) -> float:
+        """The sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""
+        outcomes = self.outcomes(decision, scores)
+        return outcomes.micro().f1 + macro_weight * outcomes.of(judged).macro().f1
+
+    def outcomes(self, decision: Decision, scores: Scores | None = None) -> Outcomes:
+        tags = self._tags(decision, scores)
         return count_outcomes(Lists(tags.starts, tags.categories), self._true, self._count)
 
     def calibrate(self, decision: Decision, weights: Weights) -> None:
@@ -58,7 +80,7 @@ class Judge:
 
         An ancestor takes the highest of several scores, which makes even well-fitted ones too confident.
         """
-        tags, scores = self._tags(decision), self._scores.scores
+        tags, scores = self._tags(decision), self.scores.scores
         features = np.stack([np.ones(len(tags.scores)), _log_odds(tags.scores)], axis=1)
         is_true = are_true(Lists(tags.starts, tags.categories), self._true)
         shift, scale = fit_logistic(
@@ -70,14 +92,12 @@ class Judge:
         weights.stack[:, FEATURES.index("bias")] += shift
 
     def best(self, decisions: Iterable[Decision], judged: Array, macro_weight: float) -> Decision:
-        """The first with the highest sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""
-
-        def merit(_: None, i: int) -> float:
-            outcomes = self.outcomes(listed[i])
-            return outcomes.micro().f1 + macro_weight * outcomes.of(judged).macro().f1
-
+        """The first with the highest merit."""
         listed = list(decisions)
-        return listed[int(np.argmax(self._workers.map(np.ones(len(listed)), lambda: None, merit)))]
+        merits = self._workers.map(
+            np.ones(len(listed)), lambda: None, lambda _, i: self.merit(listed[i], judged, macro_weight)
+        )
+        return listed[int(np.argmax(merits))]
 
     def with_precision(self, decision: Decision, wanted: float) -> Decision:
         """Raise the thresholds until micro-precision, less its standard error, is as wanted."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...dsl.arrays import Array
+from ...dsl.folder.neighbours import Neighbours
 from ...dsl.folder.weights import Weights
 from ...dsl.language.syntax import And, Expression, Not
 from ..matrix.terms import Terms
@@ -52,6 +53,8 @@ class Learned(NamedTuple):
     cues: Sequence[LearnedCues] = ()
     weights: Weights | None = None
     decision: str = "flat"
+    beta: float | None = None
+    neighbours: Neighbours | None = None
 
 
 def written_confidence(confidence: float) -> float:

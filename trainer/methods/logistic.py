@@ -31,7 +31,8 @@ def fit_logistic(
 
     def at(weights: Array) -> tuple[float, Array, Array]:
         def of_piece(_: None, i: int) -> tuple[float, Array, Array]:
-            return _derivatives(*(column[i * _PIECE : (i + 1) * _PIECE] for column in rows), weights)
+            piece = slice(i * _PIECE, (i + 1) * _PIECE)
+            return _derivatives(rows[0][piece], rows[1][piece], rows[2][piece], weights)
 
         count = len(features) // _PIECE + 1
         pieces = (

@@ -68,12 +68,16 @@ class _Rows(NamedTuple):
 _Model = dict[tuple[int, ...], Array]
 
 
-def fit_stack(trials: Sequence[tuple[Trial, Fitted]], workers: Workers) -> Callable[[Fitted], Weights]:
+def fit_stack(
+    trials: Sequence[tuple[Trial, Fitted]], workers: Workers, with_relatives: bool
+) -> Callable[[Fitted], Weights]:
     """Returns what gives the weights for any sample's rules and cues."""
     workers.report(_STAGE, 0)
     rows = [part for trial, fitted in trials for part in trial.evidence(workers, partial(_own_rows, fitted))]
     belief = _fit(rows, len(_PULLS) - 1, workers)
-    workers.report(_STAGE, 0.4)
+    workers.report(_STAGE, 0.4 if with_relatives else 1)
+    if not with_relatives:
+        return lambda fitted: _weights(fitted, belief, belief)
     rows = [
         part
         for trial, fitted in trials

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.files import encoded_like
 from ...dsl.folder.generated import LEDGER_FILE
+from ...dsl.folder.neighbours import NEIGHBOURS_FILE
 from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.language.outline import Item
 from ..revisions import checked_out, merge_parties
@@ -46,7 +47,7 @@ def merge_branches(path: Path) -> tuple[int, int]:
             _insert(ours, name, item, following)
         following = key
     texts = ours.rules.texts()
-    generated = {LEDGER_FILE, SCORER_FILE, *(name for side in sides for name in side.cues.files)}
+    generated = {LEDGER_FILE, SCORER_FILE, NEIGHBOURS_FILE, *(name for side in sides for name in side.cues.files)}
     names = generated | {name for side in sides for name in side.rules.files} | texts.keys()
     touched = (n for n in names if theirs.texts.get(n) != base.texts.get(n) or texts.get(n) != before.get(n))
     results = {name: ours.texts.get(name) if name in generated else texts.get(name) for name in touched}

@@ -9,6 +9,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.files import read_text
 from ...dsl.folder.generated import LEDGER_FILE, cue_files_of, run_of
 from ...dsl.folder.layout import RETIRED_FOLDER, rule_files
+from ...dsl.folder.neighbours import NEIGHBOURS_FILE
 from ...dsl.folder.settings import SETTINGS_FILE, Settings, read_settings
 from ...dsl.folder.taxonomy import TAXONOMY_FILE
 from ...dsl.folder.weights import SCORER_FILE
@@ -39,7 +40,7 @@ def read_texts(folder: Path) -> dict[str, str]:
     if not folder.is_dir():
         raise InputError(Diagnostic("not-a-folder", "this is a file", str(folder), fix="name a folder for --out"))
     retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
-    named = (folder / name for name in (SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, LEDGER_FILE))
+    named = (folder / name for name in (SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE))
     files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
     return {file.relative_to(folder).as_posix(): read_text(file) for file in files}
 

@@ -170,7 +170,8 @@ class LearnedLines:
             if home[(place := home.index(item)) - 1].kind == "comment":
                 home.insert(place, Item("blank", [""], identifier))  # or the comment would seem to be this rule's
             self.counts["added"] += 1
-        if not any(item.kind == "rule" for item in self._folder.items_of(identifier)):
+        has_rule = any(item.kind == "rule" for item in self._folder.items_of(identifier))
+        if not has_rule and self._training.options.method != "vprsvm-rknn":
             append(home, Item("comment", [INDENT + NO_RULE], identifier))
             self.without_rules.append(identifier)
 

@@ -7,6 +7,7 @@ Each row is a kind, a key and values:
     category  CATEGORY  a hash of its rows in the taxonomy that training was given
     decision  the one that training chose, if it was left to choose
     scorer    a hash of the scorer's file
+    neighbours  a hash of the neighbour index
 """
 
 import hashlib
@@ -20,6 +21,8 @@ from ...dsl.language.canonical import canonical, stems_of
 from ...dsl.language.syntax import And, Expression, Not, Rule, Term, joined, operands_of, terms_of
 from ...dsl.text.analysis import Analysis
 
+_SINGLE_VALUES = ("decision", "scorer", "neighbours")
+
 
 @dataclass
 class Ledger:
@@ -29,6 +32,7 @@ class Ledger:
     categories: dict[str, str] = field(default_factory=dict)
     decision: str = ""
     scorer: str = ""
+    neighbours: str = ""
 
     def cues_of(self, category: str) -> dict[Term, float]:
         cues = (cue.split(" ") for cue in self.cues.get(category, "").split("|") if cue)
@@ -54,7 +58,7 @@ def parse_ledger(text: str, path: Path) -> Ledger:
                 ledger.cues_of(key)
             elif kind == "category":
                 ledger.categories[key] = values[0]
-            elif kind in ("decision", "scorer"):
+            elif kind in _SINGLE_VALUES:
                 setattr(ledger, kind, key)
             else:
                 raise ValueError
@@ -71,7 +75,7 @@ def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
     stems = stems_of((term for _, rule in rules for term in terms_of(rule.expression)), analysis)
     return tsv_text(
         [
-            *((kind, value) for kind, value in (("decision", ledger.decision), ("scorer", ledger.scorer)) if value),
+            *((kind, value) for kind in _SINGLE_VALUES if (value := getattr(ledger, kind))),
             *(("category", *pair) for pair in sorted(ledger.categories.items())),
             *(
                 ("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}", str(r.rank))

@@ -13,6 +13,7 @@ from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.files import encoded_like
 from ...dsl.folder.generated import LEDGER_FILE, stamp
 from ...dsl.folder.layout import RETIRED_FOLDER
+from ...dsl.folder.neighbours import NEIGHBOURS_FILE, neighbours_text
 from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, line_of_key
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
 from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
@@ -107,6 +108,8 @@ class Retraining:
         if weights:
             old = parse_weights(folder.texts.get(SCORER_FILE, ""), folder.path / SCORER_FILE, training.sample.taxonomy)
             outside = sorted(set(range(len(weights.seen))) - scope)
+            if not old.has_regions:
+                old.regions[:] = weights.regions
             weights.seen[outside], weights.table[outside] = old.seen[outside], old.table[outside]
 
     def _write(self, training: Training, categories: Categories, cues: dict[str, str]) -> None:
@@ -114,9 +117,12 @@ class Retraining:
         files = folder.rules.texts() | folder.retired.texts()
         files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
         files |= {SETTINGS_FILE: self._settings_text(training), TAXONOMY_FILE: categories.text()}
-        if (old := folder.texts.get(SCORER_FILE)) and digest(old.partition("\n")[2]) != ledger.scorer:
-            files[copy := f"{RETIRED_FOLDER}/scorer-{digest(old)}.tsv"] = old
-            self.notes.append(f"{SCORER_FILE} had been edited, and is fitted afresh. The edited file is now {copy}.")
+        for name, recorded in ((SCORER_FILE, ledger.scorer), (NEIGHBOURS_FILE, ledger.neighbours)):
+            if (old := folder.texts.get(name)) and digest(old.partition("\n")[2]) != recorded:
+                files[copy := f"{RETIRED_FOLDER}/{name.replace('.', f'-{digest(old)}.')}"] = old
+                self.notes.append(f"{name} had been edited, and is made afresh. The edited file is now {copy}.")
+        index = neighbours_text(learned.neighbours, categories.taxonomy) if learned.neighbours else ""
+        ledger.neighbours = index and digest(index)
         scorer = weights_text(learned.weights, categories.taxonomy) if learned.weights else ""
         ledger.decision, ledger.scorer = "" if self.options.decision else learned.decision, scorer and digest(scorer)
         record = ledger_text(ledger, self.options.analysis)
@@ -124,6 +130,8 @@ class Retraining:
         files |= {name: stamp(run) + text for name, text in (cues | {LEDGER_FILE: record}).items()}
         if scorer:
             files[SCORER_FILE] = stamp(run, len(cues)) + scorer
+        if index:
+            files[NEIGHBOURS_FILE] = stamp(run) + index
         if read_texts(folder.path) != folder.texts:
             message = "this folder changed during training, so nothing was written"
             raise InputError(Diagnostic("changed", message, str(folder.path), fix="train again"))
@@ -136,7 +144,8 @@ class Retraining:
         document: Any = tomlkit.parse(self._folder.texts.get(SETTINGS_FILE, ""))
         options = self.options.stated() | {"decision": training.learned.decision}
         top = {"format": FORMAT} | {name: options.pop(name, None) for name in _TOP_LEVEL}
-        _update(document, top | {"scorer": SCORER_FILE if training.learned.weights else None})
+        top["scorer"] = SCORER_FILE if training.learned.weights else None
+        _update(document, top | {"neighbours": NEIGHBOURS_FILE if training.learned.neighbours else None})
         document.setdefault("training", {})
         _update(document["training"], dict.fromkeys(document["training"]) | options)
         return tomlkit.dumps(document)

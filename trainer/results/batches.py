@@ -23,15 +23,28 @@ class Tagged(NamedTuple):
     starts: Array
     categories: Array
     scores: Array
-    reasons: list[dict[str, Any]] | None
+    regions: Array | None = None
+    reasons: list[dict[str, Any]] | None = None
 
 
-def tag_columns(request: Request, texts: list[Content]) -> Tagged:
-    tagger, parts, reasons = request.tagger, [], []
-    for tags, trace in tagger.slices(texts, request.selection, request.reasons):
-        parts.append((np.diff(tags.starts), tags.categories, tags.scores))
-        if trace:
-            explainer = Explainer(tagger.model, tags, trace)
-            reasons += (plain(each) for d in range(len(tags.starts) - 1) for each in explainer.reasons(d))
-    counts, categories, scores = map(np.concatenate, zip(*parts, strict=True))
-    return Tagged(starts_of(counts), categories, scores, reasons if request.reasons else None)
+class Columns(NamedTuple):
+    tags: Tagged
+    boundary: Tagged | None
+
+
+def tag_columns(request: Request, texts: list[Content]) -> Columns:
+    tags, marks, reasons = [], [], []
+    for found in request.tagger.slices(texts, request.selection, request.reasons):
+        tags.append(found.tags[:3])
+        marks += filter(None, [found.marks])
+        if found.trace:
+            explainer = Explainer(request.tagger.model, found.tags, found.trace)
+            reasons += (plain(each) for d in range(len(found.tags.starts) - 1) for each in explainer.reasons(d))
+    regions = np.concatenate([each.regions for each in marks]) if marks else None
+    boundary = Tagged(*_joined([each.boundary for each in marks])) if request.selection.boundary else None
+    return Columns(Tagged(*_joined(tags), regions, reasons if request.reasons else None), boundary)
+
+
+def _joined(parts: list[Any]) -> tuple[Array, Array, Array]:
+    starts, categories, scores = zip(*parts, strict=True)
+    return starts_of(np.concatenate(list(map(np.diff, starts)))), np.concatenate(categories), np.concatenate(scores)

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import IO
 
 import numpy as np
 import orjson
 
+from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.text.texts import Content
-from .batches import Request, tag_columns
+from .batches import Request, Tagged, tag_columns
+
+_REGIONS = np.array([f',"region":"{name}"'.encode() for name in REGION_NAMES], object)
 
 
 class JsonLines:
@@ -20,18 +23,20 @@ class JsonLines:
         )
 
     def encode(self, batch: tuple[list[str | int], list[Content]]) -> bytes:
-        tagged = tag_columns(self._request, batch[1])
-        ends = [b"}"] * len(tagged.scores)
-        if tagged.reasons:
-            ends = [b',"reasons":%b}' % orjson.dumps(each) for each in tagged.reasons]
+        tags, boundary = tag_columns(self._request, batch[1])
+        columns = [map(orjson.dumps, batch[0]), *map(self._lists, filter(None, (tags, boundary)))]
+        line = b'{"id":%b,"tags":[%b],"boundary":[%b]}\n' if boundary else b'{"id":%b,"tags":[%b]}\n'
+        return b"".join(map(line.__mod__, zip(*columns, strict=True)))
+
+    def _lists(self, tagged: Tagged) -> list[bytes]:
         scores = orjson.dumps(tagged.scores, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
-        tags = list(map(b"".join, zip(self._heads[tagged.categories].tolist(), scores, ends, strict=False)))
-        return b"".join(
-            [
-                b'{"id":%b,"tags":[%b]}\n' % (orjson.dumps(identifier), b",".join(tags[start:end]))
-                for identifier, (start, end) in zip(batch[0], pairwise(tagged.starts.tolist()), strict=True)
-            ]
-        )
+        pieces = [self._heads[tagged.categories].tolist(), scores]
+        if tagged.regions is not None:
+            pieces.append(_REGIONS[tagged.regions].tolist())
+        if tagged.reasons:
+            pieces.append([b',"reasons":%b' % orjson.dumps(each) for each in tagged.reasons])
+        tags = list(map(b"".join, zip(*pieces, repeat(b"}"), strict=False)))
+        return [b",".join(tags[start:end]) for start, end in pairwise(tagged.starts.tolist())]
 
     @contextmanager
     def writer(self, file: IO[bytes]) -> Iterator[Callable[[bytes], object]]:

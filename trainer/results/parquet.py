@@ -6,9 +6,10 @@ from typing import IO, Any
 
 import orjson
 
+from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.extras import needs
 from ...dsl.text.texts import Content
-from .batches import Request, tag_columns
+from .batches import Request, Tagged, tag_columns
 
 _GROUP_BYTES = 16 << 20
 
@@ -17,17 +18,27 @@ class Parquet:
     def __init__(self, request: Request) -> None:
         arrow = needs("pyarrow", "parquet")
         self._request, self._categories = request, arrow.array(request.tagger.categories, arrow.string())
-        reasons = [("reasons", arrow.string())] * request.reasons
-        self._tag = arrow.struct([("category", arrow.string()), ("score", arrow.float64()), *reasons])
-        self._schema = arrow.schema([("id", arrow.string()), ("tags", arrow.list_(self._tag))])
+        scored = [("category", arrow.string()), ("score", arrow.float64())]
+        more = [("region", arrow.string())] * request.tagger.has_regions + [
+            ("reasons", arrow.string())
+        ] * request.reasons
+        boundary = [("boundary", arrow.list_(arrow.struct(scored)))] * request.selection.boundary
+        self._schema = arrow.schema(
+            [("id", arrow.string()), ("tags", arrow.list_(arrow.struct(scored + more))), *boundary]
+        )
 
     def encode(self, batch: tuple[list[str | int], list[Content]]) -> Any:
-        arrow, tagged = needs("pyarrow", "parquet"), tag_columns(self._request, batch[1])
-        fields = [self._categories.take(tagged.categories), arrow.array(tagged.scores)]
+        lists = map(self._lists, filter(None, tag_columns(self._request, batch[1])))
+        return needs("pyarrow", "parquet").record_batch([list(map(str, batch[0])), *lists], self._schema)
+
+    def _lists(self, tagged: Tagged) -> Any:
+        arrow = needs("pyarrow", "parquet")
+        fields = {"category": self._categories.take(tagged.categories), "score": arrow.array(tagged.scores)}
+        if tagged.regions is not None:
+            fields["region"] = arrow.array(REGION_NAMES).take(tagged.regions)
         if tagged.reasons is not None:
-            fields.append(arrow.array(list(map(orjson.dumps, tagged.reasons)), arrow.string()))
-        tags = arrow.ListArray.from_arrays(tagged.starts, arrow.StructArray.from_arrays(fields, fields=list(self._tag)))
-        return arrow.record_batch([list(map(str, batch[0])), tags], self._schema)
+            fields["reasons"] = arrow.array(list(map(orjson.dumps, tagged.reasons)), arrow.string())
+        return arrow.ListArray.from_arrays(tagged.starts, arrow.StructArray.from_arrays(fields.values(), list(fields)))
 
     @contextmanager
     def writer(self, file: IO[bytes]) -> Iterator[Callable[[Any], object]]:

@@ -1,10 +1,20 @@
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from collections.abc import Iterable as _Iterable, Mapping as _Mapping
 from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 
 DESCRIPTOR: _descriptor.FileDescriptor
+
+class Region(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    REGION_UNSPECIFIED: _ClassVar[Region]
+    REGION_BOUNDARY: _ClassVar[Region]
+    REGION_CERTAIN: _ClassVar[Region]
+REGION_UNSPECIFIED: Region
+REGION_BOUNDARY: Region
+REGION_CERTAIN: Region
 
 class Document(_message.Message):
     __slots__ = ("id", "text", "fields")
@@ -24,46 +34,64 @@ class Document(_message.Message):
     def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., fields: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class TagOptions(_message.Message):
-    __slots__ = ("min_score", "most_specific", "reasons")
+    __slots__ = ("min_score", "most_specific", "reasons", "boundary")
     MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
     MOST_SPECIFIC_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
+    BOUNDARY_FIELD_NUMBER: _ClassVar[int]
     min_score: float
     most_specific: bool
     reasons: bool
-    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ...) -> None: ...
+    boundary: bool
+    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ..., boundary: _Optional[bool] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("id", "tags", "error")
+    __slots__ = ("id", "tags", "error", "boundary")
     ID_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    BOUNDARY_FIELD_NUMBER: _ClassVar[int]
     id: str
     tags: _containers.RepeatedCompositeFieldContainer[Tag]
     error: str
-    def __init__(self, id: _Optional[str] = ..., tags: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ..., error: _Optional[str] = ...) -> None: ...
+    boundary: _containers.RepeatedCompositeFieldContainer[Tag]
+    def __init__(self, id: _Optional[str] = ..., tags: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ..., error: _Optional[str] = ..., boundary: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ...) -> None: ...
 
 class Tag(_message.Message):
-    __slots__ = ("category", "score", "reasons")
+    __slots__ = ("category", "score", "reasons", "region")
     CATEGORY_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
+    REGION_FIELD_NUMBER: _ClassVar[int]
     category: str
     score: float
     reasons: Reasons
-    def __init__(self, category: _Optional[str] = ..., score: _Optional[float] = ..., reasons: _Optional[_Union[Reasons, _Mapping]] = ...) -> None: ...
+    region: Region
+    def __init__(self, category: _Optional[str] = ..., score: _Optional[float] = ..., reasons: _Optional[_Union[Reasons, _Mapping]] = ..., region: _Optional[_Union[Region, str]] = ...) -> None: ...
 
 class Reasons(_message.Message):
-    __slots__ = ("rules", "cues", "log_odds", "lifted_by")
+    __slots__ = ("rules", "cues", "log_odds", "lifted_by", "neighbours")
     RULES_FIELD_NUMBER: _ClassVar[int]
     CUES_FIELD_NUMBER: _ClassVar[int]
     LOG_ODDS_FIELD_NUMBER: _ClassVar[int]
     LIFTED_BY_FIELD_NUMBER: _ClassVar[int]
+    NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[FiredRule]
     cues: _containers.RepeatedCompositeFieldContainer[CueHit]
     log_odds: LogOdds
     lifted_by: str
-    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ...) -> None: ...
+    neighbours: _containers.RepeatedCompositeFieldContainer[Neighbour]
+    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ..., neighbours: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ...) -> None: ...
+
+class Neighbour(_message.Message):
+    __slots__ = ("id", "similarity", "in_category")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SIMILARITY_FIELD_NUMBER: _ClassVar[int]
+    IN_CATEGORY_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    similarity: float
+    in_category: bool
+    def __init__(self, id: _Optional[str] = ..., similarity: _Optional[float] = ..., in_category: _Optional[bool] = ...) -> None: ...
 
 class FiredRule(_message.Message):
     __slots__ = ("text", "file", "line", "confidence", "spans")

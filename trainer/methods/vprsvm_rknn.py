@@ -1,0 +1,26 @@
+"""The `vprsvm-rknn` method: a linear SVM for each category, written as its cues, and a second level."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..learners.boollear import Search
+from ..options import Options
+from .boollear import estimated_precision
+from .cues import MOST_CUES, learn_all_cues
+from .learned import Learned, LearnedRule
+from .sample import Sample, Split
+from .scoring import with_scorer
+from .stacking import Fitted
+from .stages import Stages
+from .trial import Trial
+
+
+def train_vprsvm_rknn(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
+    budgets, no_rules, trials = np.full(len(sample) + 1, MOST_CUES), [list[LearnedRule]() for _ in sample.sizes], []
+    for i, (fitted, held_out) in enumerate(splits, 1):
+        cues = learn_all_cues(fitted, budgets, stages, f"Learning SVMs for validation {i}")
+        trials.append((Trial(no_rules, cues, held_out), Fitted.of(fitted, cues)))
+    cues = learn_all_cues(sample, budgets, stages, "Learning SVMs")
+    learned = Learned(no_rules, estimated_precision(Search().m, len(sample)), cues)
+    return with_scorer(learned, sample, splits, trials, options, stages.workers, is_stacked=False)
