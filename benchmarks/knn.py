@@ -1,17 +1,21 @@
-"""Plain kNN: the second level's own scanner, index and search, over all training documents."""
+"""Plain kNN over all training documents: scikit-learn's, and one made of our own kernels."""
 
+from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 import numba
 import numpy as np
 from scipy.sparse import csr_matrix
+from sklearn.neighbors import NearestNeighbors
 
-from taxorule.dsl import Tagger
 from taxorule.dsl.arrays import Array, Lists
 from taxorule.dsl.engine.evidence import cue_values
 from taxorule.dsl.engine.match import match, match_scratch
 from taxorule.dsl.engine.neighbours import BLOCKS, NeighbourIndex, Search, add_nearest, compare, forget, search_scratch
+from taxorule.dsl.folder.taxonomy import Taxonomy
 from taxorule.dsl.lexicon import Lexicon, Vocabulary
+from taxorule.dsl.model import Model
 from taxorule.dsl.text.texts import encode
 from taxorule.dsl.text.word_table import WordTable
 
@@ -19,14 +23,42 @@ _ALL = (1 << BLOCKS) - 1
 _NOTHING = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
 
 
+Searcher = Callable[[list[str], int], tuple[Array, Array]]
+"""From texts and k to each one's nearest training documents and their similarities."""
+
+
+def textbook_search(vectorizer: Any, documents: list[dict]) -> Searcher:
+    finder = NearestNeighbors(metric="cosine", algorithm="brute").fit(
+        vectorizer.fit_transform([d["text"] for d in documents])
+    )
+
+    def search(texts: list[str], k: int) -> tuple[Array, Array]:
+        distances, nearest = finder.kneighbors(vectorizer.transform(texts), k)
+        return nearest, 1 - distances
+
+    return search
+
+
+def compiled_search(model: Model) -> Searcher:
+    """The second level's own scanner, index and kernels, without its restriction."""
+    vocabulary, automaton, index = Vocabulary(Lexicon(model)), model.tables.automaton, model.tables.neighbours
+    table, matching, searching = WordTable(vocabulary.learn), match_scratch(automaton), search_scratch(index)
+
+    def search(texts: list[str], k: int) -> tuple[Array, Array]:
+        parts = []
+        for words in map(table.words, encode(texts)):
+            hits = match(words, vocabulary.symbols, automaton, matching, _NOTHING)
+            parts.append(_search(hits.starts, hits.terms, cue_values(hits), index, searching, k))
+        return tuple(map(np.concatenate, zip(*parts, strict=True)))
+
+    return search
+
+
 class PlainKnn:
     """The best label wins, and any other with a large enough share. That and k are chosen by leaving one out."""
 
-    def __init__(self, tagger: Tagger, training: list[dict]) -> None:
-        model, by_id = tagger.model, {document["id"]: document for document in training}
-        self._tables, self._vocabulary, taxonomy = model.tables, Vocabulary(Lexicon(model)), model.taxonomy
-        self._words, self._matching = WordTable(self._vocabulary.learn), match_scratch(model.tables.automaton)
-        documents = [by_id[each] for each in model.neighbour_ids]
+    def __init__(self, search: Searcher, documents: list[dict], taxonomy: Taxonomy) -> None:
+        self.search = search
         self._labels, self._lineages = np.zeros((len(documents), len(taxonomy.ids))), np.eye(len(taxonomy.ids))
         for row, document in zip(self._labels, documents, strict=True):
             row[[taxonomy.number[label] for label in document["labels"]]] = 1
@@ -39,14 +71,6 @@ class PlainKnn:
             return (said & truth).sum() / (said.sum() + truth.sum())
 
         self.k, self._share = max(product((1, 5, 15, 45), (0.3, 0.4, 0.5, 2)), key=f1)
-
-    def search(self, texts: list[str], k: int) -> tuple[Array, Array]:
-        index, parts = self._tables.neighbours, []
-        for part in encode(texts):
-            words = self._words.words(part)
-            hits = match(words, self._vocabulary.symbols, self._tables.automaton, self._matching, _NOTHING)
-            parts.append(_search(hits.starts, hits.terms, cue_values(hits), index, search_scratch(index), k))
-        return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
     def predict(self, texts: list[str]) -> Array:
         return self._vote(*self.search(texts, self.k), self._share)

@@ -21,6 +21,7 @@ RULES_A_LEAF = 3
 _INNER_SHARES = (1e-4, 3e-3, 0.055)  # of the categories, by level
 _SECOND_PARENTS, _LABELS_A_DOCUMENT, _FILLER_WORDS = 0.1, 2, 50
 _BARE_LABELS, _MISSING_LABELS, _NEGATED, _DECOYS = 0.1, 0.03, 0.3, 0.7
+_NEGATED_RANKS = (5, 12)  # BOOLLEAR can negate only a word whose absence is significant by itself, so a common one
 _SYLLABLES = [consonant + vowel for consonant in "bdfghklmnprstvz" for vowel in "aeiou"]
 _BATCH = 20_000
 
@@ -47,11 +48,11 @@ class World:
         leaves = shape.categories - self.first_leaf
         self._popularity = np.minimum(1 + rng.pareto(1.35, leaves), 2000)
         # The terms of rules are common enough that neither of a pair tells much by itself.
-        least, most = np.log([(1000, 10_000, 300), (100_000, 300_000, 3000)])
-        ranks = np.exp(rng.uniform(least, most, (leaves, RULES_A_LEAF, 3))).astype(np.int64)
-        self.rules = ranks % shape.terms
+        least, most = np.log(np.array([(2000, 4000), (20_000, 40_000)]) * shape.documents / Shape().documents)
+        pairs = np.exp(rng.uniform(least, most, (leaves, RULES_A_LEAF, 2))).astype(np.int64) % shape.terms
+        absent = np.where(rng.random(leaves) < _NEGATED, rng.integers(*_NEGATED_RANKS, leaves), -1)
+        self.rules = np.dstack([pairs, np.repeat(absent[:, None], RULES_A_LEAF, axis=1)])
         """By leaf and rule: the terms a, b, and c or -1."""
-        self.rules[rng.random((leaves, RULES_A_LEAF)) > _NEGATED, 2] = -1
         self.words = np.array(list(map(_word, range(shape.terms))), object)
 
     def planted(self, category: int) -> list[frozenset[str]]:
@@ -80,7 +81,8 @@ class World:
                 planted_in, terms = self._plant(owners, leaves, popularity, size, rng)
                 filled = np.repeat(np.arange(size), 1 + rng.poisson(_FILLER_WORDS * rng.gamma(4, 0.25, size)))
                 holders, terms = np.append(filled, planted_in), np.append(_draw(zipf, len(filled), rng), terms)
-                shuffle = rng.permutation(len(terms))
+                is_barred = np.isin(holders << 32 | terms, (owners << 32 | self.rules[leaves, 0, 2]))
+                shuffle = rng.permutation(np.flatnonzero(~is_barred))
                 starts, order = grouped(holders[shuffle], size)
                 words = self.words[terms[shuffle][order]].tolist()
                 labels = [f'"{id_of(self.first_leaf + leaf)}"' for leaf in leaves.tolist()]

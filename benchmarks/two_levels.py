@@ -15,11 +15,12 @@ import numpy as np
 from taxorule.dsl import Tagger
 from taxorule.dsl.engine.decide import Selection
 
-from .knn import PlainKnn
+from .knn import PlainKnn, compiled_search, textbook_search
 from .material import DATA, LANGUAGES, tool, train
 from .measure import check, print_header, print_row, race
 
 CORPORA = ("csl-zh", "mwpd-gpc", "reuters21578")
+TEXTBOOK, COMPILED = "plain kNN, scikit-learn", "plain kNN, compiled"
 MODELS = {
     "SVMs alone": ("--method", "vprsvm-rknn", "--no-second-level"),
     "`vprsvm-rknn`": ("--method", "vprsvm-rknn"),
@@ -50,7 +51,14 @@ def compare(name: str, with_peer: bool) -> None:
             model: Tagger.load(train(name, Path(scratch, str(i)), *MODELS[model])) for i, model in enumerate(MODELS)
         }
     two_levels = taggers["`vprsvm-rknn`"]
-    knn = PlainKnn(two_levels, corpus.train)
+    model, by_id, peers = (
+        two_levels.model,
+        {d["id"]: d for d in corpus.train},
+        tool("peers")["Peers"](corpus, LANGUAGES[name]),
+    )
+    documents = [by_id[each] for each in model.neighbour_ids]
+    searches = {TEXTBOOK: textbook_search(peers.tfidf(), documents), COMPILED: compiled_search(model)}
+    knns = {kind: PlainKnn(search, documents, model.taxonomy) for kind, search in searches.items()}
 
     def f1(said: np.ndarray) -> list[str]:
         tags = {
@@ -61,19 +69,25 @@ def compare(name: str, with_peer: bool) -> None:
         check(scores["micro_f1"] > 0.5, "micro-F1")
         return [f"{scores['micro_f1']:.3f}", f"{scores['macro_f1']:.3f}"]
 
-    rows = {"plain kNN": [*f1(knn.predict(texts)), "", "", "", ""]}
+    rows = {kind: [*f1(knn.predict(texts)), "", "", "", ""] for kind, knn in knns.items()}
     rows |= {
         model: f1(each.score_matrix(texts).toarray()) + regions(each, corpus, texts) for model, each in taggers.items()
     }
     entrants = {model: lambda tagger=tagger: tagger.score_matrix(texts) for model, tagger in taggers.items()}
-    times = race({"plain kNN": lambda: knn.search(texts, knn.k), **entrants})
+    times = race({kind: lambda knn=knn: knn.search(texts, knn.k) for kind, knn in knns.items()} | entrants)
     if with_peer:
-        scores = tool("peers")["Peers"](corpus, LANGUAGES[name]).run("svm")
+        scores = peers.run("svm")
         rows = {"`svm` peer": [f"{scores['micro_f1']:.3f}", f"{scores['macro_f1']:.3f}", "", "", "", ""]} | rows
         times["`svm` peer"] = 1 / scores["docs_per_s"] * len(texts)
     for model, cells in rows.items():
         print_row(
-            [name, model, *cells, f"{len(texts) / times[model]:,.0f}", f"{times['plain kNN'] / times[model]:.1f}"]
+            [
+                name,
+                model,
+                *cells,
+                f"{len(texts) / times[model]:,.0f}",
+                " / ".join(f"{times[kind] / times[model]:.1f}" for kind in knns),
+            ]
         )
 
 
@@ -89,7 +103,7 @@ if __name__ == "__main__":
         "boundary",
         "negative",
         "documents/s",
-        "× kNN",
+        "× each kNN",
     )
     for chosen in [name for name in sys.argv[1:] if name != "peer"] or CORPORA:
         compare(chosen, "peer" in sys.argv)

@@ -6,9 +6,11 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 from taxorule.dsl import Tagger
+from taxorule.dsl.engine.decide import Selection
 from taxorule.service import Client
 from taxorule.v1 import tagger_pb2 as api
 from tests.dsl.test_bundle import RULES, SCORER, TEXTS
+from tests.dsl.test_second_level import WORDS, World
 from tests.folders import FINANCE, ids, read_lines, write_folder, write_lines
 from tests.service.harness import Server, wait_for
 
@@ -54,6 +56,24 @@ def test_the_client_command_prints_what_tag_prints(server, rules, taxorule, tmp_
     served = taxorule("client", documents, "--address", server.address, "--reasons")
     assert served == taxorule("tag", rules, documents, "--reasons")
     assert '"cues":[{"term":"invoices","file":"a.rules","line":4' in served.out
+
+
+def test_regions_neighbours_and_the_boundary_are_served(server, taxorule, tmp_path):
+    folder, texts = (
+        World(random.Random(3), tmp_path / "rules", "flat").folder,
+        [" ".join(WORDS[i:][:3]) for i in range(30)],
+    )
+    documents = write_lines(tmp_path / "d.jsonl", ({"text": text} for text in texts))
+    ((_, marks, _),) = Tagger.load(folder).slices(texts, Selection())
+    with Server(folder) as doubting:
+        for options in ([], ["--boundary"], ["--boundary", "--reasons"]):
+            served = taxorule("client", documents, "--address", doubting.address, *options)
+            assert served == taxorule("tag", folder, documents, *options)
+        assert all(part in served.out for part in ('"certain"', '"boundary":[{', '"neighbours":[{'))
+        assert 0 < doubting.metric("taxorule_boundary_documents_total") == 3 * marks.is_doubtful.sum() < 90
+    assert (
+        status_of(server.stub().Tag, api.TagRequest(options={"boundary": True})) == grpc.StatusCode.FAILED_PRECONDITION
+    )
 
 
 def test_fields_and_spans(server, rules, taxorule, tmp_path):

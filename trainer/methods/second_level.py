@@ -19,9 +19,9 @@ from .decisions import Decision, Judge
 from .regions import Tally
 from .sample import Sample, Split
 
-BETAS, KS, VOTE_WEIGHTS = (0.8, 0.9, 0.95, 0.98), (5, 15, 45), (0.25, 0.5, 0.75, 1.0)
+BETAS, KS, VOTE_WEIGHTS = (0.7, 0.8, 0.9, 0.95), (5, 15, 45), (0.25, 0.5, 0.75, 1.0)
 
-_PRICE_OF_DOUBT = 0.005  # in F1, of sending every document to the second level
+_PRICE_OF_DOUBT = 0.03  # in merit, of sending every document to the second level
 _SLICE = 256
 _STAGE = "Trying the second level"
 

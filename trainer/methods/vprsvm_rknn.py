@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ..learners.boollear import Search
 from ..options import Options
 from .boollear import estimated_precision
-from .cues import MOST_CUES, learn_all_cues
+from .cues import MOST_CUES, cue_budgets, learn_all_cues
 from .learned import Learned, LearnedRule
 from .sample import Sample, Split
 from .scoring import with_scorer
@@ -17,7 +15,7 @@ from .trial import Trial
 
 
 def train_vprsvm_rknn(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
-    budgets, no_rules, trials = np.full(len(sample) + 1, MOST_CUES), [list[LearnedRule]() for _ in sample.sizes], []
+    budgets, no_rules, trials = cue_budgets(sample, MOST_CUES), [list[LearnedRule]() for _ in sample.sizes], []
     for i, (fitted, held_out) in enumerate(splits, 1):
         cues = learn_all_cues(fitted, budgets, stages, f"Learning SVMs for validation {i}")
         trials.append((Trial(no_rules, cues, held_out), Fitted.of(fitted, cues)))

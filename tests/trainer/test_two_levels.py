@@ -1,0 +1,104 @@
+import json
+import tomllib
+from itertools import chain
+
+import numpy as np
+import pytest
+from pyarrow import parquet
+
+from taxorule.dsl import Tagger
+from taxorule.trainer.methods.regions import CUTS, Tally, groups_of
+from tests.folders import contents, ids, many_topics, read_lines, write_lines
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_thresholds_are_those_of_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    beta, categories = rng.choice([0.7, 0.9, 0.99]), np.minimum(rng.geometric(0.3, 1500), 20) - 1
+    scores = rng.beta(0.4, 0.6, 1500).round(rng.choice([2, 9]))
+    is_true = rng.random(1500) < scores ** rng.choice([0.3, 1, 9])
+    positives = np.bincount(categories[is_true], minlength=22) + rng.integers(0, 2, 22)  # some were never scored
+    groups = groups_of(positives, positives)
+    lower, upper = Tally(categories, scores, is_true, positives, groups).regions(beta)
+    for category in range(22):
+        kin = [c for c in range(22) if groups[c] == groups[category]]
+        assert kin == [category] or positives[kin].max() < 30
+        above = {cut: is_true[np.isin(categories, kin) & (scores >= cut)] for cut in CUTS}
+        precise = [
+            cut for cut, right in above.items() if cut >= 0.5 and len(right) and right.sum() >= beta * len(right)
+        ]
+        keeping = [cut for cut, right in above.items() if cut <= 0.5 and 0 < right.sum() >= beta * positives[kin].sum()]
+        assert (lower[category], upper[category]) == (max(keeping, default=0.02), min(precise, default=2))
+
+
+@pytest.fixture
+def train(taxorule, tmp_path):
+    def run(*options, out="rules"):
+        done = taxorule(
+            "train", write_lines(tmp_path / "c.jsonl", many_topics(2500)), "--out", tmp_path / out, *options
+        )
+        assert done.status == 0, done.err
+        return tmp_path / out
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "options", [["--method", "vprsvm-rknn"], ["--second-level"], ["--second-level", "--decision", "flat"]]
+)
+def test_a_second_level_trains_evaluates_and_compiles(taxorule, train, tmp_path, options):
+    folder, documents = train(*options), write_lines(tmp_path / "d.jsonl", many_topics(500, 1))
+    assert contents(train(*options, "--jobs", 1, out="again")) == contents(folder) == contents(train())
+    assert json.loads(taxorule("eval", folder, documents, "--json").out)["micro_f1"] > 0.7
+    assert taxorule("compile", folder, "--out", tmp_path / "b").status == 0
+    lines = read_lines(taxorule("tag", folder, documents, "--reasons", "--boundary").out)
+    assert lines == read_lines(taxorule("tag", tmp_path / "b", documents, "--reasons", "--boundary").out)
+    labels = {document["id"]: document["labels"] for document in many_topics(2500)}
+    voters = [
+        (tag["category"], each) for line in lines for tag in line["tags"] for each in tag["reasons"]["neighbours"]
+    ]
+    assert voters
+    assert all((labels[voter["id"]] == [category]) == voter["in_category"] for category, voter in voters)
+
+
+def test_regions_keep_their_promises_on_new_documents(taxorule, train, tmp_path):
+    folder, documents = train("--beta", 0.9), list(many_topics(3000, 1))
+    path = write_lines(tmp_path / "d.jsonl", documents)
+    pairs = list(zip(documents, read_lines(taxorule("tag", folder, path, "--boundary").out), strict=True))
+    certain = [
+        [tag["category"]] == d["labels"] for d, line in pairs for tag in line["tags"] if tag["region"] == "certain"
+    ]
+    kept = [d["labels"][0] in [each["category"] for each in line["tags"] + line["boundary"]] for d, line in pairs]
+    assert (np.mean(certain) > 0.87, np.mean(kept) > 0.87, 1500 < len(certain) < 2900) == (True, True, True)
+    taxorule("tag", folder, path, "--boundary", "--out", tmp_path / "t.parquet")
+    assert parquet.read_table(tmp_path / "t.parquet").to_pylist() == [line for _, line in pairs]
+
+
+def test_the_index_is_written_only_when_asked_for(train):
+    def has_index(*options):
+        folder = train(*options)
+        is_named = "neighbours" in tomllib.loads((folder / "taxorule.toml").read_text())
+        assert is_named == any(b'"0-7"' in data for data in contents(folder).values())
+        return is_named
+
+    steps = [[], ["--second-level"], ["--no-second-level"], ["--method", "vprsvm-rknn"], ["--method", "stacked"]]
+    assert [has_index(*options) for options in steps] == [False, True, False, True, False]
+
+
+def test_peoples_rules_beat_the_neighbours(train):
+    folder = train("--method", "vprsvm-rknn")
+    (folder / "ours.rules").write_text("category t1\n    never (veto)\ncategory t2\n    (surely)\n")
+    tagger = Tagger.load(train())
+    assert ids(tagger.tag("t1ax t1bx")) == ["t1"]
+    assert "t1" not in ids(chain(*tagger.review("t1ax t1bx t3ax veto")))
+    assert [(tag.score, tag.region) for tag in tagger.tag("t1ax t3ax surely") if tag.category == "t2"] == [
+        (1, "certain")
+    ]
+
+
+def test_an_edited_index_is_kept_and_a_stale_one_refused(taxorule, train, tmp_path):
+    index = train("--second-level") / "neighbours.index"
+    index.write_text(edited := "".join(index.read_text().splitlines(True)[:-1]))
+    assert [file.read_text() for file in train("--beta", 0.6).glob("retired/neighbours-*.index")] == [edited]
+    index.write_text(edited)
+    assert "mixed-runs" in taxorule("check", index.parent).err + taxorule("check", index.parent).out
