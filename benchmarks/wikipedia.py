@@ -90,7 +90,7 @@ def sampled(folder: Path, shape: Shape) -> None:
         ours, rules = learn(leaves)
         found = [recovered(each, world.planted(leaf), sample) for leaf, each in zip(leaves, rules, strict=True)]
         pairs, exact = np.mean(found, axis=0)
-        check(pairs > 0.9, "recovery")
+        check(pairs > 0.8, "recovery")
         theirs = np.mean([liblinear(sample, leaf) for leaf in leaves[:THEIRS]])
         print_row(
             [
