@@ -19,7 +19,11 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this D
 
 
 def check_out(out: Path | None, suffixes: tuple[str, ...], inputs: list[Path]) -> None:
-    if out and out.suffix.lower() not in suffixes:
+    if not out:
+        return
+    if out.suffix.lower() not in suffixes or out.is_dir():
         raise BadParameter(f"--out names a {' or '.join(suffixes)} file")
-    if out and out.exists() and any(each.exists() and each.samefile(out) for each in inputs):
-        raise BadParameter("--out would replace an input")
+    sources = [Path("/dev/stdin") if each == Path("-") else each for each in inputs]
+    places = [place for place in (out, *out.resolve().parents) if place.exists()]
+    if any(source.samefile(place) for source in sources if source.exists() for place in places):
+        raise BadParameter("--out would change an input")

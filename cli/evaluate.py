@@ -32,7 +32,7 @@ def command(
     from ..trainer.corpus.documents import read_documents
     from ..trainer.results.parquet import write_rows
 
-    check_out(out, (".parquet",), [rules, *corpora])
+    check_out(out, (".parquet",), corpora)
     if out:
         needs("pyarrow", "parquet")
     with workers_for(jobs, None) as workers:

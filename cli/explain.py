@@ -76,14 +76,18 @@ def _tag_lines(tag: dict[str, Any]) -> list[str]:
         lines.append(f"and {len(reasons['cues']) - _MOST_CUES} weaker cues")
     if parts := reasons["log_odds"]:
         lines.append(f"log-odds {sum(parts.values()):+.2f} = " + ", ".join(f"{k} {v:+.2f}" for k, v in parts.items()))
-    if voters := reasons["neighbours"]:
-        ids = [each["id"] for each in voters if each["in_category"]]
-        lines.append(f"{len(ids)} of {len(voters)} neighbours are in it: {', '.join(ids[:_MOST_CUES])}".rstrip(": "))
+    lines += _vote(reasons["neighbours"])
     if reasons["lifted_by"]:
         lines.append(f"lifted by {reasons['lifted_by']}")
     if tag["never"]:
         lines.append(f"Cues alone hold this tag. To stop it, add under its category: {tag['never']}")
     return lines
+
+
+def _vote(neighbours: list[dict[str, Any]]) -> list[str]:
+    ids = [each["id"] for each in neighbours if each["in_category"]]
+    line = f"{len(ids)} of {len(neighbours)} neighbours are in it" + f": {', '.join(ids[:_MOST_CUES])}" * bool(ids)
+    return [line] if neighbours else []
 
 
 def _missing_lines(miss: dict[str, Any]) -> list[str]:
@@ -95,9 +99,11 @@ def _missing_lines(miss: dict[str, Any]) -> list[str]:
     else:
         lines.append("it has no rule")
     if miss["score"] is not None and not miss["barred_by"]:
-        if miss["score"] < (miss["threshold"] or 0):
+        if (miss["threshold"] or 0) > 1:
+            lines.append("only a descendant's tag brings it")
+        elif miss["score"] < (miss["threshold"] or 0):
             lines.append(f"its score {miss['score']:.3f} is below its threshold {miss['threshold']:g}")
         else:
             decider = f"the {miss['decision']} decision{', with the second level,' * miss['has_second_level']}"
             lines.append(f"it scores {miss['score']:.3f}, but {decider} passes it over")
-    return lines
+    return lines + _vote(miss["neighbours"])

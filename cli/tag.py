@@ -1,5 +1,6 @@
 """taxorule tag"""
 
+import signal
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -36,7 +37,9 @@ def command(
     from ..trainer.results.lines import JsonLines
     from ..trainer.results.parquet import Parquet
 
-    check_out(out, (".jsonl", ".parquet"), [documents, rules])
+    check_out(out, (".jsonl", ".parquet"), [documents])
+    if out:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
     kind: Any = Parquet if out and out.suffix.lower() == ".parquet" else JsonLines
     form = kind(Request(Tagger.load(rules), Selection(float(min_score), most_specific, boundary=boundary), reasons))
     pairs = (

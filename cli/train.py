@@ -117,7 +117,7 @@ def command(
         if corpus.has_bags:
             retraining.options = retraining.options.overridden(given | {"longest_phrase": 1})
         training = retraining.run(corpus, categories, workers, only or ())
-    _summarise(training, retraining, out)
+    _summarise(training, retraining, out, bool(only))
 
 
 def _given_options(given: dict[str, Any]) -> dict[str, Any]:
@@ -159,7 +159,7 @@ def _labelled(documents: "Iterable[Document]", path: Path) -> "Iterator[Document
         say(f'Left out {unlabelled:,} documents that have no "labels".')
 
 
-def _summarise(training: "Training", retraining: "Retraining", out: Path) -> None:
+def _summarise(training: "Training", retraining: "Retraining", out: Path, is_partial: bool) -> None:
     from ..dsl.errors import printable
     from ..dsl.folder.neighbours import NEIGHBOURS_FILE
 
@@ -168,7 +168,7 @@ def _summarise(training: "Training", retraining: "Retraining", out: Path) -> Non
     changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("kept", "added", "removed"))
     say(f"Trained {len(ids):,} categories on {len(training.sample):,} documents, into {out}.")
     say(f"Learned rules: {changes}. Cues: {cues:,}.")
-    if index := training.learned.neighbours:
+    if (index := training.learned.neighbours) and not is_partial:
         say(f"Second level: beta {training.learned.beta:g}, k {index.k}, vote weight {index.vote_weight:g}.")
         say(f"{out / NEIGHBOURS_FILE} holds the ids, labels and words of the documents. Share it as you would them.")
     for kind, text in _CHANGES.items():

@@ -1,8 +1,11 @@
 """The threads or the cluster that --jobs and --scheduler ask for."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
+
+from .output import say
 
 if TYPE_CHECKING:
     from ..trainer.running.workers import Workers
@@ -15,7 +18,9 @@ def workers_for(
     from ..trainer.running.cluster import Cluster
     from ..trainer.running.workers import Workers, usable_cores
 
-    cluster = Cluster(scheduler) if scheduler else None
+    cluster = Cluster(scheduler, say) if scheduler else None
+    for name in ("distributed", "tornado") if cluster else ():  # their tracebacks would bury the message
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         yield Workers(jobs or usable_cores(), report, cluster)
     finally:

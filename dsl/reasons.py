@@ -109,11 +109,12 @@ class Explainer:
                     weighed.sort(key=lambda cue: -abs(cue.log_odds))
             lifted_by = None if origin == category else model.categories[origin]
             all_reasons.append(
-                Reasons(rules[category], weighed, log_odds, lifted_by, self._neighbours(row_of.get(category)))
+                Reasons(rules[category], weighed, log_odds, lifted_by, self.neighbours(row_of.get(category)))
             )
         return all_reasons
 
-    def _neighbours(self, row: int | None) -> list[Neighbour]:
+    def neighbours(self, row: int | None) -> list[Neighbour]:
+        """Those that voted on a row of the trace's scores."""
         starts, *columns = self._trace.voters
         if row is None or not len(starts):
             return []

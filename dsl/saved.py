@@ -49,10 +49,12 @@ def _blocks(path: Path) -> Iterator[str]:
     """Whole lines in what a byte order mark announces, UTF-8, or Windows-1252; with line feeds for line ends."""
     from bs4.dammit import UnicodeDammit
 
+    encodings = ["utf-8", "windows-1252"]
     with unzipped(path, str(path)) as file:
         while block := file.read(_BLOCK_BYTES):
             block += file.read() if b"\0" in block else file.readline()  # UTF-16 cannot be cut at a byte
-            text = UnicodeDammit(block, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+            decoded = UnicodeDammit(block, user_encodings=encodings)
+            text, encodings = decoded.unicode_markup or "", [decoded.original_encoding or "utf-8", "windows-1252"]
             if "\0" in text:
                 message = "this is not text, or is UTF-16 without a byte order mark"
                 raise InputError(Diagnostic("encoding", message, str(path), fix="save it as UTF-8"))

@@ -52,22 +52,21 @@ def read_rows(path: Path, by_row: bool = False) -> Iterable[Row]:
         return list(_filled(_workbook_rows(path)))
     from clevercsv import Detector
 
-    sample = "".join(islice(filter(str.strip, saved_lines(path)), _SAMPLE_LINES))[:_SAMPLE_CHARACTERS].removesuffix(
-        "\n"
-    )
+    lines = partial(saved_lines, path) if path.is_file() else list(saved_lines(path)).__iter__  # a pipe reads once
+    sample = "".join(islice(filter(str.strip, lines()), _SAMPLE_LINES))[:_SAMPLE_CHARACTERS].removesuffix("\n")
     dialect = Detector().detect(sample, delimiters=list(",;\t|")) if sample else None
     delimiter = (dialect and dialect.delimiter) or "\t"
-    rows = Rows(lambda: _filled(_quoted_rows(path, delimiter, by_row)))
+    rows = Rows(lambda: _filled(_quoted_rows(lines(), path, delimiter, by_row)))
     try:
         deque(rows if delimiter == "\t" else (), maxlen=0)
     except InputError:  # between tabs, quotation marks may be plain text
-        return Rows(lambda: _filled(enumerate(map(tsv_cells, saved_lines(path)), 1)))
+        return Rows(lambda: _filled(enumerate(map(tsv_cells, lines()), 1)))
     return rows
 
 
-def _quoted_rows(path: Path, delimiter: str, by_row: bool) -> Iterator[Row]:
+def _quoted_rows(lines: Iterable[str], path: Path, delimiter: str, by_row: bool) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    reader, line = csv.reader(saved_lines(path), delimiter=delimiter, strict=True, skipinitialspace=True), 1
+    reader, line = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 1
     try:
         for cells in reader:
             yield line, [cell.strip() for cell in cells]

@@ -63,7 +63,7 @@ _TAG_OF_REGION = {BOUNDARY: _BoundaryTag, CERTAIN: _CertainTag}
 class Review(NamedTuple):
     tags: list[Tag]
     boundary: list[Tag]
-    """The categories that were neither tagged nor ruled out, the best first."""
+    """The categories that were neither tagged nor ruled out, the best first. They have no region."""
 
 
 class Tagger:
@@ -127,9 +127,7 @@ class Tagger:
         reviews: list[Review] = []
         for found in self.slices(texts, Selection(float(min_score), bool(most_specific), boundary=True), bool(reasons)):
             assert found.marks, "a rule set without regions is refused"
-            reviews += map(
-                Review, self._tags(found), self._lists(*found.marks.boundary, repeat(_BoundaryTag), repeat(None))
-            )
+            reviews += map(Review, self._tags(found), self._lists(*found.marks.boundary, repeat(Tag), repeat(None)))
         return reviews
 
     def _tags(self, found: Found) -> list[list[Tag]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from ..dsl import Tagger
@@ -21,6 +22,12 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
         name: [getattr(each.settings, name) for each in (old, new)]
         for name in ("language", "stemming", "decision", "scorer", "neighbours")
     }
+    for name, of in {
+        "k": attrgetter("k"),
+        "vote_weight": attrgetter("vote_weight"),
+        "indexed documents": lambda index: len(index.ids),
+    }.items():
+        settings[name] = [each.neighbours and of(each.neighbours) for each in (old, new)]
     result = {
         "revisions": [tagger.revision for tagger in taggers],
         "rules": _changed_rules(old, new),

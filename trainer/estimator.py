@@ -45,7 +45,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         min_supports: int | None = None,
         longest_phrase: int | None = None,
         jobs: int | None = None,
+        second_level: bool | None = None,
+        beta: float | None = None,
     ) -> None:
+        self.second_level, self.beta = second_level, beta
         self.taxonomy, self.method, self.language, self.jobs = taxonomy, method, language, jobs
         self.max_cues, self.min_precision, self.longest_phrase = max_cues, min_precision, longest_phrase
         self.mpos, self.gpos, self.min_supports = mpos, gpos, min_supports
@@ -74,7 +77,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.tagger_ = Tagger(compile_rule_set(rule_set))
         if rule_set.weights:
             rule_set.weights.thresholds[:] = 0
-        self.scorer_ = Tagger(compile_rule_set(replace(rule_set, settings=replace(rule_set.settings, decision="flat"))))
+        flat = replace(rule_set.settings, decision="flat")
+        self.scorer_ = Tagger(compile_rule_set(replace(rule_set, settings=flat, neighbours=None)))
         named = Resolver(rule_set.taxonomy).resolve(Document(0, "", (str(each),)) for each in self.classes_)
         self.columns_ = np.array([rule_set.taxonomy.number.get((each.labels or [""])[0], -1) for each in named])
         places = {label: i for i, label in enumerate(self.classes_.tolist())}
@@ -85,9 +89,11 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         """A column for each of `classes_`. With one label a text, rows sum to 1."""
         check_is_fitted(self)
         scores = self._scores(self.scorer_, X)
+        voted = self._scores(self.tagger_, X) if self.tagger_.model.neighbour_ids else np.zeros_like(scores)
         if self.form_ != "labels":
-            return scores
+            return np.where(voted > 0, voted, scores)
         scores += np.maximum(1e-9, 1 - scores.sum(axis=1, keepdims=True)) * self.priors_
+        scores += (voted > 0) * scores.max(axis=1, keepdims=True)  # what the second level chose comes first
         return scores / scores.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> Any:

@@ -103,7 +103,9 @@ def run(
         voters = find_voters(
             terms, values, scores, placed, decision, thresholds, hierarchy.parents, index, scratch.search
         )
-        final = revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decision, thresholds)
+        final = revise(
+            scores, placed, count_votes(voters, index.k), index.vote_weight, decision, thresholds, tables.regions
+        )
     tags = decide(final, overrides, decision, thresholds, hierarchy, selection, scratch.decide, walk)
     marks = None
     if has_regions and with_regions:

@@ -9,7 +9,7 @@ from ..intrinsics import unsigned
 from ..jit import helper, inline, kernel
 from .decide import SINGLE
 from .neighbours import NeighbourIndex, Search, add_nearest, compare, forget
-from .regions import BOUNDARY, NEGATIVE, Placed
+from .regions import BOUNDARY, NEGATIVE, Placed, Regions
 from .stack import Scores
 
 NO_VOTE = -1.0
@@ -148,14 +148,20 @@ def count_votes(voters: Voters, k: int) -> Array:
 
 
 @kernel
-def revise(scores: Scores, placed: Placed, votes: Array, weight: float, decision: int, thresholds: Array) -> Scores:
-    """Mix the votes into the scores, and drop the categories that the first level has ruled out."""
+def revise(
+    scores: Scores, placed: Placed, votes: Array, weight: float, decision: int, thresholds: Array, regions: Regions
+) -> Scores:
+    """Mix the votes into the scores, and drop the categories that the first level has ruled out.
+
+    It rules out none that it has not seen, whose lower threshold is 0.
+    """
     revised = scores.scores.copy()
     for d in range(len(placed.is_doubtful)):
         least = _best_region(scores, d, placed, thresholds) if decision == SINGLE else BOUNDARY
         for row in range(scores.starts[d], scores.starts[d + 1]):
+            category = unsigned(scores.categories[unsigned(row)])
             if votes[unsigned(row)] != NO_VOTE:
                 revised[row] += weight * (votes[row] - revised[row])
-            elif placed.regions[unsigned(row)] < least and thresholds[unsigned(scores.categories[unsigned(row)])] <= 1:
+            elif placed.regions[unsigned(row)] < least and thresholds[category] <= 1 and regions.lower[category] > 0:
                 revised[unsigned(row)] = 0.0
     return Scores(scores.starts, scores.categories, revised)

@@ -57,6 +57,7 @@ def _general_losses(rule_set: RuleSet, rules: list[Rule]) -> list[str]:
         "Confidences are lost: every exported rule is decisive.": any(rule.confidence for rule in rules),
         "Cues are lost.": any(block.cues for block in rule_set.blocks),
         "The scorer is lost.": rule_set.weights,
+        "The second level is lost.": rule_set.neighbours,
         f"The {rule_set.settings.decision} decision is lost.": rule_set.settings.decision != "flat",
         "A tag does not bring its ancestors.": any(rule_set.taxonomy.parents),
         "Stemming and word boundaries are left to the target's own analysis.": rule_set.settings.stemming,

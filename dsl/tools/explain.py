@@ -30,7 +30,8 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     ((found, marks, trace),) = tagger.slices([document], Selection(), tell=True)
     assert trace, "it was asked for"
     tagged = [taxonomy.ids[category] for category in found.categories.tolist()]
-    reasons = Explainer(tagger.model, found, trace).reasons(0)
+    explainer = Explainer(tagger.model, found, trace)
+    reasons = explainer.reasons(0)
     regions = [REGION_NAMES[each] for each in marks.regions.tolist()] if marks else [None] * len(tagged)
     tags = [
         {
@@ -48,7 +49,12 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     wanted = [taxonomy.number[each] for each in categories] or misses.nearest(
         {taxonomy.number[each] for each in tagged}
     )
-    missing = [misses.why(category) for category in wanted if taxonomy.ids[category] not in tagged]
+    rows = {category: row for row, category in enumerate(scores)}
+    missing = [
+        misses.why(category) | {"neighbours": plain(explainer.neighbours(rows.get(category)))}
+        for category in wanted
+        if taxonomy.ids[category] not in tagged
+    ]
     return {"revision": tagger.revision, "tags": tags, "missing": missing}
 
 

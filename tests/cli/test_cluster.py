@@ -110,6 +110,21 @@ def test_workers_may_die_midway(taxorule, cluster, corpus, tmp_path, monkeypatch
     assert contents(tmp_path / "remote") == contents(tmp_path / "local")
 
 
+def test_a_run_that_is_left_without_workers_ends(taxorule, cluster, corpus, tmp_path, monkeypatch):
+    cluster.client.wait_for_workers(2, 120)
+    monkeypatch.setattr(cluster_module, "_WORKER_SECONDS", 1)
+
+    def kill(_, stage, done):
+        if stage == "Learning rules" and done:
+            monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 0.5)
+            for worker in cluster.workers:
+                worker.kill()
+
+    monkeypatch.setattr(progress.Log, "__call__", kill)
+    run = taxorule("train", corpus, "--out", tmp_path / "rules", "--scheduler", cluster.address)
+    assert (run.status, run.err.count("Waiting up to"), "no worker has joined" in run.err) == (1, 1, True)
+
+
 def test_an_address_without_a_scheduler_is_named(taxorule, corpus, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as silent:

@@ -1,13 +1,18 @@
 import json
+import os
 import select
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow
 import pytest
 from pyarrow import parquet
 
 from taxorule.dsl import Tagger, saved
+from taxorule.dsl.sheets import read_rows
+from taxorule.trainer.corpus import resolving
+from taxorule.trainer.corpus.document import Cell, Document
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.running.workers import Workers
 from tests.folders import many_topics, read_lines, write_folder, write_lines
@@ -78,6 +83,7 @@ def test_eval_reads_and_writes_parquet(taxorule, tmp_path, rules):
 def test_out_costs_nobody_a_file(taxorule, tmp_path, rules):
     path, out = write_lines(tmp_path / "d.jsonl", [{"text": "t1bx"}, 5]), tmp_path / "tags.jsonl"
     out.write_text("earlier")
+    assert taxorule("tag", rules, tmp_path, "--out", out).status == 2
     assert [taxorule("tag", rules, path, "--out", each).status for each in (path, rules / "a.rules", out)] == [2, 2, 1]
     assert (out.read_text(), sorted(each.name for each in tmp_path.iterdir())) == (
         "earlier",
@@ -93,3 +99,38 @@ def test_a_table_is_the_same_in_blocks_of_any_size(tmp_path, monkeypatch, encodi
     assert [each[1:3] for each in read_documents([tmp_path / "c.csv"])] == [
         (f"{'café' if i > 40 else 'tea'}\n{i}", ("late",) * (i == 70)) for i in range(80)
     ]
+
+
+def test_a_file_keeps_the_encoding_that_it_has_shown(tmp_path, monkeypatch):
+    (tmp_path / "c.txt").write_bytes("café\nÉ”\n".encode("cp1252"))
+    monkeypatch.setattr(saved, "_BLOCK_BYTES", 1)
+    assert saved.read_saved_text(tmp_path / "c.txt") == "café\nÉ”\n"
+
+
+def test_a_table_can_come_through_a_pipe():
+    reading, writing = os.pipe()
+    os.write(writing, b"a,b\n1,2\n")
+    os.close(writing)
+    rows = read_rows(Path(f"/dev/fd/{reading}"))
+    os.close(reading)
+    assert list(rows) == list(rows) == [(1, ["a", "b"]), (2, ["1", "2"])]
+
+
+def test_cells_of_labels_are_not_all_remembered(monkeypatch):
+    monkeypatch.setattr(resolving, "_MOST_REMEMBERED", 10)
+    resolver = resolving.Resolver(None)
+    documents = [Document(i, "", (Cell(f"a|{i}"),)) for i in range(100)]
+    assert [each.labels for each in resolver.resolve(documents)] == [("a", str(i)) for i in range(100)]
+    assert len(resolver._resolved) <= 10
+
+
+def test_a_full_scratch_disk_is_named(tmp_path):
+    corpus = write_lines(tmp_path / "c.jsonl", many_topics(3000))
+    script = 'ulimit -f 20; exec "$0" -m taxorule.cli train "$1" --out "$1.rules"'
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    done = subprocess.run(["bash", "-c", script, sys.executable, corpus], env=env, capture_output=True, text=True)
+    assert (done.returncode, f"{tmp_path}: error[scratch]" in done.stderr, "Traceback" in done.stderr) == (
+        1,
+        True,
+        False,
+    )

@@ -179,6 +179,22 @@ def test_a_bad_index_is_located(tmp_path, line, text, error):
         Tagger.load(tmp_path)
 
 
+def test_a_category_that_the_scorer_has_not_seen_is_not_ruled_out(tmp_path):
+    folder = World(random.Random(3), tmp_path, "single").folder
+    text = next(text for text in WORDS if "certain" in [tag.region for tag in Tagger.load(folder).tag(text)])
+    (folder / "new.rules").write_text("category gold\n    (bullion) @1\n")
+    (folder / "taxonomy.tsv").write_text((folder / "taxonomy.tsv").read_text().rstrip("\n") + "\ngold\t\t\n")
+    assert Tagger.load(folder).tag(f"{text} bullion") == [("gold", 1, None)]
+
+
+def test_explain_and_diff_show_the_second_level(taxorule, tmp_path):
+    plain, voting = (World(random.Random(3), tmp_path / str(has), "flat", has).folder for has in (False, True))
+    parts = [part for word in WORDS[:8] for part in taxorule("explain", voting, word).out.split("\n\n")]
+    assert {part.startswith("not ") for part in parts if "neighbours are in it" in part} == {False, True}
+    change = json.loads(taxorule("diff", plain, voting, "--json").out)["settings"]["indexed documents"]
+    assert change == [None, len(Tagger.load(voting).model.neighbour_ids)]
+
+
 def test_a_rule_set_without_regions_says_so(load):
     tagger = load("category a\noil @0.9")
     assert tagger.tag("oil")[0].region is None

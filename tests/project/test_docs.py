@@ -17,7 +17,10 @@ def test_the_tutorial_runs(tmp_path):
     command = ["bash", "-euo", "pipefail", "-c", script.replace("/tmp/newsdesk", str(tmp_path / "newsdesk"))]
     done = subprocess.run(command, cwd=ROOT, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert all(part in done.stdout for part in ("«barrel»", "reject (barrel)", '{"category":"oil","score":1.0}'))
+    assert all(
+        part in done.stdout
+        for part in ("«barrel»", "reject (barrel)", '{"category":"oil","score":1.0,"region":"certain"}')
+    )
 
 
 def test_the_example_folder_is_in_order(taxorule):

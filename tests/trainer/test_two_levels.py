@@ -1,4 +1,5 @@
 import json
+import re
 import tomllib
 from itertools import chain
 
@@ -7,6 +8,7 @@ import pytest
 from pyarrow import parquet
 
 from taxorule.dsl import Tagger
+from taxorule.trainer import RuleClassifier
 from taxorule.trainer.methods.regions import CUTS, Tally, groups_of
 from tests.folders import contents, ids, many_topics, read_lines, write_lines
 
@@ -96,9 +98,33 @@ def test_peoples_rules_beat_the_neighbours(train):
     ]
 
 
-def test_an_edited_index_is_kept_and_a_stale_one_refused(taxorule, train, tmp_path):
+def test_an_edited_index_is_neither_lost_nor_copied(taxorule, train, tmp_path):
     index = train("--second-level") / "neighbours.index"
     index.write_text(edited := "".join(index.read_text().splitlines(True)[:-1]))
-    assert [file.read_text() for file in train("--beta", 0.6).glob("retired/neighbours-*.index")] == [edited]
+    assert "edited-index" in taxorule("train", tmp_path / "c.jsonl", "--out", index.parent).err
+    train("--only", "t1")
+    assert index.read_text().partition("\n")[2] == edited.partition("\n")[2]
+    index.unlink()
+    train("--beta", 0.6)
     index.write_text(edited)
-    assert "mixed-runs" in taxorule("check", index.parent).err + taxorule("check", index.parent).out
+    assert "mixed-runs" in taxorule("tag", index.parent, tmp_path / "c.jsonl").err
+    settings = index.with_name("taxorule.toml")
+    settings.write_text(settings.read_text().replace("neighbours =", "# neighbours ="))
+    assert not list(train().rglob("*.index"))
+
+
+def test_the_index_lacks_words_that_only_one_document_holds(taxorule, tmp_path):
+    corpus = write_lines(tmp_path / "c.jsonl", [*many_topics(300), {"text": "t1ax zorblax", "labels": ["t1"]}])
+    taxorule("train", corpus, "--out", tmp_path / "rules", "--second-level", "--min-documents", 1)
+    assert re.findall("t1ax|zorblax", (tmp_path / "rules/neighbours.index").read_text().splitlines()[-1]) == ["t1ax"]
+
+
+def test_the_estimator_predicts_what_its_second_level_tags():
+    documents, texts = list(many_topics(1500)), [each["text"] for each in many_topics(400, 1)]
+    model = RuleClassifier(method="vprsvm-rknn").fit(
+        [d["text"] for d in documents], [d["labels"][0] for d in documents]
+    )
+    pairs = [
+        (label, ids(tags)) for label, tags in zip(model.predict(texts), model.tagger_.tag_batch(texts), strict=True)
+    ]
+    assert sum(label in tags for label, tags in pairs) == sum(bool(tags) for _, tags in pairs) > 300

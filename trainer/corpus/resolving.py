@@ -12,6 +12,7 @@ from ...dsl.text.words import fold
 from ..taxonomies.shapes import split_path
 from .document import Cell, Document, json_rows
 
+_MOST_REMEMBERED = 1 << 15
 _SEPARATORS = re.compile(r"[|;\n]")
 
 
@@ -40,6 +41,8 @@ class Resolver:
 
     def ids_of(self, label: str, document: Document) -> list[str]:
         if (key := (type(label), label)) not in self._resolved:
+            if len(self._resolved) == _MOST_REMEMBERED:  # nearly every cell of several labels is new
+                self._resolved.clear()
             self._resolved[key] = [self._id(each, document) for each in self._split(label, document)]
         return self._resolved[key]
 

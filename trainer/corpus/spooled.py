@@ -1,17 +1,17 @@
 """A training corpus, read once and kept on disk."""
 
 import pickle
-import tempfile
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from ...dsl.arrays import Lists
 from ...dsl.text.texts import Content
+from ..running.scratch import ScratchFile
 from .document import Bag, Document, batches, whole_text
 
 
@@ -19,8 +19,7 @@ class Corpus:
     """Its first `learned_from` documents are to learn from, and any others to validate on."""
 
     def __init__(self, documents: Iterable[Document], validation: Iterable[Document] = ()) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so nobody else writes its pickles)
-        self._places: list[int] = []
+        self._scratch, self._places = ScratchFile(), [0]  # it has no name, so nobody else writes its pickles
         self._numbers: dict[tuple[type, str], int] = {}
         self._label_starts, self._labels, self._checksums = array("q", [0]), array("i"), array("I")
         self.first_uses: list[tuple[str, Document]] = []
@@ -37,9 +36,6 @@ class Corpus:
     def __len__(self) -> int:
         return len(self._checksums)
 
-    def __del__(self) -> None:
-        self._file.close()
-
     def batches(self) -> Iterator[list[Content]]:
         return self._columns(1)
 
@@ -54,9 +50,9 @@ class Corpus:
         return next(islice((place for batch in self._columns(2) for place in batch), document, None))
 
     def _columns(self, column: int) -> Iterator[list[Any]]:
-        for place in self._places[column::3]:
-            self._file.seek(place)
-            yield pickle.load(self._file)
+        for start, end in islice(pairwise(self._places), column, None, 3):
+            self._scratch.file.seek(start)
+            yield pickle.loads(self._scratch.file.read(end - start))
 
     def _add(self, documents: Iterable[Document]) -> None:
         numbers, labels = self._numbers, self._labels
@@ -71,5 +67,5 @@ class Corpus:
             self._checksums.extend([zlib.crc32(whole_text(text).encode("utf-8", "replace")) for text in texts])
             self.has_bags |= Bag in map(type, texts)
             for column in (ids, texts, zip(files, lines, strict=True)):
-                self._places.append(self._file.tell())
-                pickle.dump(list(column), self._file)
+                self._scratch.append(pickle.dumps(list(column)))
+                self._places.append(self._scratch.file.tell())

@@ -62,7 +62,7 @@ def choose_vocabulary(
     parts = min(_MOST_PARTS, max(workers.jobs, len(numbers) // _WORDS_A_PART))
     part_of = (stream.stem_of % parts).astype(np.uint8)
 
-    def choose(_: None, part: int) -> list[_Chosen]:
+    def choose(part: int) -> list[_Chosen]:
         positions, owners = _positions(bounds, numbers, part_of, part)
         shorter, found = np.zeros(len(positions), np.int32), []
         for length in range(1, 2 * longest_phrase + 1):
@@ -83,7 +83,7 @@ def choose_vocabulary(
             positions, owners, shorter = positions[is_alive], owners[is_alive], grams.at[is_alive]
         return found
 
-    by_length = list(map(_in_order, zip(*workers.map(np.ones(parts), lambda: None, choose), strict=True)))
+    by_length = list(map(_in_order, zip(*workers.map(choose, range(parts)), strict=True)))
     lengths = np.concatenate([np.full(len(each.words), each.words.shape[1]) for each in by_length])
     items = np.concatenate([each.words.ravel() for each in by_length])
     return Vocabulary(

@@ -94,9 +94,7 @@ class Judge:
     def best(self, decisions: Iterable[Decision], judged: Array, macro_weight: float) -> Decision:
         """The first with the highest merit."""
         listed = list(decisions)
-        merits = self._workers.map(
-            np.ones(len(listed)), lambda: None, lambda _, i: self.merit(listed[i], judged, macro_weight)
-        )
+        merits = self._workers.map(lambda decision: self.merit(decision, judged, macro_weight), listed)
         return listed[int(np.argmax(merits))]
 
     def with_precision(self, decision: Decision, wanted: float) -> Decision:

@@ -1,7 +1,5 @@
 """Logistic regression on a few features, drawn toward given weights."""
 
-from itertools import repeat
-
 import numpy as np
 
 from ...dsl.arrays import Array
@@ -30,16 +28,11 @@ def fit_logistic(
     pull = np.broadcast_to(pull, prior.shape)
 
     def at(weights: Array) -> tuple[float, Array, Array]:
-        def of_piece(_: None, i: int) -> tuple[float, Array, Array]:
-            piece = slice(i * _PIECE, (i + 1) * _PIECE)
+        def of_piece(first: int) -> tuple[float, Array, Array]:
+            piece = slice(first, first + _PIECE)
             return _derivatives(rows[0][piece], rows[1][piece], rows[2][piece], weights)
 
-        count = len(features) // _PIECE + 1
-        pieces = (
-            workers.map(np.ones(count), lambda: None, of_piece)
-            if workers
-            else map(of_piece, repeat(None), range(count))
-        )
+        pieces = (workers.map if workers else map)(of_piece, range(0, len(features) + 1, _PIECE))
         loss, gradient, curvature = map(sum, zip(*pieces, strict=True))
         away = weights - prior
         return loss + (pull * away**2).sum() / 2, gradient + pull * away, curvature + np.diag(pull)

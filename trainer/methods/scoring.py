@@ -47,7 +47,9 @@ def with_scorer(
         learned = learned._replace(neighbours=neighbours_of(sample, level))
     if options.min_precision:
         decision = judge.with_precision(decision, options.min_precision)
-    weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack(tally.regions(beta), axis=1)
+    lower, upper = tally.regions(beta)
+    upper = np.maximum(upper, np.where(decision.thresholds <= 1, decision.thresholds, 0))  # for --min-precision
+    weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack([lower, upper], axis=1)
     np.round(weights.stack, 2, out=weights.stack)
     return learned._replace(weights=weights, decision=decision.name, beta=beta)
 

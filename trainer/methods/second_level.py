@@ -8,13 +8,13 @@ import numpy as np
 
 from ...dsl.arrays import Array, Lists, read_only, starts_of, take_lists
 from ...dsl.compiler.neighbours import compile_neighbours
-from ...dsl.engine.neighbours import Search, search_scratch
+from ...dsl.engine.neighbours import search_scratch
 from ...dsl.engine.regions import Placed
 from ...dsl.engine.second_level import count_votes, find_voters, revise
 from ...dsl.engine.stack import Scores
 from ...dsl.folder.neighbours import Neighbours
 from ...dsl.folder.settings import DECISIONS
-from ..running.workers import Workers
+from ..running.workers import PerThread, Workers
 from .decisions import Decision, Judge
 from .regions import Tally
 from .sample import Sample, Split
@@ -49,13 +49,14 @@ def choose_second_level(
     voters = [_Voting(split, judge, first, rule) for split, first in zip(splits, firsts, strict=False)]
 
     def best_at(beta: float) -> tuple[float, SecondLevel]:
-        placed, settings = judge.placed(decision, tally.regions(beta)), list(product(range(len(KS)), VOTE_WEIGHTS))
+        regions = read_only(tally.regions(beta))
+        placed, settings = judge.placed(decision, regions), list(product(range(len(KS)), VOTE_WEIGHTS))
         votes = np.concatenate([part for each in voters for part in each.votes(placed, workers)], axis=1)
 
         def revised(i: int) -> Scores:
-            return revise(judge.scores, placed, votes[settings[i][0]], settings[i][1], *rule)
+            return revise(judge.scores, placed, votes[settings[i][0]], settings[i][1], *rule, regions)
 
-        merits = workers.map(np.ones(len(settings)), lambda: None, lambda _, i: merit(revised(i)))
+        merits = workers.map(lambda i: merit(revised(i)), range(len(settings)))
         k, weight = settings[best := int(np.argmax(merits))]
         workers.report(_STAGE, (betas.index(beta) + 1) / len(betas))
         return merits[best] - _PRICE_OF_DOUBT * placed.is_doubtful.mean(), SecondLevel(
@@ -78,20 +79,22 @@ class _Voting:
         """For each slice of the documents, a row of votes for each of KS."""
         sample, (starts, categories, scores) = self._held_out, self._judge.scores
 
-        def vote(search: Search, part: int) -> Array:
-            terms, values, lengths = sample.matrix.take(sample.members[part * _SLICE : (part + 1) * _SLICE])
-            first = self._first + part * _SLICE
+        searches = PerThread(lambda: search_scratch(self._index))
+
+        def vote(start: int) -> Array:
+            terms, values, lengths = sample.matrix.take(sample.members[start : start + _SLICE])
+            first = self._first + start
             bounds = starts[first : first + len(lengths) + 1]
             rows = slice(bounds[0], bounds[-1])
             own = Scores(bounds - bounds[0], categories[rows], scores[rows])
             where = Placed(placed.regions[rows], placed.is_doubtful[first : first + len(lengths)])
             parents = self._judge.hierarchy.parents
             voters = find_voters(
-                terms, values.astype(np.float64), own, where, *self._rule, parents, self._index, search
+                terms, values.astype(np.float64), own, where, *self._rule, parents, self._index, searches.get()
             )
             return np.stack([count_votes(voters, k) for k in KS])
 
-        return workers.map(np.ones(-(-len(sample) // _SLICE)), lambda: search_scratch(self._index), vote)
+        return workers.map(vote, range(0, len(sample), _SLICE))
 
 
 def neighbours_of(sample: Sample, level: SecondLevel) -> Neighbours:
@@ -100,10 +103,13 @@ def neighbours_of(sample: Sample, level: SecondLevel) -> Neighbours:
 
 
 def _documents(sample: Sample, k: int, vote_weight: float) -> tuple[Neighbours, Array]:
-    """With single words and pairs of unspaced characters; and the numbers of those terms."""
+    """With the single words and pairs of unspaced characters that several of them hold; and those terms' numbers."""
     (spelled, _), _, is_unspaced = sample.terms.vocabulary
     (starts, terms), values, _ = sample.matrix.take(sample.members)
-    kept = ((np.diff(spelled) <= 1 + is_unspaced) & (np.arange(len(is_unspaced)) < sample.terms.learnable))[terms]
+    is_shared = np.bincount(terms, minlength=len(is_unspaced)) > 1
+    kept = (is_shared & (np.diff(spelled) <= 1 + is_unspaced) & (np.arange(len(is_shared)) < sample.terms.learnable))[
+        terms
+    ]
     used, places = np.unique(terms[kept], return_inverse=True)
     words = [" ".join(sample.terms[term].words) for term in used.tolist()]
     rows, hundredths = Lists(starts_of(kept)[starts], places), np.ceil(100 * values[kept]).astype(np.int32)

@@ -123,10 +123,10 @@ def _fit(parts: list[_Rows], depth: int, workers: Workers) -> _Model:
         np.ravel_multi_index(tuple(groups.T + 1), tuple(groups.max(axis=0, initial=0) + 2)), kind="stable"
     )
 
-    def column(_: None, i: int) -> Array:
+    def column(i: int) -> Array:
         return np.concatenate([part[i] for part in parts]).take(order, axis=0)
 
-    rows = _Rows(*workers.map(np.ones(len(_Rows._fields)), lambda: None, column))
+    rows = _Rows(*workers.map(column, range(len(_Rows._fields))))
     model: _Model = {(): _PRIOR[: rows.features.shape[1]]}
     for level in range(1, depth + 1 if len(order) else 0):
         model |= _fit_level(rows, level, model, workers)
@@ -137,13 +137,13 @@ def _fit_level(rows: _Rows, level: int, wider: _Model, workers: Workers) -> _Mod
     firsts = np.unique(np.concatenate([np.flatnonzero(np.diff(each, prepend=-2)) for each in rows.groups.T[:level]]))
     bounds, groups = np.append(firsts, len(rows.groups)), list(map(tuple, rows.groups[firsts, :level].tolist()))
 
-    def fit(_: None, i: int) -> Array:
+    def fit(i: int) -> Array:
         members, prior = slice(bounds[i], bounds[i + 1]), wider[groups[i][:-1]]
         cases = rows.features[members], rows.is_true[members], rows.counts[members]
         helpers = workers if len(cases[0]) * 2 * workers.jobs > len(rows.groups) else None  # or it would end last
         return _fit_monotone(cases, prior, _PULLS[level - 1], helpers) if groups[i][-1] >= 0 else prior
 
-    return dict(zip(groups, workers.map(np.diff(bounds), lambda: None, fit), strict=True))
+    return dict(zip(groups, workers.map(fit, range(len(groups))), strict=True))
 
 
 def _fit_monotone(cases: tuple[Array, Array, Array], prior: Array, pull: float, workers: Workers | None) -> Array:

@@ -13,10 +13,12 @@ from ...dsl.cache import plain_json
 from ..options import Options
 from ..running.checkpoints import Checkpoints
 from ..running.cluster import installed_code
-from ..running.workers import PerThread, Workers, tasks_of
+from ..running.workers import PerThread, Workers
 from .sample import Sample
 
 R = TypeVar("R")
+
+_TASKS, _LARGEST_TASK = 200, 64
 
 
 class Learner(NamedTuple, Generic[R]):
@@ -44,7 +46,7 @@ class Stages:
         stage, done, total = _Stage(sample.members, learner), int(costs[~is_left].sum()), int(costs.sum())
         self.workers.report(name, done / total)
         with self.workers.pool() as submit:
-            tasks = tasks_of(np.flatnonzero(is_left), costs)
+            tasks = _tasks_of(np.flatnonzero(is_left), costs)
             try:
                 for future in as_completed([submit(_Stage.run, (stage, self._whole), task) for task in tasks]):
                     results |= (part := future.result())
@@ -56,6 +58,13 @@ class Stages:
         if self.workers.cluster:
             self.workers.cluster.release(stage)
         return [results[category] for category in range(len(costs))]
+
+
+def _tasks_of(items: Array, costs: Array) -> list[list[int]]:
+    """The costliest items are dealt out first, so each task has a mix, and those that are done predict the rest."""
+    order = items[np.argsort(-costs[items], kind="stable")]
+    count = min(len(order), max(_TASKS, len(order) // _LARGEST_TASK))
+    return [order[task::count].tolist() for task in range(count)]
 
 
 class _Stage:

@@ -1,7 +1,7 @@
 """Runs what was learned on held-out documents, through the engine's own kernels."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from ...dsl.engine.hierarchy import walk_scratch
 from ...dsl.engine.stack import Scores, stack, stack_scratch
 from ...dsl.folder.weights import Weights
 from ..evaluation import are_true
-from ..running.workers import Workers
+from ..running.workers import PerThread, Workers
 from .learned import LearnedCues, LearnedRule
 from .sample import Sample
 
@@ -76,18 +76,17 @@ class Trial:
     def _map(self, workers: Workers, prepare: Callable[[], Callable[[Evidence, Lists], R]]) -> list[R]:
         sample = self.held_out
 
-        def run(state: Any, part: int) -> R:
-            use, evaluating, gathering = state
-            documents = sample.members[part * _SLICE : (part + 1) * _SLICE]
+        count = len(sample.taxonomy.ids)
+        state = PerThread(lambda: (prepare(), evaluate_scratch(self._programs), evidence_scratch(count)))
+
+        def run(first: int) -> R:
+            (use, evaluating, gathering), documents = state.get(), sample.members[first : first + _SLICE]
             terms, values, lengths = sample.matrix.take(documents)
             fired = evaluate(terms, lengths, self._programs, evaluating)
             evidence, _ = gather(terms, values.astype(np.float64), fired, self._sources, gathering)
             return use(evidence, take_lists(sample.labels.true, documents))
 
-        def state() -> Any:
-            return prepare(), evaluate_scratch(self._programs), evidence_scratch(len(sample.taxonomy.ids))
-
-        return workers.map(np.ones(-(-len(sample) // _SLICE)), state, run)
+        return workers.map(run, range(0, len(sample), _SLICE))
 
 
 def _owners(counts: list[int]) -> Array:

@@ -61,6 +61,7 @@ class Retraining:
                 f"Moved to {RETIRED_FOLDER}/, as they left the taxonomy: {', '.join(categories.retired)}."
             )
         scope = self._scope(categories.taxonomy, [*only, *self._renames.values()] if only else ())
+        kept_index = self._index_to_keep(bool(only))
         guidance, own_items = folder.guidance()
         options = replace(self.options, decision=folder.settings.decision) if only else self.options
         training = train(corpus, labels.numbered(categories.taxonomy), categories.taxonomy, options, workers, guidance)
@@ -74,7 +75,7 @@ class Retraining:
         workers.report("Writing", 0)
         lines = LearnedLines(folder, training, guidance, keeps_old=self.options == self._earlier)
         lines.update(scope, own_items)
-        self._write(training, categories, lines.cue_texts(scope))
+        self._write(training, categories, lines.cue_texts(scope), kept_index)
         training.checkpoints.drop()
         self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
         return training
@@ -83,7 +84,9 @@ class Retraining:
         folder, settings = self._folder, self._folder.settings
         is_chosen = settings.decision != (folder.ledger.decision or ("" if folder.ledger.run else "flat"))
         try:
-            return Options.of_settings(settings, settings.decision if is_chosen else None)
+            options = Options.of_settings(settings, settings.decision if is_chosen else None)
+            is_turned_off = folder.ledger.neighbours and not settings.neighbours and options.has_second_level
+            return replace(options, second_level=False) if is_turned_off else options
         except InputError as error:
             fault, line = (
                 error.diagnostics[0],
@@ -103,6 +106,20 @@ class Retraining:
         subtrees = [taxonomy.with_descendants(taxonomy.number[category]) for category in only]
         return set().union(*subtrees) if only else set(range(len(taxonomy.ids)))
 
+    def _index_to_keep(self, is_partial: bool) -> str:
+        """All categories share the index, so --only leaves it. An edited one is not retired: it holds documents."""
+        folder = self._folder
+        index = folder.texts.get(NEIGHBOURS_FILE, "").partition("\n")[2] if self.options.has_second_level else ""
+        if is_partial and not self._renames:
+            return index
+        if index and digest(index) != folder.ledger.neighbours:
+            message, fix = (
+                "this was edited, and training would undo that",
+                "make the change in the corpus, and delete this",
+            )
+            raise InputError(Diagnostic("edited-index", message, str(folder.path / NEIGHBOURS_FILE), fix=fix))
+        return ""
+
     def _keep_weights_outside(self, training: Training, scope: set[int]) -> None:
         folder, weights = self._folder, training.learned.weights
         if weights:
@@ -112,17 +129,17 @@ class Retraining:
                 old.regions[:] = weights.regions
             weights.seen[outside], weights.table[outside] = old.seen[outside], old.table[outside]
 
-    def _write(self, training: Training, categories: Categories, cues: dict[str, str]) -> None:
+    def _write(self, training: Training, categories: Categories, cues: dict[str, str], kept_index: str) -> None:
         folder, ledger, learned = self._folder, self._folder.ledger, training.learned
         files = folder.rules.texts() | folder.retired.texts()
         files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
         files |= {SETTINGS_FILE: self._settings_text(training), TAXONOMY_FILE: categories.text()}
-        for name, recorded in ((SCORER_FILE, ledger.scorer), (NEIGHBOURS_FILE, ledger.neighbours)):
-            if (old := folder.texts.get(name)) and digest(old.partition("\n")[2]) != recorded:
-                files[copy := f"{RETIRED_FOLDER}/{name.replace('.', f'-{digest(old)}.')}"] = old
-                self.notes.append(f"{name} had been edited, and is made afresh. The edited file is now {copy}.")
-        index = neighbours_text(learned.neighbours, categories.taxonomy) if learned.neighbours else ""
-        ledger.neighbours = index and digest(index)
+        if (old := folder.texts.get(SCORER_FILE)) and digest(old.partition("\n")[2]) != ledger.scorer:
+            files[copy := f"{RETIRED_FOLDER}/scorer-{digest(old)}.tsv"] = old
+            self.notes.append(f"{SCORER_FILE} had been edited, and is fitted afresh. The edited file is now {copy}.")
+        if not (index := kept_index):
+            index = neighbours_text(learned.neighbours, categories.taxonomy) if learned.neighbours else ""
+            ledger.neighbours = index and digest(index)
         scorer = weights_text(learned.weights, categories.taxonomy) if learned.weights else ""
         ledger.decision, ledger.scorer = "" if self.options.decision else learned.decision, scorer and digest(scorer)
         record = ledger_text(ledger, self.options.analysis)

@@ -36,8 +36,9 @@ def installed_code() -> str:
 class Cluster:
     """It is thread-safe."""
 
-    def __init__(self, address: str) -> None:
-        self._address, self._dask = address, needs("distributed", "dask")
+    def __init__(self, address: str, say: Callable[[str], None]) -> None:
+        self._address, self._say, self._dask = address, say, needs("distributed", "dask")
+        self._counting, self._has_given_up = threading.Lock(), False
         self._names: dict[int, tuple[str, object]] = {}  # by id; holding the object keeps its id its own
         self._sent: dict[str, Any] = {}
         self._sending = defaultdict[str, threading.Lock](threading.Lock)
@@ -52,21 +53,19 @@ class Cluster:
     def calls(self) -> int:
         """How many should be under way, to keep all workers busy."""
         try:
-            self._client.wait_for_workers(1, _WORKER_SECONDS)
-            return min(_MOST_CALLS, 2 * sum(self._client.nthreads().values()) + 2)
-        except (OSError, self._dask.exceptions.WorkerStartTimeoutError):
-            raise self._fault(f"no worker has joined in {_WORKER_SECONDS} s", "start one with `dask worker`") from None
+            return min(_MOST_CALLS, 2 * self._threads() + 2)
+        except OSError as error:
+            raise self._lost(error) from None
 
     def call(self, work: Callable[..., R], shared: Sequence[Any], item: Any) -> R:
         names = [self._names.setdefault(id(each), (uuid.uuid4().hex, each))[0] for each in shared]
         for _ in range(_MOST_SENDS):
             try:
-                # Dask would search a bare list or tuple for tasks, item by item.
-                result = self._client.submit(_Call(work, names, item, installed_code()), pure=False).result()
+                result = self._result(_Call(work, names, item, installed_code()))
             except self._dask.KilledWorker:
                 raise self._fault("one task has killed several workers", "give each worker more memory") from None
             except (CancelledError, OSError, ImportError, RuntimeError) as error:
-                raise self._fault(f"the cluster failed: {error}", "see its logs, and run this again") from None
+                raise self._lost(error) from None
             if not isinstance(result, _Lacking):
                 return result
             for key, place in result.keys.items():
@@ -78,6 +77,33 @@ class Cluster:
         if named := self._names.pop(id(shared), None):
             for key in [key for key in list(self._sent) if key.startswith(named[0])]:
                 self._sent.pop(key).release()
+
+    def _result(self, call: "_Call") -> Any:
+        future = self._client.submit(call, pure=False)
+        while not future.done():
+            try:
+                return future.result(_CONNECT_SECONDS)
+            except TimeoutError:
+                self._threads()
+        return future.result()
+
+    def _threads(self) -> int:
+        """Those of all workers, once there is one."""
+        with self._counting:
+            if not self._client.nthreads() and not self._has_given_up:
+                self._say(f"Waiting up to {_WORKER_SECONDS} s for a worker...")
+                with contextlib.suppress(self._dask.exceptions.WorkerStartTimeoutError):
+                    self._client.wait_for_workers(1, _WORKER_SECONDS)
+            if threads := sum(self._client.nthreads().values()):
+                return threads
+            self._has_given_up = True
+        raise self._fault(
+            f"no worker has joined in {_WORKER_SECONDS} s", "start one with `dask worker`, and run this again"
+        )
+
+    def _lost(self, error: BaseException) -> InputError:
+        reason = "the scheduler is gone" if isinstance(error, CancelledError | OSError) else error
+        return self._fault(f"the cluster failed: {reason}", "see its logs, and run this again")
 
     def _send(self, key: str, value: object, address: str) -> None:
         # If the worker has died meanwhile, the next try goes to another.
@@ -97,6 +123,8 @@ class _Box:
 
 
 class _Call:
+    """Dask would search bare arguments for tasks, item by item."""
+
     def __init__(self, work: Callable[..., Any], names: list[str], item: Any, code: str) -> None:
         self.work, self.names, self.item, self.code = work, names, item, code
 

@@ -1,32 +1,46 @@
 """Arrays in files that have no name, which the system can page out and removes when the process ends."""
 
 import tempfile
+import weakref
 from mmap import mmap
 from typing import Any
 
 import numpy as np
 
 from ...dsl.arrays import Array
+from ...dsl.errors import Diagnostic, InputError
 
 _BLOCK = 1 << 20
+
+
+class ScratchFile:
+    def __init__(self) -> None:
+        self.file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+        weakref.finalize(self, self.file.close)
+
+    def append(self, data: Any) -> None:
+        rest = memoryview(data).cast("B") if len(data) else b""
+        try:
+            while rest:
+                rest = rest[self.file.write(rest) :]
+        except OSError as error:
+            fix = "set TMPDIR to a folder with more room"
+            raise InputError(Diagnostic("scratch", error.strerror or "", tempfile.gettempdir(), fix=fix)) from None
 
 
 class Spool:
     """An array that is written a piece at a time."""
 
     def __init__(self, dtype: Any) -> None:
-        self._dtype, self._length = dtype, 0
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._dtype, self._length, self._scratch = dtype, 0, ScratchFile()
 
     def append(self, piece: Array) -> None:
-        self._file.write(np.ascontiguousarray(piece, self._dtype).data)
+        self._scratch.append(np.ascontiguousarray(piece, self._dtype))
         self._length += len(piece)
 
     def mapped(self) -> Array:
-        with self._file:
-            self._file.write(b"\0")  # an empty file cannot be mapped
-            self._file.flush()
-            return np.frombuffer(mmap(self._file.fileno(), 0), self._dtype, self._length)
+        self._scratch.append(b"\0")  # an empty file cannot be mapped
+        return np.frombuffer(mmap(self._scratch.file.fileno(), 0), self._dtype, self._length)
 
 
 def mapped_zeros(length: int, dtype: Any) -> Array:

@@ -10,9 +10,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-import numpy as np
-
-from ...dsl.arrays import Array
 from .cluster import Cluster
 
 R = TypeVar("R")
@@ -22,18 +19,9 @@ T = TypeVar("T")
 Report = Callable[[str, float], None]
 """Takes the name of a stage, and the share of it that is done."""
 
-_TASKS, _LARGEST_TASK = 200, 64
-
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def tasks_of(items: Array, costs: Array) -> list[list[int]]:
-    """The costliest items are dealt out first, so each task has a mix, and those that are done predict the rest."""
-    order = items[np.argsort(-costs[items], kind="stable")]
-    count = min(len(order), max(_TASKS, len(order) // _LARGEST_TASK))
-    return [order[task::count].tolist() for task in range(count)]
 
 
 class PerThread(threading.local, Generic[S]):
@@ -58,14 +46,10 @@ class Workers:
     def here(self) -> "Workers":
         return replace(self, cluster=None)
 
-    def map(self, costs: Array, prepare: Callable[[], S], work: Callable[[S, int], R]) -> list[R]:
-        """`work(state, i)` for each i, on this machine. Each thread has its own state from `prepare`."""
-        state, tasks = PerThread(prepare), tasks_of(np.arange(len(costs)), costs)
-        results: dict[int, R] = {}
+    def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        """On this machine."""
         with self.here.pool() as submit:
-            for future in [submit(lambda task: {i: work(state.get(), i) for i in task}, (), task) for task in tasks]:
-                results |= future.result()
-        return [results[i] for i in range(len(costs))]
+            return [future.result() for future in [submit(work, (), item) for item in items]]
 
     def aside(self, work: Callable[[], R]) -> Callable[[], R]:
         """Start Python work that can share the cores with the kernels that come next. Returns what gives its result."""
