@@ -2,10 +2,10 @@
 
     python -m benchmarks.wikipedia [whole] [SHARE]
 
-The time for the taxonomy is projected from a sample. `whole` measures the `train` command instead.
+The `train` command runs with three rules a category, and the time without that limit is projected from a
+sample. `whole` lifts the limit.
 """
 
-import json
 import resource
 import subprocess
 import sys
@@ -37,19 +37,14 @@ BANDS = {0: 1000, 10: 1000, 50: 200, 200: 100, 1000: 20, 5000: 10, 30_000: 2}  #
 OURS, THEIRS = 30, 2  # categories of each size
 
 
-def whole(folder: Path) -> None:
+def command(folder: Path, *options: object) -> None:
     corpus = folder / "train.jsonl", "--taxonomy", folder / "taxonomy.tsv"
-    print_header("command", "seconds", "processor seconds", "peak memory, MB")
-    for name, arguments in {
-        "train": (*corpus, "--out", folder / "rules", *OPTIONS),
-        "compile": (folder / "rules", "--out", folder / "bundle"),
-        "eval": (folder / "bundle", folder / "test.jsonl", "--json"),
-    }.items():
-        cost = cost_of(name, *arguments, out=folder / "out")
-        print_row([name, f"{cost.seconds:,.0f}", f"{cost.processor_seconds:,.0f}", f"{cost.megabytes:,}"])
-    report = json.loads((folder / "out").read_bytes())
-    print(f"\n{report['sizes']['rules']['total']:,} rules; F1 of the leaves: {report['levels'][-1]['micro_f1']:.3f}")
-    check(report["levels"][-1]["micro_f1"] > 0.5, "F1")
+    cost = cost_of("train", *corpus, "--out", folder / "rules", *OPTIONS, *options, out=folder / "out")
+    with (folder / "rules/learned.tsv").open(encoding="utf-8") as ledger:
+        rules = sum(line.startswith("rule\t") for line in ledger)
+    check(rules > 0, "the rules")
+    print_header("command", "rules written", "seconds", "peak memory, MB")
+    print_row([" ".join(map(str, ("train", *options))), f"{rules:,}", f"{cost.seconds:,.0f}", f"{cost.megabytes:,}"])
 
 
 def sampled(folder: Path, shape: Shape) -> None:
@@ -133,10 +128,8 @@ def main(arguments: list[str]) -> None:
     share = float(next((each for each in arguments if each != "whole"), 1))
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([sys.executable, "-m", "benchmarks.synthetic", scratch, str(share)], check=True)
-        if "whole" in arguments:
-            whole(Path(scratch))
-        else:
-            sampled(Path(scratch), Shape().share(share))
+        command(Path(scratch), *() if "whole" in arguments else ("--max-rules", 3))
+        sampled(Path(scratch), Shape().share(share))
 
 
 if __name__ == "__main__":
