@@ -1,5 +1,6 @@
 """The entry point."""
 
+import atexit
 import gc
 import sys
 
@@ -56,6 +57,7 @@ for module in (
 def main() -> None:
     gc.set_threshold(50_000)  # parsing and training make millions of small objects, and hardly any cycles
     sys.setswitchinterval(0.0002)  # a thread that comes back from a kernel waits this long for the GIL
+    atexit.register(gc.freeze)  # spares the last collections
     try:
         app()
     except OSError as error:
