@@ -17,8 +17,6 @@ from sklearn.svm import LinearSVC
 from taxorule.dsl.folder.taxonomy import read_taxonomy
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.learners.boollear import Search
-from taxorule.trainer.matrix.rows import term_finder
-from taxorule.trainer.matrix.stream import read_stream
 from taxorule.trainer.methods.boollear import search_category, searchers_of
 from taxorule.trainer.methods.sample import Sample
 from taxorule.trainer.options import Options
@@ -69,14 +67,9 @@ def f1(problems: list[tuple[np.ndarray, np.ndarray]]) -> list[float]:
     return [2 * both.sum() / total.sum(), np.mean(2 * both / total)]
 
 
-def term_counts(texts: list, sample: Sample) -> csr_matrix:
-    """The matrix keeps weights and not counts, so the sample's terms are found again."""
-    stream = read_stream([texts], Options().analysis, Workers())
-    number = {form: i for i, form in enumerate(stream.forms)}
-    vocabulary, forms = sample.terms.vocabulary, np.array([number[form] for form in sample.terms.forms], np.int32)
-    spellings = vocabulary.spellings._replace(items=forms[vocabulary.spellings.items])
-    hits = term_finder(stream, vocabulary._replace(spellings=spellings))(0, len(texts))
-    return csr_matrix((hits.counts.astype(float), hits.terms, hits.starts))
+def term_counts(sample: Sample) -> csr_matrix:
+    (starts, terms), _, counts, _ = sample.matrix
+    return csr_matrix((counts.astype(float), terms, starts))
 
 
 def main() -> None:
@@ -84,7 +77,7 @@ def main() -> None:
     documents = list(read_documents([split("medline-mesh", "train"), split("medline-mesh", "test")]))
     taxonomy = read_taxonomy(DATA / "corpora/medline-mesh/taxonomy.tsv")
     sample = plain_sample(documents, taxonomy, Options(method="boollear"), Workers())
-    counts = term_counts([each.content for each in documents], sample)
+    counts = term_counts(sample)
     print_header("positives", "method", "micro-F1", "macro-F1")
     for size in (50, 500):
         figures = defaultdict(list)

@@ -110,7 +110,7 @@ def recovered(rules: list, planted: list[frozenset[str]], sample: Sample) -> np.
 
 
 def liblinear(sample: Sample, category: int) -> float:
-    (starts, terms), values, _ = sample.matrix
+    (starts, terms), values, _, _ = sample.matrix
     matrix, truth = (
         csr_matrix((values.astype(np.float64), terms.copy(), starts.astype(np.int32))),
         np.zeros(len(sample), bool),

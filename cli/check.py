@@ -23,7 +23,8 @@ def command(
 
     try:
         rule_set = read_rule_set(rules)
-        findings = check(rule_set, base_of(rules), misfires(rule_set, read_documents(corpus)) if corpus else ())
+        base = base_of(rules)
+        findings = check(rule_set, base, misfires(rule_set, base, read_documents(corpus)) if corpus else ())
     except InputError as error:
         findings = error.diagnostics
     finish(findings, as_json, f"Findings: {len(findings):,}.")

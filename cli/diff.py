@@ -1,6 +1,7 @@
 """taxorule diff"""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from ..dsl.folder.rule_set import RuleSet
 
 _SIDE = "A path, a git REVISION:PATH, or a git revision of the other side's path."
-_MOST_LINES, _MOST_IDS, _LONGEST_RULE = 100, 5, 200
+_MOST_RULES, _MOST_LINES, _MOST_IDS, _LONGEST_RULE = 100, 20, 5, 200
 
 
 def command(
@@ -35,7 +36,8 @@ def command(
         print_json(result)
     else:
         for title, lines in _sections(result, _code if markdown else str):
-            shown = lines[:_MOST_LINES] + [f"and {len(lines) - _MOST_LINES:,} more"] * (len(lines) > _MOST_LINES)
+            most = _MOST_RULES if title == "Rules" else _MOST_LINES
+            shown = lines[:most] + [f"and {len(lines) - most:,} more"] * (len(lines) > most)
             if lines:
                 print(f"### {title}\n" if markdown else title)
                 print("".join(f"{'- ' if markdown else '    '}{printable(line)}\n" for line in shown))
@@ -66,17 +68,26 @@ def _sections(result: dict[str, Any], code: Callable[[Any], str]) -> Iterator[tu
     summary = [f"revision {old} → {new}" if old != new else f"revision {old} on both sides"]
     summary += (f"{kind}-F1 {_change(pair)}" for kind, pair in (result.get("f1") or {}).items())
     summary += (f"{name} {code(a)} → {code(b)}" for name, (a, b) in result["settings"].items())
-    if any(result["cues"].values()):
-        summary.append(f"cues: {result['cues']['added']:,} added, {result['cues']['removed']:,} removed")
+    documents = result.get("changed_documents", [])
+    if verdicts := Counter(document["verdict"] or "without labels" for document in documents):
+        counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
+        summary.append(f"the tags of {len(documents):,} of {result['documents']:,} documents change: {counts}")
     yield "Summary", summary
     edges = ((change, *edge) for change, each in result["taxonomy"].items() for edge in each)
     yield (
         "Taxonomy",
         [f"{change} {code(child)}" + f" under {code(parent)}" * bool(parent) for change, child, parent in edges],
     )
-    rules = sorted(result["rules"], key=lambda rule: rule["change"] == "confidence")
-    yield "Rules", [f"{code(rule['category'])}: {_rule(rule, code)}" for rule in rules]
-    yield f"Tags of {result.get('documents', 0):,} documents", [_moves(tag, code) for tag in result.get("tags", ())]
+    rules, drift = (
+        [f"{code(rule['category'])}: {_rule(rule, code)}" for rule in result["rules"] if rule["is_drift"] == is_drift]
+        for is_drift in (False, True)
+    )
+    manual = [f"{code(each)}: {change} {code('@manual')}" for change, ids in result["manual"].items() for each in ids]
+    yield "Rules", manual + rules
+    yield "Documents", [_document(document, code) for document in documents]
+    yield "Categories", [_moves(tag, code) for tag in result.get("tags", ())]
+    cues = f"cues: {result['cues']['added']:,} added, {result['cues']['removed']:,} removed"
+    yield "Drift", [cues] * any(result["cues"].values()) + drift
 
 
 def _change(pair: list[float]) -> str:
@@ -87,6 +98,17 @@ def _rule(rule: dict[str, Any], code: Callable[[Any], str]) -> str:
     text = code(rule["text"][:_LONGEST_RULE] + "…" * (len(rule["text"]) > _LONGEST_RULE))
     before, after = (f"confidence {each:g}" if each else "decisive" for each in rule["confidence"])
     return f"{text} {before} → {after}" if rule["change"] == "confidence" else f"{rule['change']} {text}"
+
+
+def _document(document: dict[str, Any], code: Callable[[Any], str]) -> str:
+    verdicts = {True: " (right)", False: " (wrong)", None: ""}
+    parts = [
+        f"{verb} {', '.join(code(move['category']) + verdicts[move['is_right']] for move in moves[:_MOST_IDS])}"
+        + f" and {len(moves) - _MOST_IDS} more" * (len(moves) > _MOST_IDS)
+        for verb, moves in (("gains", document["gained"]), ("loses", document["lost"]))
+        if moves
+    ]
+    return f"{code(document['id'])} {'; '.join(parts)}: {code(document['text'])}"
 
 
 def _moves(tag: dict[str, Any], code: Callable[[Any], str]) -> str:

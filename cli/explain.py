@@ -8,7 +8,7 @@ from typer import Argument, BadParameter, Option
 from .arguments import AsJson, Rules
 from .output import print_json
 
-_MOST_CUES = 8
+_MOST_NEIGHBOURS = 8
 
 
 def command(
@@ -16,6 +16,7 @@ def command(
     text: Annotated[str, Argument(help="The document's text, or - for standard input.")] = "-",
     field: Annotated[list[str] | None, Option(metavar="NAME=TEXT", help="A named field, such as title.")] = None,
     category: Annotated[list[str] | None, Option(help="Explain only this tag, or its absence.")] = None,
+    full: Annotated[bool, Option("--full", help="List every rule and cue, and explain ancestors too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Say why a text gets each of its tags, and what stops others."""
@@ -32,8 +33,11 @@ def command(
         return
     from ..dsl.errors import printable
 
-    reasons = [each for tag in result["tags"] for each in tag["reasons"]["rules"] + tag["reasons"]["cues"][:_MOST_CUES]]
-    spans = [span for each in reasons if each.get("log_odds", 1) > 0 for span in each["spans"]]
+    is_shown = {
+        tag["category"] for tag in result["tags"] if full or category or tag["category"] in result["most_specific"]
+    }
+    tags = [tag for tag in result["tags"] if tag["category"] in is_shown]
+    spans = [span for tag in tags for each in _marked(tag, full) for span in each["spans"]]
     marks = ("\x1b[1;4m", "\x1b[0m") if sys.stdout.isatty() else ("«", "»")
     for name, value in fields.items():
         pieces = _cut(value, [(span["start"], span["end"]) for span in spans if span["field"] == name])
@@ -41,7 +45,10 @@ def command(
             f"{marks[0]}{printable(piece)}{marks[1]}" if i % 2 else printable(piece) for i, piece in enumerate(pieces)
         )
         print(f"{printable(name)}: {shown}" if len(fields) > 1 else shown)
-    for lines in (*map(_tag_lines, result["tags"]), *map(_missing_lines, result["missing"])):
+    paragraphs = [_tag_lines(tag, full) for tag in tags]
+    if above := [f"{tag['category']} {tag['score']:.3f}" for tag in result["tags"] if tag["category"] not in is_shown]:
+        paragraphs.append([f"With their ancestors: {', '.join(above)}"])
+    for lines in (*paragraphs, *(_missing_lines(miss, result["most_specific"], full) for miss in result["missing"])):
         print("\n" + "\n    ".join(map(printable, lines)))
     if not result["tags"] and not category:
         print("\nNo tags.")
@@ -63,41 +70,64 @@ def _rule(rule: dict[str, Any]) -> str:
     return f"{rule['text']}{confidence}  {rule['file']}:{rule['line']}"
 
 
-def _tag_lines(tag: dict[str, Any]) -> list[str]:
-    reasons = tag["reasons"]
-    lines = [
-        f"{tag['category']}  {tag['score']:.3f}  {tag['region'] or ''}".rstrip(),
-        *(f"rule {_rule(rule)}" for rule in reasons["rules"]),
-    ]
-    lines += (
-        f"cue {cue['log_odds']:+.2f} {cue['term']}  {cue['file']}:{cue['line']}" for cue in reasons["cues"][:_MOST_CUES]
-    )
-    if len(reasons["cues"]) > _MOST_CUES:
-        lines.append(f"and {len(reasons['cues']) - _MOST_CUES} weaker cues")
-    if parts := reasons["log_odds"]:
-        lines.append(f"log-odds {sum(parts.values()):+.2f} = " + ", ".join(f"{k} {v:+.2f}" for k, v in parts.items()))
-    lines += _vote(reasons["neighbours"])
-    if reasons["lifted_by"]:
-        lines.append(f"lifted by {reasons['lifted_by']}")
+def _marked(tag: dict[str, Any], full: bool) -> list[dict[str, Any]]:
+    """The rules, and the cues that are named and speak for the tag."""
+    movers = tag["account"]["movers"] + tag["account"]["rest"] * full if tag["account"] else []
+    return tag["reasons"]["rules"] + [mover["cue"] for mover in movers if mover["cue"] and mover["log_odds"] > 0]
+
+
+def _tag_lines(tag: dict[str, Any], full: bool) -> list[str]:
+    lines = [f"{tag['category']}  {tag['score']:.3f}  {tag['region'] or ''}".rstrip(), *_account_lines(tag, full)]
+    lines += _vote(tag["reasons"]["neighbours"])
+    if tag["reasons"]["lifted_by"]:
+        lines.append(f"lifted by {tag['reasons']['lifted_by']}")
     if tag["never"]:
         lines.append(f"Cues alone hold this tag. To stop it, add under its category: {tag['never']}")
     return lines
 
 
+def _account_lines(entry: dict[str, Any], full: bool) -> list[str]:
+    """The rule that proposed a category, and what moved its log-odds from there."""
+    if not (account := entry["account"]):
+        return []
+    reasons, lines = entry["reasons"], []
+    others = [rule for rule in reasons["rules"] if rule != account["rule"] and (full or not reasons["log_odds"])]
+    for rule in filter(None, [account["rule"], *others]):
+        owner = "" if rule["category"] == entry["category"] else f" of {rule['category']}"
+        lines.append(f"{'also' if lines else 'proposed'} by the rule{owner} {_rule(rule)}")
+    for mover in account["movers"] + account["rest"] * full:
+        place = f"  {mover['cue']['file']}:{mover['cue']['line']}" if mover["cue"] else ""
+        lines.append(f"{_move(mover['log_odds'])} {mover['what']}{place}")
+    if (rest := account["rest"]) and not full:
+        things = f"{len(rest)} smaller things together" if len(rest) > 1 else rest[0]["what"]
+        lines.append(f"{_move(sum(mover['log_odds'] for mover in rest))} {things}")
+    if full and (parts := reasons["log_odds"]):
+        lines.append(f"log-odds {sum(parts.values()):+.2f} = " + ", ".join(f"{k} {v:+.2f}" for k, v in parts.items()))
+    return lines
+
+
+def _move(log_odds: float) -> str:
+    return f"{'for    ' if log_odds > 0 else 'against'} {log_odds:+.2f}"
+
+
 def _vote(neighbours: list[dict[str, Any]]) -> list[str]:
     ids = [each["id"] for each in neighbours if each["in_category"]]
-    line = f"{len(ids)} of {len(neighbours)} neighbours are in it" + f": {', '.join(ids[:_MOST_CUES])}" * bool(ids)
+    line = f"{len(ids)} of {len(neighbours)} neighbours are in it" + f": {', '.join(ids[:_MOST_NEIGHBOURS])}" * bool(
+        ids
+    )
     return [line] if neighbours else []
 
 
-def _missing_lines(miss: dict[str, Any]) -> list[str]:
+def _missing_lines(miss: dict[str, Any], winners: list[str], full: bool) -> list[str]:
     lines = [f"not {miss['category']}", *(f"barred by never {_rule(rule)}" for rule in miss["barred_by"])]
-    if nearest := miss["nearest_rule"]:
+    if miss["reasons"]["rules"] and not miss["barred_by"]:
+        lines += _account_lines(miss, full)
+    elif nearest := miss["nearest_rule"]:
         lines.append(f"nearest rule {_rule(nearest)}")
         lines += (f"the text lacks {term}" for term in nearest["lacks"])
         lines += (f"stopped by {term}" for term in nearest["stopped_by"])
     else:
-        lines.append("it has no rule")
+        lines.append("it has no rule of its own")
     if miss["score"] is not None and not miss["barred_by"]:
         if (miss["threshold"] or 0) > 1:
             lines.append("only a descendant's tag brings it")
@@ -105,5 +135,7 @@ def _missing_lines(miss: dict[str, Any]) -> list[str]:
             lines.append(f"its score {miss['score']:.3f} is below its threshold {miss['threshold']:g}")
         else:
             decider = f"the {miss['decision']} decision{', with the second level,' * miss['has_second_level']}"
-            lines.append(f"it scores {miss['score']:.3f}, but {decider} passes it over")
+            has_winner = winners and miss["decision"] in ("single", "first-match")
+            outcome = f"chose {', '.join(winners)}" if has_winner else "passes it over"
+            lines.append(f"it scores {miss['score']:.3f}, but {decider} {outcome}")
     return lines + _vote(miss["neighbours"])

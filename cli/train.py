@@ -71,7 +71,7 @@ def command(
     gpos: Annotated[float | None, Option(help="The least g-score of a term (8; stacked 15).")] = None,
     max_tries_out: Annotated[int | None, Option(help="Give up after so many first terms bring no gain (50).")] = None,
     max_tries_in: Annotated[int | None, Option(help="Give up after so many qualifiers bring no gain (150).")] = None,
-    min_supports: Annotated[int | None, Option(help="The fewest positives of a rule (3; stacked 2).")] = None,
+    min_supports: Annotated[int | None, Option(help="The fewest positives of a rule (3; stacked 1).")] = None,
     max_candidates: Annotated[int | None, Option(help="The most candidate terms for a rule (500).")] = None,
     max_rules: Annotated[int | None, Option(help="The most learned rules of a category (1000).")] = None,
     *,

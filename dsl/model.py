@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Lists
+from .arrays import Array
 from .engine.pipeline import Tables
 from .engine.positional import Positional
 from .folder.settings import Settings
@@ -40,8 +40,6 @@ class Model:
     positional: Positional
     fields: list[str]
     """Those that rules name."""
-    rule_terms: Lists
-    """By rule: the terms whose presence helps it to fire."""
     neighbour_ids: list[str]
 
     @cached_property

@@ -2,18 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from .engine.decide import Tags
 from .engine.evidence import DECISIVE, NEVER, cue_values
-from .engine.stack import FEATURES, RELATIVE_FEATURES
+from .folder.weights import ADDITIVE, RULES_FIRST
 from .model import Model
 from .workspace import Trace
 
-_CUES, _DAMPED_CUES = FEATURES.index("cues"), FEATURES.index("damped_cues")
-_RULE_FEATURES = [FEATURES.index(feature) for feature in ("rule", "confidence", "more_rules")]
-_HIERARCHY_FEATURES = [FEATURES.index(feature) for feature in RELATIVE_FEATURES]
+# The part of LogOdds that each feature of a scorer goes into, if that is not `hierarchy`.
+_PARTS = {
+    "bias": ("bias",),
+    "rules": (
+        "rule",
+        "confidence",
+        "more_rules",
+        "damped_more_rules",
+        "repeats",
+        "damped_repeats",
+        "in_passing",
+        "length",
+    ),
+    "cues": ("cues", "damped_cues", "tied_cues", "damped_tied_cues"),
+}
 
 
 class Span(NamedTuple):
@@ -32,6 +44,7 @@ class FiredRule(NamedTuple):
     """None for a decisive rule."""
     spans: list[Span]
     """Where the terms are that it asks for."""
+    category: str
 
 
 class CueHit(NamedTuple):
@@ -61,6 +74,7 @@ class Neighbour(NamedTuple):
 
 class Reasons(NamedTuple):
     rules: list[FiredRule]
+    """The category's own. Where rules are in charge, those of its descendants follow, since they propose it too."""
     cues: list[CueHit]
     """The strongest first. They add up to `log_odds.cues`."""
     log_odds: LogOdds | None
@@ -69,6 +83,9 @@ class Reasons(NamedTuple):
     """The descendant that brought this tag, or raised its score."""
     neighbours: list[Neighbour]
     """Those that the second level asked, the nearest first."""
+
+
+_Fired = dict[int, list[FiredRule]]
 
 
 def plain(value: Any) -> Any:
@@ -83,35 +100,54 @@ class Explainer:
 
     def __init__(self, model: Model, tags: Tags, trace: Trace) -> None:
         self._model, self._tags, self._trace = model, tags, trace
-        self._values = cue_values(trace.hits)
+        self._values, self._is_rules_first = cue_values(trace.hits), len(model.tables.weigher.weights) > 0
 
     def reasons(self, document: int) -> list[Reasons]:
         """Those of each of the document's tags."""
-        model, tags, (_, _, scores, features, _, _) = self._model, self._tags, self._trace
-        span = slice(tags.starts[document], tags.starts[document + 1])
-        categories, origins = tags.categories[span].tolist(), tags.origins[span].tolist()
-        spans = self._spans(document)
-        rules, cues = self._rules(document, spans), self._cues(document, set(categories), spans)
-        rows = range(scores.starts[document], scores.starts[document + 1])
-        row_of = dict(zip(scores.categories[rows.start : rows.stop].tolist(), rows, strict=True))
-        all_reasons = []
+        span = slice(self._tags.starts[document], self._tags.starts[document + 1])
+        return self.reasons_for(document, self._tags.categories[span].tolist(), self._tags.origins[span].tolist())
+
+    def reasons_for(self, document: int, categories: list[int], origins: list[int]) -> list[Reasons]:
+        """Those of some categories, tagged or not. A category's origin is the descendant that lifted it, or itself."""
+        model, spans, row_of = self._model, self._spans(document), self.rows(document)
+        own, below, asked = self._rules(document, spans)
+        cues, all_reasons = self._cues(document, set(categories), asked, spans), []
         for category, origin in zip(categories, origins, strict=True):
-            log_odds, weighed = None, []
-            is_decided = any(rule.confidence is None for rule in rules[category])
-            if model.tables.scorer.seen[category] and category in row_of and not is_decided:
-                weights, own = model.tables.scorer.weights[category], features[row_of[category]]
-                parts = (weights * own).tolist()
-                of_rules, of_hierarchy = (sum(parts[i] for i in each) for each in (_RULE_FEATURES, _HIERARCHY_FEATURES))
-                log_odds = LogOdds(parts[0], of_rules, parts[_CUES] + parts[_DAMPED_CUES], of_hierarchy)
-                if own[_CUES]:
-                    scale = log_odds.cues / float(own[_CUES])
-                    weighed = [cue._replace(log_odds=cue.log_odds * scale) for cue in cues[category]]
-                    weighed.sort(key=lambda cue: -abs(cue.log_odds))
+            log_odds, weighed, row = None, [], row_of.get(category)
+            is_decided = any(rule.confidence is None for rule in own[category])
+            if row is not None and not is_decided and (parts := self.parts(category, row)):
+                sums = [sum(parts.get(feature, 0.0) for feature in features) for features in _PARTS.values()]
+                log_odds = LogOdds(*sums, sum(parts.values()) - sum(sums))
+                for is_tied, feature in ((False, "cues"), (True, "tied_cues")):
+                    if total := sum(cue.log_odds for cue in cues[category, is_tied]):
+                        scale = (parts[feature] + parts[f"damped_{feature}"]) / total
+                        weighed += (cue._replace(log_odds=cue.log_odds * scale) for cue in cues[category, is_tied])
+                weighed.sort(key=lambda cue: -abs(cue.log_odds))
             lifted_by = None if origin == category else model.categories[origin]
             all_reasons.append(
-                Reasons(rules[category], weighed, log_odds, lifted_by, self.neighbours(row_of.get(category)))
+                Reasons(own[category] + below[category], weighed, log_odds, lifted_by, self.neighbours(row))
             )
         return all_reasons
+
+    def rows(self, document: int) -> dict[int, int]:
+        """By category, its row of the trace's scores."""
+        starts, categories, scores = self._trace.scores
+        rows = slice(starts[document], starts[document + 1])
+        return {
+            c: row
+            for row, (c, score) in enumerate(
+                zip(categories[rows].tolist(), scores[rows].tolist(), strict=True), int(rows.start)
+            )
+            if score
+        }
+
+    def parts(self, category: int, row: int) -> dict[str, float]:
+        """What each feature adds to the log-odds of a row of the trace's scores. Empty where the scorer had no say."""
+        tables = self._model.tables
+        if not tables.scorer.seen[category]:
+            return {}
+        kind, table = (RULES_FIRST, tables.weigher) if self._is_rules_first else (ADDITIVE, tables.scorer)
+        return dict(zip(kind.features, (table.weights[category] * self._trace.features[row]).tolist(), strict=True))
 
     def neighbours(self, row: int | None) -> list[Neighbour]:
         """Those that voted on a row of the trace's scores."""
@@ -128,29 +164,40 @@ class Explainer:
         rows = dict(zip(terms.items[first:end].tolist(), pairwise(starts[first : end + 1].tolist()), strict=True))
         return lambda term: [Span(fields[at], a, b) for at, a, b in spans[slice(*rows.get(term, (0, 0)))].tolist()]
 
-    def _rules(self, document: int, spans: Callable[[int], list[Span]]) -> dict[int, list[FiredRule]]:
-        model, sources, fired = self._model, self._model.tables.sources, self._trace.fired
-        texts, text, file, line = model.rules
-        rules = defaultdict(list)
-        for rule in sorted(fired.items[fired.starts[document] : fired.starts[document + 1]].tolist()):
-            if sources.rule_kind[rule] != NEVER:
-                confidence = None if sources.rule_kind[rule] == DECISIVE else float(sources.rule_confidence[rule])
-                terms = model.rule_terms.items[model.rule_terms.starts[rule] : model.rule_terms.starts[rule + 1]]
-                found = sorted({span for term in terms.tolist() for span in spans(term)})
-                reason = FiredRule(texts[text[rule]], model.files[file[rule]], int(line[rule]), confidence, found)
-                rules[int(sources.rule_category[rule])].append(reason)
-        return rules
+    def _rules(self, document: int, spans: Callable[[int], list[Span]]) -> tuple[_Fired, _Fired, set[tuple[int, int]]]:
+        """Each category's own fired rules, those of its descendants, and the terms that they ask for."""
+        model, sources, (starts, items) = self._model, self._model.tables.sources, self._trace.fired
+        (texts, text, file, line), fired = model.rules, sorted(items[starts[document] : starts[document + 1]].tolist())
+        barring = {int(sources.rule_category[rule]) for rule in fired if sources.rule_kind[rule] == NEVER}
+        own, below, asked = defaultdict(list), defaultdict(list), set()
+        for rule in (rule for rule in fired if sources.rule_kind[rule] != NEVER):
+            category, bounds = int(sources.rule_category[rule]), sources.rule_terms.starts[rule : rule + 2]
+            confidence = None if sources.rule_kind[rule] == DECISIVE else float(sources.rule_confidence[rule])
+            terms = sources.rule_terms.items[bounds[0] : bounds[1]].tolist()
+            found = sorted({span for term in terms for span in spans(term)})
+            place = model.files[file[rule]], int(line[rule])
+            own[category].append(FiredRule(texts[text[rule]], *place, confidence, found, model.categories[category]))
+            if self._is_rules_first and not (lineage := model.taxonomy.with_ancestors([category])) & barring:
+                asked.update(product(lineage, terms))
+                for ancestor in lineage - {category}:
+                    below[ancestor].append(own[category][-1])
+        return own, below, asked
 
-    def _cues(self, document: int, wanted: set[int], spans: Callable[[int], list[Span]]) -> dict[int, list[CueHit]]:
-        """The cues that were hit, each with its weight times its value."""
+    def _cues(
+        self, document: int, wanted: set[int], asked: set[tuple[int, int]], spans: Callable[[int], list[Span]]
+    ) -> dict[tuple[int, bool], list[CueHit]]:
+        """By category and whether they are tied: the cues that count, each with its weight times its value."""
         model, sources, hits = self._model, self._model.tables.sources, self._trace.hits
         texts, text, file, line = model.cues
         cues = defaultdict(list)
         for hit in range(hits.starts[document], hits.starts[document + 1]):
-            first, end = sources.cues.starts[hits.terms[hit] : hits.terms[hit] + 2].tolist()
+            term = int(hits.terms[hit])
+            first, end = sources.cues.starts[term : term + 2].tolist()
             for cue, category in enumerate(sources.cues.items[first:end].tolist(), first):
-                if category in wanted:
+                if category in wanted and (
+                    not (is_tied := bool(sources.cue_is_tied[cue])) or (category, term) in asked
+                ):
                     part = float(sources.cue_weights[cue]) * float(self._values[hit])
                     place = model.files[file[cue]], int(line[cue])
-                    cues[category].append(CueHit(texts[text[cue]], *place, part, spans(int(hits.terms[hit]))))
+                    cues[category, is_tied].append(CueHit(texts[text[cue]], *place, part, spans(term)))
         return cues

@@ -110,7 +110,8 @@ class Workspace:
         return find(self._finder, part, asked)
 
     def _matches(self, texts: Texts, part: Slice, hits: Hits, fired: Lists) -> Matches:
-        cues, of_rules = self._model.tables.sources.cues.starts, take_lists(self._model.rule_terms, fired.items)
+        sources = self._model.tables.sources
+        cues, of_rules = sources.cues.starts, take_lists(sources.rule_terms, fired.items)
         is_cue = cues[hits.terms + 1] > cues[hits.terms]
         documents = np.concatenate([row_of_each(hits.starts)[is_cue], row_of_each(of_rules.starts[fired.starts])])
         pairs = np.unique(documents.astype(np.int64) << 32 | np.concatenate([hits.terms[is_cue], of_rules.items]))

@@ -19,7 +19,7 @@ from ..dsl.text.texts import Content
 from .corpus.document import Document
 from .corpus.resolving import Resolver
 from .corpus.spooled import Corpus
-from .output.edits import read_texts
+from .output.edits import ATTRIBUTES_FILE, read_texts
 from .output.retraining import Retraining
 from .output.transaction import change_files
 from .running.workers import Workers, usable_cores
@@ -114,9 +114,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the rule folder. To update one that exists, use `taxorule train`, which keeps people's edits."""
         check_is_fitted(self)
-        if read_texts(Path(folder)):
+        if read_texts(Path(folder)).keys() - {ATTRIBUTES_FILE}:
             raise InputError(Diagnostic("exists", "this folder has rules already", str(folder), fix="name a new one"))
-        change_files(Path(folder), {name: text.encode() for name, text in self.files_.items()})
+        files = self.files_ | read_texts(Path(folder))
+        change_files(Path(folder), {name: text.encode() for name, text in files.items()})
 
     def _scores(self, tagger: Tagger, X: Any) -> Array:
         return tagger.score_matrix(_contents(X)).tocsc()[:, self.columns_].toarray() * (self.columns_ >= 0)

@@ -1,47 +1,71 @@
-"""Puts what people have written into the form in which learners can work around it."""
+"""Puts what a folder already says into the form in which learners can work around it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..dsl.arrays import Array, lists_of, row_of_each, starts_of
-from ..dsl.language.canonical import stems_of
-from ..dsl.language.syntax import And, Cue, Expression, Not, Or, Rule, Term, operands_of
+from ..dsl.arrays import lists_of, starts_of
+from ..dsl.language.syntax import ANY_WORD, Cue, Expression, Or, Rule, Term, asked_terms
 from ..dsl.probe import matching_documents
-from ..dsl.text.analysis import Analysis
 from ..dsl.text.texts import Content
 from .learners.boollear import Bars
+from .matrix.lookup import Lookup
 from .matrix.rows import with_columns
-from .matrix.terms import Terms
-from .methods.learned import LearnedRule, written_confidence
+from .methods.learned import NO_CUES, LearnedRule, written_confidence
 from .methods.sample import Guide, Sample
+from .options import Options
 from .running.workers import Workers
+
+
+class History(NamedTuple):
+    """What an earlier training of `stacked` left in a category."""
+
+    rules: list[Expression]
+    pinned: list[Expression]
+    """Those of the rules that must stay."""
+    cues: list[Cue]
+    is_comparable: bool
+    """Whether that training had the same options, so that a fresh rule has to win its place."""
 
 
 class Guidance(NamedTuple):
     """Each entry starts with a category's id. Lists have been filled in."""
 
     rules: list[tuple[str, Rule, bool]]
-    """With whether its confidence is to be measured."""
+    """People's, each with whether its confidence is to be measured."""
     cues: list[tuple[str, Cue]]
     rejections: list[tuple[str, Expression]]
     bans: list[tuple[str, Term]]
+    manual: list[str]
+    histories: list[tuple[str, History]]
 
     def __bool__(self) -> bool:
         return any(map(len, self))
 
 
+_Parts = dict[int, dict[str, list]]
+"""By category, the lists from which its guide is made."""
+
+
 def guided(
-    sample: Sample, texts: Iterable[Content], guidance: Guidance, analysis: Analysis, workers: Workers
+    sample: Sample, texts: Iterable[Content], guidance: Guidance, options: Options, workers: Workers
 ) -> tuple[Sample, dict[int, LearnedRule]]:
     """The sample with guides; and, by their places, the measures of the rules that asked for them."""
-    number, first = sample.taxonomy.number, len(sample.terms)
+    taxonomy, number, first = sample.taxonomy, sample.taxonomy.number, len(sample.terms)
     expressions = [*(rule.expression for _, rule, _ in guidance.rules), *(cue.term for _, cue in guidance.cues)]
-    matches = matching_documents(expressions, texts, analysis)
-    parts: dict[int, dict[str, list]] = defaultdict(lambda: defaultdict(list))
+    matches, lookup = matching_documents(expressions, texts, options.analysis), Lookup(sample.terms, options.analysis)
+    parts: _Parts = defaultdict(lambda: defaultdict(list))
+
+    def upward(category: str) -> Iterable[int]:
+        """Where each thing is said once, an ancestor must not say again what people said or struck out below it."""
+        return taxonomy.with_ancestors([number[category]]) if options.method == "stacked" else [number[category]]
+
+    def stemmed(rule: Expression) -> list[int]:
+        return [term for term in map(lookup.stemmed, asked_terms(rule)) if term is not None]
+
     measured = {}
     for i, (category, rule, is_measured) in enumerate(guidance.rules):
         tp = int(np.isin(matches[i], sample.positives(number[category])).sum())
@@ -50,20 +74,27 @@ def guided(
             counted = measured[i] = counted._replace(confidence=written_confidence((tp + 0.5) / (len(matches[i]) + 1)))
         if rule.confidence:
             parts[number[category]]["rules"].append(counted)
-        for each in sample.taxonomy.with_descendants(number[category]) if rule.never else [number[category]]:
+        parts[number[category]]["rule_terms"] += () if rule.never else stemmed(rule.expression)
+        for each in taxonomy.with_descendants(number[category]) if rule.never else upward(category):
             parts[each]["covering"].append(first + i)
+            if options.method == "stacked" and not rule.never and (same := lookup.literals(rule.expression)):
+                parts[each]["stated"].append(frozenset(same))
     for i, (category, cue) in enumerate(guidance.cues, first + len(guidance.rules)):
         parts[number[category]]["cues"].append((i, cue.weight))
-    finder = _Finder(sample.terms, analysis)
-    for category, cue in guidance.cues:  # a person's weight takes the place of a learned one
-        same = (each for each in finder.holding(cue.term) if len(sample.terms.stems(each)) == len(cue.term.words))
-        parts[number[category]]["banned"] += same
+        parts[number[category]]["banned"] += lookup.literals(cue.term) or ()  # a person's weight replaces a learned one
     for category, term in guidance.bans:
-        parts[number[category]]["banned"] += finder.holding(term)
+        parts[number[category]]["banned"] += lookup.holding(term)
     for category, expression in guidance.rejections:
-        for each in expression.operands if isinstance(expression, Or) else [expression]:
-            parts[number[category]]["bars"].append(finder.implying(each))
+        bars = [lookup.implying(each) for each in (expression.operands if isinstance(expression, Or) else [expression])]
+        for each in upward(category):
+            parts[each]["bars"] += bars
+            parts[each]["struck"] += stemmed(expression)
+            parts[each]["no_catch_all"] += [True] * (expression == ANY_WORD)
     guides = {category: _guide(part) for category, part in parts.items()}
+    for category in map(number.__getitem__, guidance.manual):
+        guides[category] = guides.get(category, Guide())._replace(is_manual=True)
+    for category, history in guidance.histories:
+        guides[number[category]] = _with_history(guides.get(number[category], Guide()), history, lookup)
     terms = sample.terms.with_columns(len(matches))
     matrix = with_columns(sample.matrix, lists_of(matches), first, workers) if matches else sample.matrix
     return replace(sample, terms=terms, matrix=matrix, guides=guides), measured
@@ -71,44 +102,25 @@ def guided(
 
 def _guide(part: dict[str, list]) -> Guide:
     bars = Bars(starts_of(np.array(list(map(len, part["bars"])), np.int64)), lists_of(sum(part["bars"], [])))  # noqa: RUF017
-    return Guide(part["covering"], part["rules"], part["cues"], bars, np.array(part["banned"], np.int32))
+    banned, asked, struck = (np.array(part[name], np.int32) for name in ("banned", "rule_terms", "struck"))
+    return Guide(
+        part["covering"],
+        part["rules"],
+        part["cues"],
+        bars,
+        banned,
+        asked,
+        struck,
+        part["stated"],
+        not part["no_catch_all"],
+    )
 
 
-class _Finder:
-    """Finds terms of the matrix by their stems."""
-
-    def __init__(self, terms: Terms, analysis: Analysis) -> None:
-        self._terms, self._analysis = terms, analysis
-        self._number = dict(zip(analysis.stems(terms.forms), terms.stem_of.tolist(), strict=True))
-        starts, forms = terms.vocabulary.spellings
-        self._stems: Array = terms.stem_of[forms]
-        self._owners = row_of_each(starts)
-
-    def holding(self, term: Term) -> list[int]:
-        """The term itself, and the phrases that it is a part of."""
-        stems = self._stems_of(term)
-        return [each for each in self._with_stem(stems[0]) if _is_within(stems, self._terms.stems(each))]
-
-    def implying(self, rule: Expression) -> list[list[int]]:
-        """For each part of a conjunction, the literals that imply it."""
-        parts = []
-        for part in operands_of(rule) if isinstance(rule, And) else [rule]:
-            if isinstance(part, Not) and isinstance(part.operand, Term):
-                stems = self._stems_of(part.operand)
-                near = {each for stem in stems for each in self._with_stem(stem)}
-                parts.append([~each for each in sorted(near) if _is_within(self._terms.stems(each), stems)])
-            else:
-                alternatives = operands_of(part) if isinstance(part, Or) else [part]
-                parts.append([found for each in alternatives if isinstance(each, Term) for found in self.holding(each)])
-        return parts
-
-    def _stems_of(self, term: Term) -> tuple[int, ...]:
-        stems = stems_of([term], self._analysis)
-        return tuple(-1 if term.field else self._number.get(stems[word], -1) for word in term.words)
-
-    def _with_stem(self, stem: int) -> list[int]:
-        return self._owners[self._stems == stem].tolist()
-
-
-def _is_within(part: Sequence[int], whole: Sequence[int]) -> bool:
-    return any(whole[start : start + len(part)] == part for start in range(len(whole)))
+def _with_history(guide: Guide, history: History, lookup: Lookup) -> Guide:
+    """Rules and cues are left out if the corpus no longer has their terms."""
+    standing, pinned = ([each for each in map(lookup.literals, rules) if each is not None] for rules in history[:2])
+    cues = {found[0]: cue.weight for cue in history.cues if (found := lookup.literals(cue.term))}
+    standing_cues = NO_CUES._replace(terms=np.array(list(cues), np.int32), weights=np.array(list(cues.values())))
+    return guide._replace(
+        has_history=history.is_comparable, standing=standing, pinned=pinned, standing_cues=standing_cues
+    )

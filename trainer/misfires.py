@@ -2,18 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
+from scipy.special import bdtr
+
+from ..dsl.files import read_text
+from ..dsl.folder.generated import LEDGER_FILE
 from ..dsl.folder.rule_set import RuleSet
+from ..dsl.language.canonical import Forms
 from ..dsl.probe import probe
 from ..dsl.tools.check import Finding, placed_rules
 from .corpus.document import Document, batches
 from .corpus.resolving import Resolver
+from .output.ledger import parse_ledger
 
 _LEAST_CASES = 3
+_CHANCE = 0.02  # of so few right matches, below which a learned rule is worth a look
 
 
-def misfires(rule_set: RuleSet, documents: Iterable[Document]) -> Iterator[Finding]:
-    """A rule misfires if it is right less than half as often as it claims. A decisive one claims always."""
+def misfires(rule_set: RuleSet, base: Path, documents: Iterable[Document]) -> Iterator[Finding]:
+    """A rule misfires if it is right less than half as often as it claims. A decisive one claims always.
+
+    Learned rules are many, and most are rare. So one is reported only if chance cannot explain its misfires.
+    """
+    forms, ledger = Forms(rule_set.settings.analysis), base / LEDGER_FILE
+    recorded = parse_ledger(read_text(ledger), ledger).rules if ledger.exists() else {}
+    learned = {(c, forms.of(rule.expression), rule.confidence) for c, rules in recorded.items() for rule in rules}
     rules, taxonomy = placed_rules(rule_set), rule_set.taxonomy
     tagger = probe([placed.rule.expression for placed in rules], rule_set.settings.analysis)
     fired, judged, right = Counter[int](), Counter[int](), Counter[int]()
@@ -30,8 +44,13 @@ def misfires(rule_set: RuleSet, documents: Iterable[Document]) -> Iterator[Findi
                     i for i in row if (taxonomy.number[rules[i].block.category] in true) != rules[i].rule.never
                 )
     for i, placed in enumerate(rules):
+        claim = placed.rule.confidence or 1
+        if (placed.block.category, forms.of(placed.rule.expression), claim) in learned and bdtr(
+            right[i], judged[i], claim / 2
+        ) > _CHANCE:
+            continue
         if not fired[i]:
             yield Finding(placed, "never-fires", "this fires on no document of the corpus", "check its spelling")
-        elif judged[i] >= _LEAST_CASES and 2 * right[i] < judged[i] * (placed.rule.confidence or 1):
+        elif judged[i] >= _LEAST_CASES and 2 * right[i] < judged[i] * claim:
             message = f"this is right on only {right[i]:,} of the {judged[i]:,} documents that it fires on"
             yield Finding(placed, "misfires", message, "narrow it, or give it a lower confidence")

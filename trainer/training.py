@@ -1,23 +1,30 @@
 """From labelled documents to a trained rule set."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from ..dsl.arrays import Lists, grouped, lists_of
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.taxonomy import Taxonomy
+from ..dsl.language.syntax import Expression, Term
+from ..dsl.text.scanner import Words
 from ..dsl.text.texts import Content
 from ..dsl.text.words import split_words
 from .corpus.document import Document
 from .corpus.labels import Labels, ResolvedLabels
 from .corpus.spooled import Corpus
 from .guidance import Guidance, guided
-from .matrix.names import name_texts, read_names
-from .matrix.rows import find_rows, term_finder
+from .matrix.exact import with_exact_terms
+from .matrix.families import find_families
+from .matrix.names import read_names, readings_of
+from .matrix.rows import find_rows, stemmed_finder, term_finder
+from .matrix.spellings import own_spellings
 from .matrix.stop_words import stop_words
-from .matrix.stream import read_stream
+from .matrix.stream import Stream, read_stream
 from .matrix.terms import Terms
 from .matrix.vocabulary import choose_vocabulary, with_phrases
 from .methods.boollear import train_boollear
@@ -32,6 +39,7 @@ from .running.checkpoints import Checkpoints
 from .running.workers import Workers
 
 _READING = "Reading terms"
+_SPELLERS = 300  # the most documents that vote on a category's spellings
 
 
 class Training(NamedTuple):
@@ -42,6 +50,11 @@ class Training(NamedTuple):
     measured: dict[int, LearnedRule]
     """By the place of each of people's rules: its matches, and its confidence if that was to be measured."""
     checkpoints: Checkpoints
+    spellings: dict[tuple[int, int], Term]
+    """By category and term, where the category spells it otherwise than most of the corpus."""
+
+    def expression(self, category: int, rule: LearnedRule) -> Expression:
+        return rule.expression(lambda term: self.spellings.get((category, term)) or self.sample.terms[term])
 
     def texts(self) -> Iterator[Content]:
         return islice(self.corpus.texts(), len(self.sample))
@@ -53,10 +66,13 @@ def train(
     """Without documents to validate on, a scorer is fitted on out-of-fold predictions."""
     if not labels.given.starts[corpus.learned_from]:
         raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
-    whole = read_sample(corpus, labels, taxonomy, options, workers)
-    whole, measured = guided(whole, corpus.texts(), guidance, options.analysis, workers) if guidance else (whole, {})
+    whole, stream, name_texts = read_sample(corpus, labels, taxonomy, options, workers)
+    whole, measured = guided(whole, corpus.texts(), guidance, options, workers) if guidance else (whole, {})
     sample, validation = map(whole.take, np.split(whole.members, [corpus.learned_from]))
-    splits, stages = [Split(sample, validation)] if len(validation) else folds(sample), Stages(whole, options, workers)
+    splits, stages = (
+        [Split(replace(sample), validation)] if len(validation) else folds(sample),
+        Stages(whole, options, workers),
+    )
     if options.method == "boollear":
         learned = train_boollear(sample, options, stages)
     elif options.method == "boollear-h":
@@ -65,13 +81,20 @@ def train(
         learned = (train_stacked if options.method == "stacked" else train_vprsvm_rknn)(sample, splits, options, stages)
     if learned.neighbours:
         learned.neighbours.ids[:] = map(str, islice(corpus.ids(), len(sample)))
-    return Training(options, corpus, sample, learned, measured, stages.checkpoints)
+    return Training(
+        options, corpus, sample, learned, measured, stages.checkpoints, _spellings(learned, sample, stream, name_texts)
+    )
 
 
-def read_sample(corpus: Corpus, labels: Labels, taxonomy: Taxonomy, options: Options, workers: Workers) -> Sample:
-    """The categories' names and the given phrases follow the documents, and their terms are kept however rare."""
+def read_sample(
+    corpus: Corpus, labels: Labels, taxonomy: Taxonomy, options: Options, workers: Workers
+) -> tuple[Sample, Stream, Lists]:
+    """The sample, its words, and for each category the texts of its names among them.
+
+    The names and the given phrases follow the documents, and their terms are kept however rare.
+    """
     count, phrases = len(corpus), options.phrases or ()
-    named = [*(name_texts(taxonomy) if options.method == "stacked" else ()), *((-1, phrase) for phrase in phrases)]
+    named = readings_of(taxonomy) if options.method == "stacked" else []
 
     def batches() -> Iterator[list[Content]]:
         read = 0
@@ -79,7 +102,7 @@ def read_sample(corpus: Corpus, labels: Labels, taxonomy: Taxonomy, options: Opt
             workers.report(_READING, 0.5 * read / count)
             read += len(batch)
             yield batch
-        yield [text for _, text in named]
+        yield [*(reading.text for reading in named), *phrases]
 
     stream = read_stream(batches(), options.analysis, workers)
     if options.stop_words is None:
@@ -89,17 +112,36 @@ def read_sample(corpus: Corpus, labels: Labels, taxonomy: Taxonomy, options: Opt
     vocabulary = choose_vocabulary(stream, stops, options.min_documents, options.longest_phrase, count, workers)
     vocabulary = with_phrases(vocabulary, stream, len(phrases))
     workers.report(_READING, 0.8)
-    terms, find = (
-        Terms(vocabulary, stream.forms, stream.stem_of, len(vocabulary.is_plain)),
-        term_finder(stream, vocabulary),
-    )
-    matrix = find_rows(find, stream.words.starts[: count + 1], workers)
-    names = read_names([owner for owner, _ in named], find(count, count + len(named)), terms, len(taxonomy.ids))
+    terms = Terms(vocabulary, stream.forms, stream.stem_of, len(vocabulary.is_plain))
+    find, families = stemmed_finder(terms), np.zeros(0, np.int32)
+    names = read_names(named, find(stream.texts(count, count + len(named))), terms, len(taxonomy.ids))
+    if options.method == "stacked":
+        parts = Lists(*find(Words(*vocabulary.spellings))[:2])
+        terms = with_exact_terms(replace(terms, parts=parts), stream, count)
+    matrix = find_rows(term_finder(terms) if len(terms.bases) else find, stream, count, workers)
+    if options.method == "stacked":
+        families = find_families(matrix.rows, terms)
     workers.report(_READING, 1)
     members = np.arange(count, dtype=np.int32)
-    return Sample(taxonomy, terms, names, matrix, labels, corpus.checksums, corpus.learned_from, members)
+    sample = Sample(taxonomy, terms, names, matrix, labels, corpus.checksums, corpus.learned_from, members, families)
+    owners = np.array([reading.category for reading in named], np.int32)
+    return (
+        sample,
+        stream,
+        Lists(grouped(owners, len(taxonomy.ids))[0], np.arange(count, count + len(named), dtype=np.int32)),
+    )
+
+
+def _spellings(learned: Learned, sample: Sample, stream: Stream, name_texts: Lists) -> dict[tuple[int, int], Term]:
+    """A term is spelt as the category's documents do or, if none has it, as its name does."""
+    terms = sample.terms
+    wanted = lists_of(
+        [sorted({t for rule in each for t in rule.literals if 0 <= t < terms.learnable}) for each in learned.rules]
+    )
+    spreads = (each[:: len(each) // _SPELLERS + 1] for each in map(sample.positives, range(len(learned.rules))))
+    return own_spellings(stream, terms, wanted, [name_texts, lists_of(list(spreads))])
 
 
 def plain_sample(documents: Iterable[Document], taxonomy: Taxonomy, options: Options, workers: Workers) -> Sample:
     corpus = Corpus(documents)
-    return read_sample(corpus, ResolvedLabels(corpus, taxonomy).numbered(taxonomy), taxonomy, options, workers)
+    return read_sample(corpus, ResolvedLabels(corpus, taxonomy).numbered(taxonomy), taxonomy, options, workers)[0]

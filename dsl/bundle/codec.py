@@ -19,7 +19,7 @@ from .container import Refusal, pack, unpack
 from .soundness import check_model
 from .source import dump_source, load_source, settings_json
 
-ENGINE = 2
+ENGINE = 3
 """Raise this whenever the tables change shape or meaning: older bundles are then compiled from their source."""
 
 _FIELDS = (
@@ -33,7 +33,6 @@ _FIELDS = (
     "tables",
     "positional",
     "fields",
-    "rule_terms",
     "neighbour_ids",
 )
 

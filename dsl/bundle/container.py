@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 MAGIC = b"\x89taxorule\r\n\x1a"
-FORMAT = 1
+FORMAT = 2
 
 # The magic bytes, the format, the file's length, the SHA-256 of all that follows it, and the header's length.
 _PREFIX = struct.Struct(f"<{len(MAGIC)}sIQ32sQ")
@@ -45,13 +45,13 @@ def unpack(data: bytes | mmap) -> tuple[dict[str, Any], dict[str, memoryview]]:
         raise Refusal("truncated-bundle", f"this bundle is truncated to {len(view)} bytes", "copy it again")
     _, version, length, checksum, header_length = _PREFIX.unpack_from(view)
     if version > FORMAT:
-        message = f"this bundle has the newer format {version}; this taxorule reads format {FORMAT}"
+        message = f"this bundle has the newer format {version}; this taxorule reads up to format {FORMAT}"
         raise Refusal("newer-bundle", message, "upgrade taxorule, or compile the rules with this version")
     if len(view) < length:
         raise Refusal(
             "truncated-bundle", f"this bundle is truncated: {len(view):,} of {length:,} bytes", "copy it again"
         )
-    if version != FORMAT or len(view) != length or hashlib.sha256(view[_CHECKED_FROM:]).digest() != checksum:
+    if version < 1 or len(view) != length or hashlib.sha256(view[_CHECKED_FROM:]).digest() != checksum:
         raise Refusal("altered-bundle", "this bundle was altered: its checksum is wrong", "copy or compile it again")
     body = view[_PREFIX.size + header_length :]
     header = orjson.loads(view[_PREFIX.size : _PREFIX.size + header_length])

@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..arrays import Array, Lists, row_of_each, starts_of
+from ..engine import stack, weigh
 from ..engine.automaton import Automaton
 from ..engine.evaluate import FAILS, Programs
 from ..engine.evidence import NEVER
 from ..engine.neighbours import BLOCKS, MOST_NEIGHBOURS, NeighbourIndex
 from ..engine.pipeline import Tables
 from ..engine.positional import TERM, TIMES, Positional
-from ..engine.stack import FEATURES, OWN_FEATURES
 from ..folder.settings import DECISIONS
 from ..model import Model, Places
 from ..text.analysis import LANGUAGES
@@ -43,12 +43,13 @@ def check_model(model: Model) -> None:
     _numbers(sources.rule_kind, rules, 0, NEVER + 1)
     _numbers(sources.rule_category, rules, 0, categories)
     _reals(sources.rule_confidence, (rules,), 0, 1)
+    _lists(sources.rule_terms, rules, states)
     _lists(sources.cues, states, categories)
+    _numbers(sources.cue_is_tied, len(sources.cues.items), 0, 2)
     _reals(sources.cue_weights, sources.cues.items.shape, -_LARGEST, _LARGEST)
     _check_scoring(tables, categories)
     _check_neighbours(tables.neighbours, len(model.neighbour_ids), categories, states)
     _check_positional(model.positional, states)
-    _lists(model.rule_terms, rules, states)
     _check_places(model.rules, rules, len(model.files))
     _check_places(model.cues, len(sources.cue_weights), len(model.files))
 
@@ -110,13 +111,17 @@ def _check_scoring(tables: Tables, categories: int) -> None:
     scorer, (parents, levels, gates) = tables.scorer, tables.hierarchy
     for flags in (scorer.seen, gates):
         _numbers(flags, categories, 0, 2)
-    _reals(scorer.belief_weights, (categories, len(OWN_FEATURES)), -_LARGEST, _LARGEST)
-    _reals(scorer.weights, (categories, len(FEATURES)), -_LARGEST, _LARGEST)
+    weighed = categories if len(tables.weigher.weights) else 0
+    for table, engine, rows in ((scorer, stack, categories - weighed), (tables.weigher, weigh, weighed)):
+        _reals(table.belief_weights, (rows, len(engine.OWN_FEATURES)), -_LARGEST, _LARGEST)
+        _reals(table.weights, (rows, len(engine.FEATURES)), -_LARGEST, _LARGEST)
+    last_resorts = tables.singling.last_resorts
+    _reals(last_resorts, (categories if len(last_resorts) else 0,), -_LARGEST, _LARGEST)
     _reals(scorer.thresholds, (categories,), -_LARGEST, _LARGEST)
     _reals(scorer.shares, (categories,), -_LARGEST, _LARGEST)
     for thresholds in tables.regions:
         _reals(thresholds, (categories if len(tables.regions.upper) else 0,), -_LARGEST, _LARGEST)
-    _lists(scorer.wakes, categories, categories)
+    _lists(scorer.wakes, categories - weighed, categories)
     _lists(parents, categories, categories)
     _numbers(levels, categories, 1, categories + 1)
     _need(bool((levels[parents.items] < levels[row_of_each(parents.starts)]).all()), "cycle")

@@ -16,13 +16,13 @@ from ..folder.rule_set import RuleSet
 from ..folder.settings import DECISIONS
 from ..language.canonical import canonical, stems_of
 from ..language.printer import term_text
-from ..language.syntax import Call, Cue, Rule, Term, atoms_of, terms_of
+from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, atoms_of, terms_of
 from ..model import Model, Places
 from ..text.words import is_pattern
 from .neighbours import NO_NEIGHBOURS, compile_neighbours
 from .positional import compile_positional, is_positional
 from .programs import compile_programs
-from .scorer import compile_hierarchy, compile_regions, compile_scorer
+from .scorer import compile_hierarchy, compile_regions, compile_scorer, compile_singling, compile_weigher
 
 
 class _Stated(NamedTuple):
@@ -40,20 +40,20 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     if settings.decision == "first-match":
         stated.sort(key=lambda each: each.rule.rank or math.inf)
     cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
-    written = dict.fromkeys(term for each in stated for term in terms_of(each.rule.expression))
+    written = dict.fromkeys(term for each in stated for term in terms_of(_tested(each.rule)))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
     neighbours = rule_set.neighbours or NO_NEIGHBOURS
     index_terms = [Term(tuple(words.split(" "))) for words in neighbours.terms]
     plain = list(dict.fromkeys(Term(term.words) for term in written) | cue_terms | dict.fromkeys(index_terms))
     stem_of = stems_of(plain, settings.analysis)
-    distinct = _distinct(stated, stem_of)
+    distinct = _distinct(stated, stem_of | stems_of([ANY_WORD], settings.analysis))
     rules = list(distinct.values())
-    atoms = [atoms_of(each.rule.expression) for each in rules]
+    atoms = [atoms_of(_tested(each.rule)) for each in rules]
     placed = list(dict.fromkeys(atom for each in atoms for atom, _ in each if is_positional(atom)))
     fields = sorted({term.field for term in written} - {""})
 
     stems, patterns, automaton, phrases, state_of = _compile_terms(plain, placed, stem_of)
-    programs = compile_programs([each.rule.expression for each in rules], state_of, len(automaton.failure))
+    programs = compile_programs([_tested(each.rule) for each in rules], state_of, len(automaton.failure))
 
     cue_rows = [(category, file, cue.line, cue_terms[cue.term], state_of[cue.term]) for category, file, cue in cues]
     cue_category, cue_file, cue_line, cue_text, cue_state = np.array(cue_rows, np.int32).reshape(-1, 5).T
@@ -62,13 +62,17 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         np.array([NEVER if r.never else EVIDENCE if r.confidence else DECISIVE for _, _, r in rules], np.uint8),
         np.array([each.category for each in rules], np.int32),
         np.array([each.rule.confidence or 1.0 for each in rules], np.float64),
+        lists_of([list(dict.fromkeys(state_of[atom] for atom, helps in each if helps)) for each in atoms]),
         Lists(cue_starts, cue_category[order]),
         np.array([cue.weight for _, _, cue in cues], np.float32)[order],
+        np.array([cue.is_tied for _, _, cue in cues], np.uint8)[order],
     )
     scorer = compile_scorer(rule_set.weights, taxonomy)
     gates = scorer.seen.copy()
     gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
     hierarchy = compile_hierarchy(taxonomy, gates)
+    thresholds, singling = compile_singling(rule_set.weights, scorer.thresholds, settings.decision, hierarchy)
+    scorer, weigher = scorer._replace(thresholds=thresholds), compile_weigher(rule_set.weights)
     index_states = np.array([state_of[term] for term in index_terms], np.int32)
     index, ids = compile_neighbours(
         neighbours, index_states, len(automaton.failure), taxonomy, settings.decision == "single"
@@ -85,12 +89,16 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         list(files),
         Places([each.rule.text for each in rules], np.arange(len(rules), dtype=np.int32), rule_files, rule_lines),
         Places([term_text(term).strip('"') for term in cue_terms], cue_text[order], cue_file[order], cue_line[order]),
-        read_only(Tables(automaton, programs, sources, scorer, hierarchy, decision, regions, index)),
+        read_only(Tables(automaton, programs, sources, scorer, weigher, hierarchy, decision, singling, regions, index)),
         read_only(compile_positional(placed, state_of, phrases, fields)),
         fields,
-        lists_of([[state_of[atom] for atom, helps in each if helps] for each in atoms]),
         ids,
     )
+
+
+def _tested(rule: Rule) -> Expression:
+    """A catch-all needs no test, and so no pattern that every word would have to be matched against."""
+    return And(()) if rule.expression == ANY_WORD else rule.expression
 
 
 def _compile_terms(
@@ -130,7 +138,7 @@ def _revision(
     """A hash of all that affects tags, and so not of comments, layout, file names or categories' names."""
     settings, taxonomy, weights = rule_set.settings, rule_set.taxonomy, rule_set.weights
     rule_lines = [f"{key} {each.rule.confidence}" for key, each in rules.items()]
-    cue_lines = [f"{category} {canonical(cue.term, stem_of)} {cue.weight}" for category, _, cue in cues]
+    cue_lines = [f"{c} {canonical(cue.term, stem_of)} {cue.weight}{' tied' * cue.is_tied}" for c, _, cue in cues]
     facts = [
         repr(
             (settings.language, settings.stemming, settings.synonyms, settings.decision, taxonomy.ids, taxonomy.parents)

@@ -12,6 +12,7 @@ from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_linea
 from .stack import Scores
 
 FLAT, TOP_DOWN, SINGLE, FIRST_MATCH = range(4)
+NEVER_ALONE = 2.0  # a threshold that no score reaches
 
 _CHOSEN, _WAITING, _HAS_TAGGED_CHILD = 1, 2, 4
 
@@ -24,6 +25,16 @@ class Selection(NamedTuple):
     by_score: bool = True  # best first; otherwise in the order of the categories
     regions: bool = True
     boundary: bool = False  # also the categories in the boundary that are not tagged
+
+
+class Singling(NamedTuple):
+    """What a rules-first scorer adds to the `single` decision."""
+
+    is_exclusive: bool  # whether a decisive rule leaves no room for a category that scores well
+    last_resorts: Array  # float64, by category, or empty: the score that tags it where no category passes
+
+
+NO_SINGLING = Singling(False, np.zeros(0))
 
 
 class Tags(NamedTuple):
@@ -58,6 +69,7 @@ def decide(
     overrides: Overrides,
     decision: int,
     thresholds: Array,
+    singling: Singling,
     hierarchy: Hierarchy,
     selection: Selection,
     scratch: DecideScratch,
@@ -71,7 +83,7 @@ def decide(
         scored = scores.categories[scores.starts[d] : scores.starts[d + 1]]
         for i in range(len(scored)):
             scratch.own[unsigned(scored[i])] = scores.scores[unsigned(scores.starts[d] + i)]
-        chosen = _choose(scored, overrides, d, decision, thresholds, hierarchy, scratch, walk)
+        chosen = _choose(scored, overrides, d, decision, thresholds, singling, hierarchy, scratch, walk)
         tagged = _bring_ancestors(chosen, hierarchy.parents, scratch)
         if end + tagged > len(values):
             size = end + tagged
@@ -99,6 +111,7 @@ def _choose(
     d: int,
     decision: int,
     thresholds: Array,
+    singling: Singling,
     hierarchy: Hierarchy,
     scratch: DecideScratch,
     walk: Walk,
@@ -117,6 +130,11 @@ def _choose(
         count = _keep_open_paths(count, decisive, hierarchy, scratch, walk)
     elif decision == SINGLE and count:
         count = _keep_best(count, thresholds, hierarchy.levels, scratch)
+    elif decision == SINGLE and len(singling.last_resorts):
+        count = _choose_last_resort(scored, singling.last_resorts, hierarchy.levels, scratch)
+    for category in decisive:
+        if singling.is_exclusive and not (len(never) and is_forbidden(category, hierarchy.parents, walk)):
+            count = 0
     for category in scratch.chosen[:count]:
         scratch.flags[unsigned(category)] = _CHOSEN
     for category in decisive:
@@ -161,6 +179,18 @@ def _keep_best(count: int, thresholds: Array, levels: Array, scratch: DecideScra
             best = category
     scratch.chosen[0] = best
     return 1
+
+
+@inline
+def _choose_last_resort(scored: Array, last_resorts: Array, levels: Array, scratch: DecideScratch) -> int:
+    """Choose the deepest category that reaches its last resort; of equals, the best and then the first."""
+    best, own = -1, scratch.own
+    for category in scored:
+        if own[category] >= last_resorts[category] and own[category] > 0:  # noqa: SIM102
+            if best < 0 or (levels[category], own[category], best) > (levels[best], own[best], category):
+                best = int(category)
+    scratch.chosen[0] = best
+    return int(best >= 0)
 
 
 @inline

@@ -19,8 +19,10 @@ class Sources(NamedTuple):
     rule_kind: Array  # uint8
     rule_category: Array  # int32
     rule_confidence: Array  # float64
+    rule_terms: Lists  # by rule: the terms whose presence helps it to fire
     cues: Lists  # by term: the categories that have it as a cue
     cue_weights: Array  # float32, beside cues.items
+    cue_is_tied: Array  # uint8, beside cues.items
 
 
 class Evidence(NamedTuple):
@@ -58,10 +60,14 @@ def evidence_scratch(categories: int) -> EvidenceScratch:
 
 
 @inline
+def repeats_of(count: int) -> float:
+    return _REPEATS[unsigned(count)] if count < len(_REPEATS) else 1 + math.log(count)
+
+
+@inline
 def cue_value(count: int, first: int, length: int) -> float:
     """What a cue's weight is multiplied by: more for repeats and for the opening words, less in a long text."""
-    repeats = _REPEATS[unsigned(count)] if count < len(_REPEATS) else 1 + math.log(count)
-    return repeats * (1 + 6 / (first + 8)) * (1 / math.sqrt(length + 20))
+    return repeats_of(count) * (1 + 6 / (first + 8)) * (1 / math.sqrt(length + 20))
 
 
 @kernel
@@ -99,7 +105,7 @@ def gather(
             rows += 1
         starts[d + 1] = rows
     evidence = Evidence(starts, categories[:rows], values[: COLUMNS * rows].reshape(rows, COLUMNS))
-    return evidence, Overrides(_of_kind(fired, sources, DECISIVE), _of_kind(fired, sources, NEVER))
+    return evidence, overrides_of(fired, sources)
 
 
 @inline
@@ -133,6 +139,11 @@ def _add_cues(terms: Lists, values: Array, d: int, sources: Sources, scratch: Ev
             found = _touch(scratch, category, found)
             scratch.values[unsigned(category), CUES] += value * sources.cue_weights[unsigned(cue)]
     return found
+
+
+@helper
+def overrides_of(fired: Lists, sources: Sources) -> Overrides:
+    return Overrides(_of_kind(fired, sources, DECISIVE), _of_kind(fired, sources, NEVER))
 
 
 @helper

@@ -8,15 +8,17 @@ from ..arrays import Array, Lists
 from ..jit import Held, inline, kernel
 from ..text.scanner import Words
 from .automaton import Automaton
-from .decide import FIRST_MATCH, DecideScratch, Selection, decide, decide_scratch
+from .decide import FIRST_MATCH, DecideScratch, Selection, Singling, decide, decide_scratch
 from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
 from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, cue_values, evidence_scratch, gather
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
 from .match import MatchScratch, Symbols, match, match_scratch
 from .neighbours import NeighbourIndex, Search, search_scratch
+from .proposals import ProposalScratch, proposal_scratch, propose
 from .regions import Placed, Regions, mark_tags, place_scores
 from .second_level import count_votes, find_voters, no_voters, revise
 from .stack import Scorer, StackScratch, stack, stack_scratch
+from .weigh import Weigher, WeighScratch, weigh, weigh_scratch
 
 
 class Tables(NamedTuple):
@@ -26,8 +28,10 @@ class Tables(NamedTuple):
     programs: Programs
     sources: Sources
     scorer: Scorer
+    weigher: Weigher
     hierarchy: Hierarchy
     decision: int
+    singling: Singling
     regions: Regions
     neighbours: NeighbourIndex
 
@@ -39,18 +43,22 @@ class Scratch(NamedTuple):
     evaluate: EvaluateScratch
     evidence: EvidenceScratch
     stack: StackScratch
+    proposals: ProposalScratch
+    weigh: WeighScratch
     decide: DecideScratch
     walk: Walk
     search: Search
 
 
 def new_scratch(tables: Tables) -> Scratch:
-    categories = len(tables.hierarchy.levels)
+    categories, weighed = len(tables.hierarchy.levels), len(tables.weigher.weights)
     return Scratch(
         match_scratch(tables.automaton),
         evaluate_scratch(tables.programs),
-        evidence_scratch(categories),
-        stack_scratch(categories),
+        evidence_scratch(categories - weighed),
+        stack_scratch(categories - weighed),
+        proposal_scratch(tables.sources, weighed),
+        weigh_scratch(tables.weigher),
         decide_scratch(categories),
         walk_scratch(categories),
         search_scratch(tables.neighbours),
@@ -91,10 +99,17 @@ def run(
     fired = evaluate(terms, hits.lengths, tables.programs, scratch.evaluate)
     if tables.decision == FIRST_MATCH:
         fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, tables.sources, hierarchy.parents, walk)])
-    values = cue_values(hits) if len(tables.sources.cue_weights) or tables.neighbours.k else np.empty(0)
-    evidence, overrides = gather(terms, values, fired, tables.sources, scratch.evidence)
-    scores, features = stack(evidence, overrides.never, tables.scorer, hierarchy, scratch.stack, walk, tell)
-    decision, thresholds, index = tables.decision, tables.scorer.thresholds, tables.neighbours
+    sources, scorer, weigher, index = tables.sources, tables.scorer, tables.weigher, tables.neighbours
+    decision, thresholds, parents = tables.decision, scorer.thresholds, hierarchy.parents
+    values = cue_values(hits) if len(weigher.weights) or len(sources.cue_weights) or index.k else np.empty(0)
+    if len(weigher.weights):
+        proposals, overrides = propose(terms, values, hits.counts, fired, sources, parents, scratch.proposals, walk)
+        scores, features = weigh(
+            proposals, hits.lengths, weigher, scorer.seen, scorer.shares, decision, parents, scratch.weigh, walk, tell
+        )
+    else:
+        evidence, overrides = gather(terms, values, fired, sources, scratch.evidence)
+        scores, features = stack(evidence, overrides.never, scorer, hierarchy, scratch.stack, walk, tell)
     final, voters, placed = scores, no_voters(), Placed(np.empty(0, np.uint8), np.empty(0, np.bool_))
     has_regions = len(tables.regions.upper) > 0
     if has_regions and (with_regions or index.k):
@@ -106,7 +121,7 @@ def run(
         final = revise(
             scores, placed, count_votes(voters, index.k), index.vote_weight, decision, thresholds, tables.regions
         )
-    tags = decide(final, overrides, decision, thresholds, hierarchy, selection, scratch.decide, walk)
+    tags = decide(final, overrides, decision, thresholds, tables.singling, hierarchy, selection, scratch.decide, walk)
     marks = None
     if has_regions and with_regions:
         found = mark_tags(tags, scores, placed, overrides, hierarchy, with_boundary, scratch.decide, walk)

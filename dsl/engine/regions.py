@@ -59,7 +59,7 @@ def place_scores(
             for decisive in list_at(overrides.decisive, d):
                 is_certain |= decisive == category
             region = CERTAIN if is_certain else BOUNDARY if score >= regions.lower[unsigned(category)] else NEGATIVE
-            if len(never) and is_forbidden(category, hierarchy.parents, walk):
+            if not (score or is_certain) or (len(never) and is_forbidden(category, hierarchy.parents, walk)):
                 region = NEGATIVE
             placed.regions[unsigned(row)] = region
             if thresholds[unsigned(category)] <= 1:

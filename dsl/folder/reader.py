@@ -43,6 +43,8 @@ def read_rule_set(path: Path) -> RuleSet:
         taxonomy = flat_taxonomy(block.category for block in blocks)
     _check_categories(blocks, taxonomy, base)
     weights, neighbours = _read_scorer(base, settings, taxonomy, runs) if settings.scorer else (None, None)
+    if weights:
+        weights.seen[[taxonomy.number[block.category] for block in blocks if block.is_manual]] = False
     _check_cues(blocks, taxonomy, weights, base)
     return RuleSet(settings, taxonomy, blocks, weights, neighbours)
 
@@ -59,6 +61,7 @@ def settings_in(folder: Path | None) -> Settings:
 def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[list[Block], dict[Path, str]]:
     """Also gives the run of each generated file. Those hold cues, which only a scorer reads."""
     blocks: list[Block] = []
+    generated: list[Block] = []
     definitions: list[Definition] = []
     runs: dict[Path, str] = {}
     faults: list[Diagnostic] = []
@@ -74,12 +77,14 @@ def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[l
         definitions += defined
         if run:
             runs[file] = run
-        for block in parsed:
-            if run and not with_generated:
-                block.cues = []
+            generated += parsed
         blocks += parsed
     if faults:
         raise InputError(*faults)
+    manual = {block.category for block in blocks if block.is_manual}
+    for block in generated:
+        if block.category in manual or not with_generated:
+            block.cues = []
     fill_in_lists(blocks, definitions, base)
     return blocks, runs
 
@@ -108,6 +113,10 @@ def _check_cues(blocks: list[Block], taxonomy: Taxonomy, weights: Weights | None
         for block in blocks
         if block.cues and (weights is None or not weights.seen[taxonomy.number[block.category]])
     ]
+    for block in () if faults or (weights and weights.is_rules_first) else blocks:
+        message, fix = "only a rules-first scorer reads a cue in brackets", "remove the brackets, or train again"
+        tied = (cue for cue in block.cues if cue.is_tied)
+        faults += (Diagnostic("tied-cue", message, str(base / block.file), cue.line, fix=fix) for cue in tied)
     if faults:
         raise InputError(*faults)
 

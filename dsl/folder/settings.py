@@ -13,7 +13,7 @@ from ..text.analysis import LANGUAGES, Analysis
 from ..text.words import split_words
 
 SETTINGS_FILE = "taxorule.toml"
-FORMAT = 1
+FORMAT = 2
 DECISIONS = ("flat", "top-down", "single", "first-match")
 
 
@@ -58,7 +58,7 @@ def line_of_key(text: str, key: str) -> int:
 def read_settings(path: Path) -> Settings:
     values, text = read_toml(path)
     if type(values.get("format")) is int and values["format"] > FORMAT:
-        message = f"this folder has format {values['format']}; this taxorule reads format {FORMAT}"
+        message = f"this folder has format {values['format']}; this taxorule reads up to format {FORMAT}"
         raise InputError(Diagnostic("format", message, str(path), line_of_key(text, "format"), fix="upgrade taxorule"))
     faults = [
         Diagnostic("setting", fault[0], str(path), line_of_key(text, key), fix=fault[1])
@@ -91,7 +91,12 @@ def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
         return f"{key} cannot be {value!r}", f"write {wanted}"
     if key == "synonyms" and not are_synonyms(value):
         return "synonyms are groups of single words", 'write [["car", "automobile"], ["film", "movie"]]'
-    choices = {"format": (FORMAT,), "language": LANGUAGES, "decision": DECISIONS, "notation": tuple(NOTATIONS)}.get(key)
+    choices = {
+        "format": range(1, FORMAT + 1),
+        "language": LANGUAGES,
+        "decision": DECISIONS,
+        "notation": tuple(NOTATIONS),
+    }.get(key)
     if choices and value not in choices:
         names = list(map(str, choices))
         return f"{key} cannot be {value!r}", did_you_mean(str(value), names, f"choose from {', '.join(names)}")

@@ -13,6 +13,8 @@ def misplaced(statement: list[Token], at: int) -> tuple[Token, Fault]:
     if statement[0].type == "TEST":
         fix = 'write test "a text", test not "a text", or test title:"a title" "a text"'
         return statement[min(at, len(statement) - 1)], Fault("test", "a test holds only quoted texts", fix)
+    if manual := next((token for token in statement if token.type == "MANUAL"), None):
+        return manual, Fault("manual", f"{manual} is about the whole category", "put it on a line of its own")
     before = statement[at - 1] if at else None
     unclosed: list[Token] = []
     for token in statement[:at]:

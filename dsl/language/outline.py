@@ -53,7 +53,7 @@ def text_of(items: list[Item]) -> str:
 
 
 def _end_of_quotes(cue: str) -> int:
-    return cue.find('"', cue.find('"') + 1) if cue.split()[1].startswith('"') else 0
+    return cue.find('"', cue.find('"') + 1) if cue.split()[1].startswith(('"', '("')) else 0
 
 
 def _comment_in(line: str, start: int) -> str:

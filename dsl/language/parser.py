@@ -36,7 +36,7 @@ HEAVIEST_CUE = 1e6
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 _BLOCK_FIELDS = {"rule": "rules", "reject": "rejections", "ban": "bans", "test": "examples"}
-_CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|.*?)\s*(?:\s#.*)?')
+_CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|\("[^"]*"\)|.*?)\s*(?:\s#.*)?')
 
 
 class Extent(NamedTuple):
@@ -50,9 +50,9 @@ class Extent(NamedTuple):
 
 class Statement(NamedTuple):
     kind: str
-    """category, rule, cues, reject, ban, test or list."""
+    """category, rule, cues, reject, ban, test, list or manual."""
     value: Any
-    """By its kind: an id, a Rule, a list of Cues, a Rule, a Term, an Example or a Definition."""
+    """By its kind: an id, a Rule, a list of Cues, a Rule, a Term, an Example, a Definition or True."""
     extent: Extent
 
 
@@ -76,6 +76,8 @@ def blocks_of(parsed: list[Statement], file: str) -> tuple[list[Block], list[Def
             definitions.append(value._replace(file=file))
         elif kind == "cues":
             blocks[-1].cues += value
+        elif kind == "manual":
+            blocks[-1].is_manual = True
         else:
             getattr(blocks[-1], _BLOCK_FIELDS[kind]).append(value)
     return blocks, definitions
@@ -110,6 +112,9 @@ class _Builder(Transformer[Token, Any]):
 
     def second(self, children: list[Any]) -> Expression:
         return children[1]
+
+    def manual(self, _: list[Token]) -> bool:
+        return True
 
     def ban(self, children: list[Any]) -> Term:
         return children[2]
@@ -178,7 +183,7 @@ class _File:
     def meaning(self, value: Any, tokens: list[Token]) -> tuple[str, Any]:
         first, line = tokens[0], tokens[0].line or 1
         match first.type:
-            case "CATEGORY" | "TEST":
+            case "CATEGORY" | "TEST" | "MANUAL":
                 return first.type.lower(), value
             case "CUES":
                 return "cues", self.cues(first)
@@ -277,7 +282,8 @@ class _File:
             try:
                 if abs(weight := float(cue[1])) > HEAVIEST_CUE:
                     raise Fault("cue-weight", f"a cue weighs at most {HEAVIEST_CUE:,.0f}", "write a rule instead")
-                cues.append(Cue(read_term(cue[2]), weight, line))
+                is_tied = cue[2].startswith("(") and cue[2].endswith(")")
+                cues.append(Cue(read_term(cue[2][1:-1].strip() if is_tied else cue[2]), weight, line, is_tied))
             except Fault as fault:
                 self.report(fault, line, cue.start(2) + 1)
         return cues

@@ -28,7 +28,8 @@ def _row(kind: str, value: Any) -> Any:
         case "rule" | "reject":
             return [postfix(value.expression, []), *value[1:]]
         case "cues":
-            return [[" ".join(cue.term.words) for cue in value], [cue.weight for cue in value]]
+            terms, weights, _, ties = zip(*value, strict=True)
+            return [[" ".join(term.words) for term in terms], weights, ties]
         case "ban":
             return postfix(value, [])
         case "list":
@@ -41,7 +42,7 @@ def _value(kind: str, row: Any, line: int, file: str) -> Any:
         case "rule" | "reject":
             return Rule(expression_of(row[0]), *row[1:])
         case "cues":
-            return list(map(Cue, map(plain_term, row[0]), row[1], range(line, line + len(row[0]))))
+            return list(map(Cue, map(plain_term, row[0]), row[1], range(line, line + len(row[0])), row[2]))
         case "ban":
             return expression_of(row)
         case "list":

@@ -39,7 +39,7 @@ def statements(tokens: Iterable[Token]) -> Iterator[list[Token]]:
 def _goes_on(statement: list[Token], depth: int, token: Token) -> bool:
     """Whether the line that starts with `token` continues the statement."""
     first, last = statement[0].type, statement[-1].type
-    if token.type in ("CATEGORY", "NEVER", "CUES", "DEFINE") or first == "CATEGORY":
+    if token.type in ("CATEGORY", "NEVER", "CUES", "DEFINE", "MANUAL") or first == "CATEGORY":
         return False
     if depth <= 0:
         return last in ("_AND", "NOT", "DEFINE") or (first, last) == ("DEFINE", "_OR")

@@ -18,6 +18,10 @@ class Term(NamedTuple):
     """For a literal, the symbols before, between and after its words."""
 
 
+ANY_WORD = Term(("*",))
+"""By itself, a catch-all rule: it fires on every document that has a word."""
+
+
 @dataclass(frozen=True, slots=True)
 class Not:
     operand: "Expression"
@@ -69,6 +73,8 @@ class Cue(NamedTuple):
     term: Term
     weight: float
     line: int = 0
+    is_tied: bool = False
+    """Whether it counts only where a fired rule of the category, or of a descendant, asks for its term."""
 
 
 class Example(NamedTuple):
@@ -93,6 +99,8 @@ class Block:
     """Rules that training must not learn."""
     bans: list[Term] = field(default_factory=list)
     """Terms that training must not make cues."""
+    is_manual: bool = False
+    """Whether an `@manual` line leaves the category to people alone."""
 
 
 class Definition(NamedTuple):
@@ -147,6 +155,11 @@ def parts_of(expression: Expression) -> Iterator[Expression]:
 
 def terms_of(expression: Expression) -> list[Term]:
     return [part for part in parts_of(expression) if isinstance(part, Term)]
+
+
+def asked_terms(expression: Expression) -> list[Term]:
+    """Those whose presence helps the expression to hold."""
+    return [term for atom, helps in atoms_of(expression) if helps for term in terms_of(atom)]
 
 
 def atoms_of(expression: Expression, truth: bool = True) -> list[tuple[Term | Call, bool]]:

@@ -14,6 +14,7 @@ from ..probe import probe
 from ..reasons import Explainer, Reasons, plain
 from ..tagger import Tagger
 from ..text.texts import Content
+from .account import account_of
 from .check import Placed, placed_rules
 
 _NEAR_MISSES = 3
@@ -31,31 +32,40 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     assert trace, "it was asked for"
     tagged = [taxonomy.ids[category] for category in found.categories.tolist()]
     explainer = Explainer(tagger.model, found, trace)
-    reasons = explainer.reasons(0)
+    reasons, rows = explainer.reasons(0), explainer.rows(0)
+    scores = {category: float(trace.scores.scores[row]) for category, row in rows.items()}
     regions = [REGION_NAMES[each] for each in marks.regions.tolist()] if marks else [None] * len(tagged)
+
+    def account(category: int, why: Reasons) -> dict[str, Any] | None:
+        parts = explainer.parts(category, rows[category]) if why.log_odds else {}
+        return account_of(why, parts, category, taxonomy, scores)
+
     tags = [
         {
             "category": category,
             "score": score,
             "region": region,
+            "account": account(taxonomy.number[category], why),
             "reasons": plain(why),
             "never": _never_line(why, rule_set),
         }
         for category, score, region, why in zip(tagged, found.scores.tolist(), regions, reasons, strict=True)
         if not categories or category in categories
     ]
-    scores = dict(zip(trace.scores.categories.tolist(), trace.scores.scores.tolist(), strict=True))
-    misses = _Misses(rule_set, document, scores)
-    wanted = [taxonomy.number[each] for each in categories] or misses.nearest(
-        {taxonomy.number[each] for each in tagged}
-    )
-    rows = {category: row for row, category in enumerate(scores)}
+    misses, numbers = _Misses(rule_set, document, scores), {taxonomy.number[each] for each in tagged}
+    wanted = [c for c in [taxonomy.number[each] for each in categories] or misses.nearest(numbers) if c not in numbers]
     missing = [
-        misses.why(category) | {"neighbours": plain(explainer.neighbours(rows.get(category)))}
-        for category in wanted
-        if taxonomy.ids[category] not in tagged
+        misses.why(category)
+        | {"account": account(category, why), "reasons": plain(why), "neighbours": plain(why.neighbours)}
+        for category, why in zip(wanted, explainer.reasons_for(0, wanted, wanted), strict=True)
     ]
-    return {"revision": tagger.revision, "tags": tags, "missing": missing}
+    inner = {parent for category in numbers for parent in taxonomy.parents[category]}
+    return {
+        "revision": tagger.revision,
+        "tags": tags,
+        "most_specific": [each for each in tagged if taxonomy.number[each] not in inner],
+        "missing": missing,
+    }
 
 
 def _never_line(reasons: Reasons, rule_set: RuleSet) -> str | None:
@@ -83,8 +93,22 @@ class _Misses:
             has_start = any(helps and atom in self._present for atom, helps in atoms)
             return has_start and not placed.rule.never and len(self._obstacles(placed.rule.expression, True)) <= 1
 
-        close = (c for c, rules in enumerate(self._rules) if self._scores.get(c, 0) > 0.05 or any(map(is_close, rules)))
-        return sorted(set(close) - tagged, key=lambda c: (-self._scores.get(c, 0), c))[:_NEAR_MISSES]
+        scores, taxonomy = self._scores, self._rule_set.taxonomy
+        close = {
+            c for c, rules in enumerate(self._rules) if scores.get(c, 0) > 0.05 or any(map(is_close, rules))
+        } - tagged
+        close -= taxonomy.with_ancestors(
+            parent for c in close if scores.get(c, 0) > 0.05 for parent in taxonomy.parents[c]
+        )
+        # A confident rule that was outweighed comes first, since its author will ask why.
+        claims = {
+            c: max((each.rule.confidence or 1 for each in self._rules[c] if self._fires(each)), default=0)
+            for c in close
+        }
+        return sorted(close, key=lambda c: (-max(scores.get(c, 0), claims[c] * (claims[c] >= 0.5)), c))[:_NEAR_MISSES]
+
+    def _fires(self, placed: Placed) -> bool:
+        return not (placed.rule.never or self._obstacles(placed.rule.expression, True))
 
     def why(self, category: int) -> dict[str, Any]:
         taxonomy, weights = self._rule_set.taxonomy, self._rule_set.weights

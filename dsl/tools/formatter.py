@@ -81,7 +81,7 @@ def _joined(tokens: list[Token], notation: Notation, is_test: bool) -> str:
     spellings = {"NOT": "not " if is_test else notation.not_, "_AND": notation.and_, "_OR": "|"}
     text, before = "", "NOT"
     for token in tokens:
-        if token.type in ("CATEGORY", "NEVER", "TEST", "REJECT", "CUE", "CALL", "CONFIDENCE"):
+        if token.type in ("CATEGORY", "NEVER", "TEST", "REJECT", "CUE", "CALL", "CONFIDENCE", "MANUAL"):
             word = "".join(token.lower().split())
         else:
             word = f"{token[:-1].rstrip()} =" if token.type == "DEFINE" else spellings.get(token.type, token)

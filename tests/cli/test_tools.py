@@ -70,10 +70,40 @@ def test_explain(taxorule, tmp_path):
     assert taxorule("explain", folder, "Rates were cut.").out.startswith("«Rates» were «cut».\n")
     assert taxorule("explain", folder, "Cut rates, sell bonds").out == (
         "Cut rates, sell bonds\n\n"
-        "not rates\n    nearest rule (cut ^ rate ^ ¬sell)  a.rules:2\n    stopped by sell\n\n"
-        "not vat\n    barred by never bonds  a.rules:8\n    nearest rule sell  a.rules:6\n\nNo tags.\n"
+        "not vat\n    barred by never bonds  a.rules:8\n    nearest rule sell  a.rules:6\n\n"
+        "not rates\n    nearest rule (cut ^ rate ^ ¬sell)  a.rules:2\n    stopped by sell\n\nNo tags.\n"
     )
     assert "the text lacks vat" in taxorule("explain", folder, "rate", "--category", "vat").out
+
+
+def test_explain_leads_with_the_rule_and_says_what_outweighed_one(taxorule, tmp_path):
+    cues = "".join(f"+0.{i} w{i}\n" for i in range(1, 10))
+    scorer = "kind\trules-first\ncategory\tshare\tcues\trivals\nwheat\t1\t5\t0\nrates\t1\t5\t-1"
+    files = {"settings": "scorer = 'scorer.tsv'", "scorer": scorer, "taxonomy": TAXONOMY}
+    folder = write_folder(tmp_path, f"category wheat\ndurum @0.5\n{cues}category rates\nlibor @0.7\n-1 recipe", **files)
+    text = "durum libor recipe w1 w2 w3 w4 w5 w6 w7 w8 w9"
+    assert taxorule("explain", folder, text).out.split("\n") == [
+        "«durum» libor recipe w1 w2 w3 w4 w5 «w6» «w7» «w8» «w9»",
+        "",
+        "wheat  0.996",
+        "    proposed by the rule durum @0.5  a.rules:2",
+        '    for     +1.05 the cue "w9"  a.rules:11',
+        '    for     +0.94 the cue "w8"  a.rules:10',
+        '    for     +0.84 the cue "w7"  a.rules:9',
+        '    for     +0.73 the cue "w6"  a.rules:8',
+        "    for     +1.89 5 smaller things together",
+        "",
+        "With their ancestors: farm 0.996",
+        "",
+        "not rates",
+        "    proposed by the rule libor @0.7  a.rules:13",
+        "    against -1.79 wheat competes with it",
+        '    against -1.41 the cue "recipe"  a.rules:14',
+        "    its score 0.086 is below its threshold 0.5",
+        "",
+    ]
+    full = taxorule("explain", folder, text, "--full").out
+    assert (full.count('the cue "w'), "proposed by the rule of wheat durum" in full) == (9, True)
 
 
 def test_explain_offers_a_never_line_that_works(taxorule, tmp_path):
@@ -92,6 +122,7 @@ def test_diff(taxorule, tmp_path):
     rows = [{"id": "<b>", "text": "gas", "labels": []}, {"id": 2, "text": "C++", "labels": ["a"]}]
     corpus = write_lines(tmp_path / "c.jsonl", rows)
     result = json.loads(taxorule("diff", old, new, "--corpus", corpus, "--json").out)
+    assert [rule["is_drift"] for rule in result["rules"]] == [False, False, True]
     assert [(rule["change"], rule["text"]) for rule in result["rules"]] == [
         ("added", "`C++`"),
         ("removed", "gas"),
@@ -100,6 +131,9 @@ def test_diff(taxorule, tmp_path):
     assert result["tags"] == [{"category": "a", "gained": [2], "lost": ["<b>"], "f1": [0, 1]}]
     markdown = taxorule("diff", old, new, "--corpus", corpus, "--markdown").out
     assert all(part in markdown for part in ("added `` `C++` ``", "1 lost (`<b>`)", "micro-F1 0.000 → 1.000 (+1.000)"))
+    assert "- `<b>` loses `a` (right): `gas`\n- `2` gains `a` (right): `C++`" in markdown
+    assert markdown.index("### Rules") < markdown.index("### Documents") < markdown.index("### Drift")
+    assert "2 loses a (wrong): C++" in taxorule("diff", new, old, "--corpus", corpus).out
     assert [taxorule("diff", old, side, "--exit-code").status for side in (old, new)] == [0, 1]
 
 

@@ -50,7 +50,7 @@ def test_an_unknown_encoding_is_named_with_its_line(tmp_path):
         ({"settings": "\nlangauge = 'english'"}, "setting", 2),
         ({"settings": "language = 'klingon'"}, "setting", 1),
         ({"settings": "stemming = 'no'"}, "setting", 1),
-        ({"settings": "format = 2\nnovelty = 1"}, "format", 1),
+        ({"settings": "format = 3\nnovelty = 1"}, "format", 1),
         ({"settings": "\n\nlanguage = english"}, "toml", 3),
         ({"settings": "scorer = 'scorer.tsv'"}, "missing-scorer", 1),
         ({"settings": "scorer = 'scorer.tsv'", "scorer": "category\tbias\nvat\tnan"}, "scorer", 2),

@@ -24,7 +24,7 @@ def test_operators_fire_and_point_as_in_the_reference(load, seed):
         assert ids(tags) == sorted(str(i) for i, rule in enumerate(rules) if page.holds(rule))
         for category, _, reasons in tags:
             rule = rules[int(category)]
-            if isinstance(rule, str) or rule[0] not in ("and", "or", "not", "field"):
+            if rule != "*" and (isinstance(rule, str) or rule[0] not in ("and", "or", "not", "field")):
                 words = [(page.words[first], page.words[last]) for first, last in page.find(rule)]
                 assert reasons.rules[0].spans == sorted((a.field, a.start, b.end) for a, b in words)
     assert 200 < sum(map(len, results)) < 2000

@@ -6,7 +6,7 @@ import pytest
 
 from taxorule.dsl import InputError
 from taxorule.dsl.engine.stack import FEATURES, OWN_FEATURES
-from taxorule.dsl.folder.weights import COLUMNS
+from taxorule.dsl.folder.weights import ADDITIVE
 from tests.reference import generate, matcher
 
 
@@ -54,7 +54,7 @@ def test_scores_are_those_of_the_reference(load, seed):
         for i, word in [(1, "oil"), (3, "bank")]
     ]
     cues = [(rng.choice(list(parents)), generate.term(rng), round(rng.uniform(-3, 9), 2)) for _ in range(25)]
-    rows = {category: {name: round(rng.uniform(-1, 2), 2) for name in COLUMNS} for category in parents}
+    rows = {category: {name: round(rng.uniform(-1, 2), 2) for name in ADDITIVE.columns} for category in parents}
     for row in rows.values():
         row |= {
             "threshold": rng.random(),
@@ -62,7 +62,7 @@ def test_scores_are_those_of_the_reference(load, seed):
             "share": rng.random(),
             "own.bias": rng.uniform(-8, 0),
         }
-    table = [["category", *COLUMNS], *([category, *map(str, row.values())] for category, row in rows.items())]
+    table = [["category", *ADDITIVE.columns], *([category, *map(str, row.values())] for category, row in rows.items())]
     text = generate.rule_file(rules, rng) + "".join(f'category {c}\n{weight:+} "{term}"\n' for c, term, weight in cues)
     tagger = load(text, taxonomy=taxonomy, settings="scorer = 'scorer.tsv'", scorer="\n".join(map("\t".join, table)))
     for text in (generate.text(rng) for _ in range(40)):

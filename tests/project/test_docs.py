@@ -19,7 +19,12 @@ def test_the_tutorial_runs(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert all(
         part in done.stdout
-        for part in ("«barrel»", "reject (barrel)", '{"category":"oil","score":1.0,"region":"certain"}')
+        for part in (
+            "«barrel»",
+            "stopped by whisky\n\nNo tags.",
+            "reject (barrel)",
+            '{"category":"oil","score":1.0,"region":"certain"}',
+        )
     )
 
 

@@ -9,7 +9,7 @@ from taxorule.dsl.arrays import lists_of
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.trainer.corpus.labels import with_ancestors
 from taxorule.trainer.matrix import rows, vocabulary
-from taxorule.trainer.methods import boollear, readable_rules, sample
+from taxorule.trainer.methods import boollear, drafts, sample
 from tests.folders import contents, many_topics, sample_of, write_lines
 
 
@@ -38,7 +38,7 @@ def test_an_interrupted_run_resumes_with_the_same_result(train, tmp_path, monkey
     train("whole")
     interrupt(train, monkeypatch, "Learning cues for validation 2")
     assert not (tmp_path / "out").exists()
-    monkeypatch.setattr(readable_rules, "search_category", None)  # no rule is searched for again
+    monkeypatch.setattr(drafts, "pick_terms", None)  # no rule is searched for again
     assert "Learning cues for validation 2, resumed at 5" in train("out", "--jobs", 1).err
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")
     assert not list((tmp_path / "cache/training").iterdir())

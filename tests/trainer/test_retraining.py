@@ -1,10 +1,12 @@
-import json
 import re
+import shutil
 import subprocess
 import tomllib
+from pathlib import Path
 
 import pytest
 
+from benchmarks.review import changed_share
 from taxorule.dsl import Tagger
 from taxorule.trainer.output import retraining
 from tests.folders import TAXONOMY, contents, ids, news, write_lines
@@ -47,6 +49,9 @@ class Project:
         for file in (self.rules / folder).glob("*.rules"):
             file.write_text(file.read_text().replace(old, new))
 
+    def cues(self, category):
+        return re.findall(r'(?m)^    [+-]\S+ "?([^"\n]+)"?$', self.block(category, "cues"))
+
     def tags(self, text):
         return ids(Tagger.load(self.rules).tag(text, most_specific=True))
 
@@ -78,8 +83,9 @@ def test_every_kind_of_edit_outlives_retraining(project, taxorule, method):
     with (project.rules / "taxorule.toml").open("a") as file:
         file.write("# Our note.\n")
     if method == "stacked":
-        project.edit("wheat", r".* bushels\n", "", "cues")
-        project.edit("wheat", r"\S+ durum\n", "+9.99 durum\n", "cues")
+        deleted, changed, *_ = (cue for cue in project.cues("wheat") if " " in cue)
+        project.edit("wheat", rf'.* "{deleted}"\n', "", "cues")
+        project.edit("wheat", rf'\S+ "{changed}"\n', f'+0.99 "{changed}"\n', "cues")
     project.commit()
 
     for documents in (400, 500):
@@ -93,8 +99,8 @@ def test_every_kind_of_edit_outlives_retraining(project, taxorule, method):
         assert "# Our note." in project.text("taxorule.toml")
         assert tomllib.loads(project.text("taxorule.toml"))["training"].items() >= {"method": method, "mpos": 9}.items()
         if method == "stacked":
-            assert all(line in project.block("wheat") for line in ('reject cue "bushels"', "+9.99 durum"))
-            assert not re.search("bushels|durum\n", project.block("wheat", "cues"))
+            assert all(line in project.block("wheat") for line in (f'reject cue "{deleted}"', f'+0.99 "{changed}"'))
+            assert not {deleted, changed} & set(project.cues("wheat"))
         assert ("now `reject` lines: 2" in message) == (documents == 400)
         assert taxorule("test", project.rules).status == taxorule("fmt", project.rules, "--check").status == 0
     assert "metals" in taxorule("diff", "HEAD~1", project.rules).out
@@ -129,8 +135,12 @@ def test_only_changes_a_subtree(project):
     after = contents(project.rules)
     assert before["rules/money.rules"] == after["rules/money.rules"]
     assert before["cues/money.rules"].partition(b"\n")[2] == after["cues/money.rules"].partition(b"\n")[2]
-    same = set(before["scorer.tsv"].splitlines()[3:]) & set(after["scorer.tsv"].splitlines())
-    assert sorted(row.split()[0] for row in same) == [b"money", b"rates", b"stocks"]
+    same = set(before["scorer.tsv"].splitlines()[4:]) & set(after["scorer.tsv"].splitlines())
+    assert {row.split()[0] for row in same} & {b"money", b"rates", b"stocks", b"wheat"} == {
+        b"money",
+        b"rates",
+        b"stocks",
+    }
     assert before["rules/farming.rules"] != after["rules/farming.rules"]
     assert (project.tags("beef"), project.tags("dividends")) == (["cattle"], ["stocks"])
 
@@ -160,7 +170,8 @@ def test_two_branches_that_edit_and_retrain_can_be_merged(project, taxorule):
         if branch == "other":
             project.edit("rates", r"    obsolete\n", "")
             project.edit("stocks", r"(    \(dividends\))", r"    # Keep this.\n\1")
-            project.edit("wheat", r".* bushels\n", "", "cues")
+            cue = project.cues("wheat")[0]
+            project.edit("wheat", r"    .*\n", "", "cues")
         project.train(documents=documents)
         project.commit()
     assert project.git("merge", "--no-commit", "--no-ff", "other", check=False).returncode == 1
@@ -176,7 +187,7 @@ def test_two_branches_that_edit_and_retrain_can_be_merged(project, taxorule):
     assert "obsolete" not in project.block("rates")
     assert re.search(r"# Keep this\.\n    \(dividends\)", project.block("stocks"))
     assert project.block("stocks").count("(dividends)") == 1
-    assert "bushels" not in project.block("wheat", "cues")
+    assert cue not in project.cues("wheat")
     assert project.tags("oxen") == project.tags("heifers") == ["cattle"]
 
 
@@ -200,7 +211,8 @@ def test_merging_comments_leaves_their_rules_learned(project, taxorule):
 
 def test_untidy_edits(project):
     project.train()
-    project.edit("wheat", r"(.* bushels)\n", r"\1  # good\n", "cues")
+    liked, lost = project.cues("wheat")[0], project.cues("rates")[0]
+    project.edit("wheat", r"(    .*)\n", r"\1  # good\n", "cues")
     project.edit("rates", r"(?s).*", "", "cues")
     project.edit("stocks", r"\(shares\).*", "(shares ^ ¬week) @0.31")
     project.edit("cattle", "category cattle", "category catle")
@@ -210,11 +222,9 @@ def test_untidy_edits(project):
     renamed = [{**each, "labels": [each["labels"][0].replace("cattle", "cows")]} for each in news(300)]
     project.train("--rename", "cattle=cows", documents=renamed)
     assert "reject" not in project.block("cows") + project.block("wheat")
-    assert ("bushels  # good" in project.block("wheat"), " bushels\n" in project.block("wheat", "cues")) == (
-        True,
-        False,
-    )
-    assert 'reject cue "lending"' in project.block("rates")
+    assert re.search(f'{liked}"?  # good', project.block("wheat"))
+    assert liked not in project.cues("wheat")
+    assert f'reject cue "{lost}"' in project.block("rates")
     assert "(shares ^ ¬week) @0.31\n" in project.block("stocks")
 
 
@@ -247,18 +257,52 @@ def test_files_that_training_did_not_write_are_not_overwritten(project):
     assert project.text("learned.tsv") == "notes"
 
 
+def test_a_manual_category_is_left_as_it_is(project):
+    project.train()
+    project.edit("cattle", r"\n", "\n    @manual\n    (oxen) @0.3\n")
+    project.edit("cattle", r"    \(beef\).*\n", "")
+    before = project.block("cattle")
+    assert ("cattle", 0.3, None) in Tagger.load(project.rules).tag("oxen week")
+    project.train(documents=600)
+    assert project.block("cattle").replace("    reject (beef)\n", "") == before
+    assert (project.cues("cattle"), "\ncattle\t" in project.text("scorer.tsv"), project.tags("beef")) == ([], False, [])
+
+
+def test_a_folder_of_the_additive_kind_is_retrained_with_rules_in_charge(taxorule, tmp_path):
+    root = Path(__file__).resolve().parents[2]
+    folder = shutil.copytree(root / "tests/formats/1/rules", tmp_path / "rules")
+    train = ["train", root / "examples/tutorial/january.jsonl", "--out", folder]
+    assert "kind of scorer" in taxorule(*train, "--only", "oil").err
+    assert taxorule(*train).status == 0
+    files = contents(folder)
+    assert (b"kind\trules-first" in files["scorer.tsv"], b"format = 2" in files["taxorule.toml"]) == (True, True)
+    assert files["ours.rules"] == (root / "tests/formats/1/rules/ours.rules").read_bytes()
+    assert b"reject" not in b"".join(files.values())
+
+
+def test_code_hosts_are_told_which_files_are_generated(project):
+    project.rules.mkdir()
+    (project.rules / ".gitattributes").write_text("*.txt text")
+    project.train()
+    marked = project.git(
+        "check-attr", "linguist-generated", *(f"rules/{name}" for name in sorted(contents(project.rules)))
+    )
+    names = re.findall(r"rules/(.*): linguist-generated: set", marked.stdout)
+    assert names == ["cues/farming.rules", "cues/money.rules", "learned.tsv", "scorer.tsv"]
+    assert project.text(".gitattributes").startswith("*.txt text\n#")
+
+
 @needs_shared
-@pytest.mark.parametrize("method", ["stacked", "boollear"])
-def test_a_twentieth_more_documents_leaves_most_rules_unchanged(project, taxorule, method):
+@pytest.mark.parametrize(
+    ("method", "more", "of_rules", "of_all"),
+    [("stacked", 1, 0.01, 0.05), ("stacked", 706, 0.2, 1), ("boollear", 370, 0.2, 1)],
+)
+def test_more_documents_change_few_lines(project, method, more, of_rules, of_all):
     documents = shared_lines("corpora/reuters21578/train.jsonl.gz")
     (project.root / "taxonomy.tsv").write_bytes((SHARED / "corpora/reuters21578/taxonomy.tsv").read_bytes())
-    project.train("--method", method, documents=documents[: len(documents) * 100 // 105])
-    project.commit()
-    before = len(Tagger.load(project.rules).model.rules.line)
+    project.train("--method", method, documents=documents[:-more])
+    before = contents(project.rules)
     project.train(documents=documents)
-    changes = [rule["change"] for rule in json.loads(taxorule("diff", "HEAD", project.rules, "--json").out)["rules"]]
-    print(f"{before} rules: {changes.count('removed')} removed, {changes.count('added')} added")
-    assert before - changes.count("removed") >= 0.8 * max(
-        before, before - changes.count("removed") + changes.count("added")
-    )
-    assert changes.count("added") > 0
+    after = contents(project.rules)
+    assert (changed_share(before, after, "rules/") <= of_rules, changed_share(before, after) <= of_all) == (True, True)
+    assert more == 1 or changed_share(before, after, "rules/") > 0

@@ -102,7 +102,7 @@ def test_categories_with_few_documents_or_none_start_from_their_names(train):
 
 
 def test_peoples_rules_override_the_scorer(train):
-    folder = train(news(300))
+    folder = train(news(300), "--decision", "flat")
     (folder / "ours.rules").write_text("category farm\n  never recipe\ncategory stocks\n  bourse\n")
     tagger = Tagger.load(folder)
     assert ids(tagger.tag("beef cattle slaughter")) == ["cattle", "farm"]
@@ -113,7 +113,7 @@ def test_peoples_rules_override_the_scorer(train):
 
 def test_no_rule_repeats_a_more_general_one(train):
     text = (train(news(600)) / "rules/farming.rules").read_text()
-    assert text.count("(wheat)") == 2
+    assert text.count("(wheat)") == 1
     assert "(wheat ^" not in text
     assert '"wheat ' not in text
 
@@ -122,9 +122,9 @@ def test_no_rule_repeats_a_more_general_one(train):
 def test_cues_come_near_the_optimum_of_their_objective(seed):
     documents = list(noisy(400, seed))
     sample = sample_of([each["text"] for each in documents], longest_phrase=1)
-    terms, (rows, values, _) = sample.terms, sample.matrix
+    terms, (rows, values, _, _) = sample.terms, sample.matrix
     signs = np.array([1 if each["labels"] == ["wheat"] else -1 for each in documents])
-    matrix = cues.cue_matrix(sample.matrix, sample.members, np.ones(len(terms)))
+    matrix = cues.cue_matrix(sample.matrix, sample.members, (np.arange(len(terms)) < terms.learnable).astype(float))
     problem, positives = cues.new_cue_problem(matrix), np.flatnonzero(signs > 0).astype(np.int32)
     chosen, weights, bias = cues.learn_cues(problem, positives, np.zeros(0, np.int32), np.zeros(0, np.int32), 12)
     chosen, weights = chosen[weights != 0], weights[weights != 0]

@@ -23,6 +23,11 @@ class Stream(NamedTuple):
     stem_of: Array
     """By form: the number of its stem, counting from 1."""
 
+    def texts(self, first: int, end: int) -> Words:
+        """The words of the texts from one number up to another."""
+        bounds = self.words.starts[first : end + 1]
+        return Words(bounds - bounds[0], self.words.numbers[bounds[0] : bounds[-1]])
+
 
 def read_stream(batches: Iterable[Sequence[Content]], analysis: Analysis, workers: Workers) -> Stream:
     forms: dict[str, int] = {}

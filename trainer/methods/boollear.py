@@ -14,7 +14,7 @@ from ..learners.problem import Problem, new_problem
 from ..matrix.index import build_index
 from ..options import Options
 from .learned import Confidence, Learned, LearnedRule, rules_of_json, written_confidence
-from .sample import Sample
+from .sample import Guide, Sample
 from .stages import Learner, Stages
 
 MOST_SEARCHED = 30_000  # positives
@@ -61,12 +61,16 @@ def search_category(searcher: Searcher, sample: Sample, category: int, search: S
     """Rules for the documents that people's rules leave over."""
     level, guide = _level_for(int(sample.sizes[category])), sample.guide(category)
     positives, problem = _thinned(sample.positives(category), level), searcher.problems[level]
-    if len(positives) < search.support:
+    if len(positives) < search.support or guide.is_manual:
         return []
-    bounds, documents = searcher.postings[level]
-    covered = np.concatenate([documents[:0], *(documents[bounds[term] : bounds[term + 1]] for term in guide.covering)])
+    covered = covered_by_people(searcher, level, guide)
     starts, literals = (array.tolist() for array in learn_rule_set(problem, positives, covered, guide.bars, search))
     return [tuple(literals[start:end]) for start, end in pairwise(starts)]
+
+
+def covered_by_people(searcher: Searcher, level: int, guide: Guide) -> Array:
+    bounds, documents = searcher.postings[level]
+    return np.concatenate([documents[:0], *(documents[bounds[term] : bounds[term + 1]] for term in guide.covering)])
 
 
 def counted(searcher: Searcher, positives: Array, rules: Sequence[tuple[int, ...]]) -> list[LearnedRule]:

@@ -84,6 +84,6 @@ def _best_threshold(
 ) -> float:
     """The highest threshold with the best held-out micro-F1, or a higher one that gives the precision."""
     _set_threshold(weights, _THRESHOLDS[-1])
-    judge = Judge([(trial, weights) for trial in trials], workers)
+    judge = Judge([(trial, weights) for trial in trials], weights, name, workers)
     decision = judge.best((Decision(name, np.full(len(weights.seen), each)) for each in _THRESHOLDS), weights.seen, 0)
     return float((judge.with_precision(decision, min_precision) if min_precision else decision).thresholds[0])

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dsl.arrays import Array, Lists, read_only, starts_of, take_lists
-from ...dsl.compiler.scorer import compile_hierarchy
-from ...dsl.engine.decide import Selection, Tags, decide, decide_scratch
+from ...dsl.compiler.scorer import compile_hierarchy, compile_singling
+from ...dsl.engine.decide import Selection, Singling, Tags, decide, decide_scratch
 from ...dsl.engine.evidence import Overrides
 from ...dsl.engine.hierarchy import walk_scratch
 from ...dsl.engine.regions import Placed, Regions, place_scores
@@ -17,11 +17,12 @@ from ...dsl.folder.settings import DECISIONS
 from ...dsl.folder.weights import Weights
 from ..evaluation import Outcomes, are_true, count_outcomes
 from ..running.workers import Workers
-from .logistic import fit_logistic
+from .logistic import fit_logistic, log_odds_of
 from .regions import Tally, groups_of
 from .trial import Scored, Trial, no_lists
 
 _LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
+_COMMON = 100  # documents; thresholds rise with a category's size up to here
 _FLOORS = (*np.arange(0, 0.95, 0.02).round(2).tolist(), 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
 
 
@@ -30,12 +31,24 @@ class Decision(NamedTuple):
     thresholds: Array
 
 
+def usual_thresholds(sizes: Array, common: float = 0.4, rare: float = 0.2) -> Array:
+    """Rare categories get lower thresholds: one threshold for all would cost them most of their recall."""
+    return np.round(rare + (common - rare) * np.minimum(1, np.log1p(sizes) / np.log(_COMMON)), 2)
+
+
 class Judge:
     """Decides held-out documents as a Tagger would."""
 
-    def __init__(self, trials: Sequence[tuple[Trial, Weights]], workers: Workers) -> None:
-        self._workers = workers
-        seen = [(part, weights.seen) for trial, weights in trials for part in trial.scored(workers, weights, _notable)]
+    def __init__(
+        self, trials: Sequence[tuple[Trial, Weights]], final: Weights, decision: str, workers: Workers
+    ) -> None:
+        """`final` is the scorer that the thresholds are for."""
+        self._workers, self._final = workers, final
+        seen = [
+            (part, weights.seen)
+            for trial, weights in trials
+            for part in trial.scored(workers, weights, _notable, decision)
+        ]
         parts = [part for part, _ in seen]
         self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
         self.scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
@@ -45,9 +58,16 @@ class Judge:
         self._count = len(taxonomy.ids)
         self.hierarchy = read_only(compile_hierarchy(taxonomy, np.ones(self._count)))
 
+    def compiled(self, decision: Decision) -> tuple[int, Array, Singling]:
+        """The decision as the kernels take it."""
+        thresholds = decision.thresholds.astype(np.float64)
+        return DECISIONS.index(decision.name), *read_only(
+            compile_singling(self._final, thresholds, decision.name, self.hierarchy)
+        )
+
     def _tags(self, decision: Decision, scores: Scores | None = None) -> Tags:
         none = no_lists(len(self._true.starts) - 1)
-        rule = DECISIONS.index(decision.name), read_only(decision.thresholds.astype(np.float64))
+        rule = self.compiled(decision)
         scratch = decide_scratch(self._count), walk_scratch(self._count)
         return decide(
             scores or self.scores, Overrides(none, none), *rule, self.hierarchy, Selection(by_score=False), *scratch
@@ -55,7 +75,7 @@ class Judge:
 
     def placed(self, decision: Decision, regions: Regions) -> Placed:
         none = no_lists(len(self._true.starts) - 1)
-        rule = DECISIONS.index(decision.name), read_only(decision.thresholds.astype(np.float64))
+        rule = self.compiled(decision)[:2]
         return place_scores(
             self.scores, Overrides(none, none), *rule, read_only(regions), self.hierarchy, walk_scratch(self._count)
         )
@@ -75,19 +95,21 @@ class Judge:
         tags = self._tags(decision, scores)
         return count_outcomes(Lists(tags.starts, tags.categories), self._true, self._count)
 
-    def calibrate(self, decision: Decision, weights: Weights) -> None:
-        """Rescale the log-odds, of these scores and of `weights`, so that tags are right as often as they claim.
+    def calibration(self, decision: Decision) -> tuple[float, float]:
+        """The shift and the scale of log-odds with which tags are right as often as they claim.
 
         An ancestor takes the highest of several scores, which makes even well-fitted ones too confident.
         """
-        tags, scores = self._tags(decision), self.scores.scores
-        features = np.stack([np.ones(len(tags.scores)), _log_odds(tags.scores)], axis=1)
-        is_true = are_true(Lists(tags.starts, tags.categories), self._true)
-        shift, scale = fit_logistic(
-            features, is_true, np.ones(len(is_true)), np.array([0.0, 1.0]), 100.0, workers=self._workers
-        )
-        scale = max(scale, 0.5)
-        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * _log_odds(scores[self._is_seen])))
+        tags = self._tags(decision)
+        features = np.stack([np.ones(len(tags.scores)), log_odds_of(tags.scores)], axis=1)
+        is_true, ones = are_true(Lists(tags.starts, tags.categories), self._true), np.ones(len(features))
+        shift, scale = fit_logistic(features, is_true, ones, np.array([0.0, 1.0]), 100.0, workers=self._workers)
+        return shift, max(scale, 0.5)
+
+    def calibrate(self, decision: Decision, weights: Weights) -> None:
+        """Apply the calibration to these scores, and to an additive scorer's weights."""
+        (shift, scale), scores = self.calibration(decision), self.scores.scores
+        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * log_odds_of(scores[self._is_seen])))
         weights.stack[:] *= scale
         weights.stack[:, FEATURES.index("bias")] += shift
 
@@ -114,10 +136,6 @@ class Judge:
         raise InputError(
             Diagnostic("precision", message, fix=f"the most that can be promised is {best // 0.001 / 1000:g}")
         )
-
-
-def _log_odds(scores: Array) -> Array:
-    return np.log(scores) - np.log(np.maximum(1 - scores, 1e-12))
 
 
 def _notable(scored: Scored) -> Scores:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists
+from ...dsl.arrays import Array, Lists, starts_of, take_lists
 from ...dsl.folder.taxonomy import Taxonomy
 from ..corpus.labels import Labels
 from ..learners.boollear import NO_BARS, Bars
@@ -15,10 +15,12 @@ from ..matrix.names import Names
 from ..matrix.postings import frequencies_in, postings_of
 from ..matrix.rows import Matrix
 from ..matrix.terms import Terms
-from .learned import LearnedCues, LearnedRule
+from .learned import NO_CUES, LearnedCues, LearnedRule, Literals
 
 FOLDS = 3
 MOST_HELD_OUT = 60_000
+
+_NO_TERMS = np.zeros(0, np.int32)
 
 
 class Guide(NamedTuple):
@@ -29,13 +31,47 @@ class Guide(NamedTuple):
     rules: Sequence[LearnedRule] = ()
     cues: Sequence[tuple[int, float]] = ()
     bars: Bars = NO_BARS
-    banned: Array = np.zeros(0, np.int32)
+    banned: Array = _NO_TERMS
+    """Terms that may not be cues."""
+    rule_terms: Array = _NO_TERMS
+    """The terms that their rules ask for."""
+    struck: Array = _NO_TERMS
+    """The terms of the rules that they rejected."""
+    stated: Sequence[frozenset[int]] = ()
+    """Their rules, here and below, that could also be learned."""
+    allows_catch_all: bool = True
+    is_manual: bool = False
+    # What an earlier training of `stacked` left:
+    has_history: bool = False
+    standing: Sequence[Literals] = ()
+    pinned: Sequence[Literals] = ()
+    """Those of the standing rules that must stay."""
+    standing_cues: LearnedCues = NO_CUES
+
+    @property
+    def barred_terms(self) -> Array:
+        """Those that may not be a rule by themselves."""
+        if len(self.bars.starts) == 1:
+            return _NO_TERMS
+        literals = take_lists(self.bars.literals, self.bars.starts[:-1][np.diff(self.bars.starts) == 1]).items
+        return literals[literals >= 0]
+
+    def forbids(self, rule: Literals) -> bool:
+        if not rule or len(self.bars.starts) == 1:
+            return frozenset(rule) in self.stated if rule else not self.allows_catch_all
+        (starts, literals), bars = self.bars.literals, self.bars.starts
+        is_met = np.diff(starts_of(np.isin(literals, rule))[starts]) > 0
+        return frozenset(rule) in self.stated or bool((np.diff(starts_of(is_met)[bars]) == np.diff(bars)).any())
 
     def with_cues(self, learned: LearnedCues) -> LearnedCues:
         if not self.cues:
             return learned
         terms, weights = zip(*self.cues, strict=True)
-        return learned._replace(terms=np.append(learned.terms, terms), weights=np.append(learned.weights, weights))
+        return learned._replace(
+            terms=np.append(learned.terms, terms),
+            weights=np.append(learned.weights, weights),
+            is_tied=np.pad(learned.is_tied, (0, len(terms))),
+        )
 
 
 _NO_GUIDE = Guide()
@@ -56,6 +92,8 @@ class Sample:
     """Documents from this one on are for validation."""
     members: Array
     """Sorted."""
+    families: Array
+    """For each document, the first of which it is a near copy. Only `stacked` needs them."""
     guides: Mapping[int, Guide] = field(default_factory=dict)
 
     def guide(self, category: int) -> Guide:
@@ -78,6 +116,12 @@ class Sample:
         """How many are labelled with each category itself."""
         return frequencies_in(self.labels.given, self.members, len(self.taxonomy.ids))
 
+    @cached_property
+    def is_unspaced(self) -> bool:
+        """Whether most of the text is in scripts without spaces."""
+        hits = frequencies_in(self.matrix.rows, self.members, len(self.terms))[: self.terms.learnable]
+        return bool(2 * hits[self.terms.vocabulary.is_unspaced[: len(hits)]].sum() > hits.sum())
+
     def positives(self, category: int) -> Array:
         starts, documents = self._positives
         return documents[starts[category] : starts[category + 1]]
@@ -87,6 +131,8 @@ class Sample:
 
 
 class Split(NamedTuple):
+    """`fitted` is never the final sample itself, even where it has the same documents."""
+
     fitted: Sample
     held_out: Sample
 

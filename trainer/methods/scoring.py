@@ -1,4 +1,4 @@
-"""From held-out evidence to a scorer, its decision, its regions and perhaps a second level."""
+"""From held-out scores to a decision, its regions and perhaps a second level."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -6,44 +6,43 @@ from itertools import product
 
 import numpy as np
 
+from ...dsl.engine.decide import NEVER_ALONE
+from ...dsl.folder.weights import Weights
 from ..options import Options
 from ..running.workers import Workers
-from .decisions import Decision, Judge
+from .decisions import Decision, Judge, usual_thresholds
 from .learned import Learned
 from .regions import DEFAULT_BETA
 from .sample import Sample, Split
 from .second_level import BETAS, choose_second_level, neighbours_of
-from .stacking import Fitted, fit_stack
 from .trial import Trial
 
 _MACRO_WEIGHT = 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
-_COMMON = 100  # documents; thresholds rise with a category's size up to here
-_NEVER_ALONE = 2.0  # a threshold that no score reaches
+_LAST_RESORT = 0.4  # the threshold, under the single decision, of a parent that is no label
 
 
-def with_scorer(
+def with_decision(
     learned: Learned,
     sample: Sample,
     splits: Sequence[Split],
-    trials: Sequence[tuple[Trial, Fitted]],
+    trials: Sequence[tuple[Trial, Weights]],
     options: Options,
     workers: Workers,
-    is_stacked: bool,
 ) -> Learned:
-    weights_for = fit_stack(trials, workers, with_relatives=is_stacked)
     workers.report("Choosing thresholds", 0)
-    judge = Judge([(trial, weights_for(each)) for trial, each in trials], workers)
-    fitted, judged = Fitted.of(sample, learned.cues), sample.sizes > 1
-    weights = weights_for(fitted)
-    judge.calibrate(next(_decisions(fitted, options.decision)), weights)
-    decision = judge.best(_decisions(fitted, options.decision), judged, _MACRO_WEIGHT)
+    weights, judged = learned.weights, sample.sizes > 1
+    assert weights, "there is a scorer to decide on"
+    judge, decisions = Judge(trials, weights, options.decision or "flat", workers), partial(_decisions, sample, weights)
+    if not weights.is_rules_first:
+        judge.calibrate(next(decisions(options.decision)), weights)
+    decision = judge.best(decisions(options.decision), judged, _MACRO_WEIGHT)
     tally, beta = judge.tally(sample.sizes), options.beta or DEFAULT_BETA
     workers.report("Choosing thresholds", 1)
     if options.has_second_level:
         merit, betas = partial(judge.merit, decision, judged, _MACRO_WEIGHT), [options.beta] if options.beta else BETAS
         level = choose_second_level(judge, tally, splits, decision, merit, betas, workers)
         judge.scores, beta = level.scores, level.beta
-        decision = judge.best(_decisions(fitted, decision.name), judged, _MACRO_WEIGHT)
+        decision = judge.best(decisions(decision.name), judged, _MACRO_WEIGHT)
         learned = learned._replace(neighbours=neighbours_of(sample, level))
     if options.min_precision:
         decision = judge.with_precision(decision, options.min_precision)
@@ -54,13 +53,19 @@ def with_scorer(
     return learned._replace(weights=weights, decision=decision.name, beta=beta)
 
 
-def _decisions(fitted: Fitted, wanted: str | None) -> Iterator[Decision]:
-    """Rare categories get lower thresholds: one threshold for all would cost them most of their recall."""
-    commonness = np.minimum(1, np.log1p(fitted.sizes) / np.log(_COMMON))
+def _has_one_leaf_each(sample: Sample) -> bool:
+    is_parent = np.array(list(map(bool, sample.taxonomy.children)), bool)
+    return np.diff(sample.labels.given.starts).max() == 1 and not sample.own_sizes[is_parent].any()
+
+
+def _decisions(sample: Sample, weights: Weights, wanted: str | None) -> Iterator[Decision]:
+    is_label = (sample.own_sizes > 0) | (sample.sizes == 0)
     if wanted != "single":
         for common, rare in product((0.4, 0.45, 0.35, 0.5, 0.3), (0.2, 0.15, 0.3, 0.1, 0.05)):
-            yield Decision(wanted or "flat", np.round(rare + (common - rare) * commonness, 2))
-    if wanted in ("single", None):
-        is_label = (fitted.shares > 0) | (fitted.sizes == 0)
+            yield Decision(wanted or "flat", usual_thresholds(sample.sizes, common, rare))
+    if weights.is_rules_first and (wanted == "single" or (not wanted and _has_one_leaf_each(sample))):
+        for common, rare in product((0.2, 0.3, 0.1, 0.05, 0.4), (0.05, 0.1, 0.02)):
+            yield Decision("single", np.where(is_label, usual_thresholds(sample.sizes, common, rare), _LAST_RESORT))
+    elif wanted in ("single", None) and not weights.is_rules_first:
         for common in (0, 0.05, 0.1, 0.2):
-            yield Decision("single", np.where(is_label, np.round(common * commonness, 2), _NEVER_ALONE))
+            yield Decision("single", np.where(is_label, usual_thresholds(sample.sizes, common, 0), NEVER_ALONE))

@@ -44,7 +44,7 @@ def choose_second_level(
     workers: Workers,
 ) -> SecondLevel:
     workers.report(_STAGE, 0)
-    rule = DECISIONS.index(decision.name), read_only(decision.thresholds.astype(np.float64))
+    rule = judge.compiled(decision)[:2]
     firsts = starts_of(np.array([len(split.held_out) for split in splits])).tolist()
     voters = [_Voting(split, judge, first, rule) for split, first in zip(splits, firsts, strict=False)]
 
@@ -82,7 +82,7 @@ class _Voting:
         searches = PerThread(lambda: search_scratch(self._index))
 
         def vote(start: int) -> Array:
-            terms, values, lengths = sample.matrix.take(sample.members[start : start + _SLICE])
+            terms, values, _, lengths = sample.matrix.take(sample.members[start : start + _SLICE])
             first = self._first + start
             bounds = starts[first : first + len(lengths) + 1]
             rows = slice(bounds[0], bounds[-1])
@@ -105,7 +105,7 @@ def neighbours_of(sample: Sample, level: SecondLevel) -> Neighbours:
 def _documents(sample: Sample, k: int, vote_weight: float) -> tuple[Neighbours, Array]:
     """With the single words and pairs of unspaced characters that several of them hold; and those terms' numbers."""
     (spelled, _), _, is_unspaced = sample.terms.vocabulary
-    (starts, terms), values, _ = sample.matrix.take(sample.members)
+    (starts, terms), values, _, _ = sample.matrix.take(sample.members)
     is_shared = np.bincount(terms, minlength=len(is_unspaced)) > 1
     kept = (is_shared & (np.diff(spelled) <= 1 + is_unspaced) & (np.arange(len(is_shared)) < sample.terms.learnable))[
         terms

@@ -1,4 +1,4 @@
-"""The `stacked` method: rules and cues for each category, weighed with the evidence for its relatives."""
+"""The `stacked` method: rules that propose categories, and cues and relatives that weigh what they propose."""
 
 from collections.abc import Sequence
 
@@ -6,34 +6,73 @@ import numpy as np
 
 from ..options import Options
 from .boollear import search_of
-from .cues import MOST_CUES, cue_budgets, learn_all_cues
+from .catch_alls import find_catch_alls, with_catch_alls
+from .confidence import fit_expectations, traits_of
+from .cues import MOST_CUES, cue_budgets, learn_cues_beside
+from .drafts import BESIDE_CUES, SEARCH, WITHOUT_CUES, draft_rules, held_out_counts
 from .learned import Learned
-from .readable_rules import SEARCH, draft_rules, finish_rules
 from .sample import Sample, Split
-from .scoring import with_scorer
-from .stacking import Fitted
+from .scoring import with_decision
+from .sifting import Rules, needless, sift
 from .stages import Stages
 from .trial import Trial
+from .weighing import Learning, fit_rules_first
+
+_FIRST_CUES = 18
+_SIFTING = "Sifting rules"
 
 
 def train_stacked(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
-    workers = stages.workers
-    drafts = draft_rules(sample, splits, search_of(options, SEARCH), stages)
-    finished = workers.aside(lambda: finish_rules(drafts, sample, splits))
-    budgets = cue_budgets(sample, MOST_CUES if options.max_cues is None else options.max_cues)
-    split_cues = [
-        learn_all_cues(split.fitted, budgets, stages, f"Learning cues for validation {i}")
-        for i, split in enumerate(splits, 1)
+    workers, count, samples = stages.workers, len(sample.sizes), [*(split.fitted for split in splits), sample]
+    all_rules = _learn_rules(samples, splits, options, stages)
+    budgets = cue_budgets(sample, _FIRST_CUES, MOST_CUES if options.max_cues is None else options.max_cues)
+    names = [*(f"Learning cues for validation {i + 1}" for i in range(len(splits))), "Learning cues"]
+    cues = [
+        learn_cues_beside(rules, each, budgets, stages, name, with_standing=each is sample)
+        for each, rules, name in zip(samples, all_rules, names, strict=True)
     ]
-    rules, split_rules, confidence = finished()
-    each_split = list(zip(splits, split_rules, split_cues, strict=True))
-    compiled = workers.aside(
-        lambda: [(Trial(r, c, split.held_out), Fitted.of(split.fitted, c)) for split, r, c in each_split]
+    *learnings, final = map(Learning.of, samples, all_rules, cues)
+    trials = [
+        (Trial(each.rules.by_category(count), own_cues, split.held_out), each)
+        for each, own_cues, split in zip(learnings, cues, splits, strict=False)
+    ]
+    fit_rules_first(final, trials, options.decision or "flat", workers)
+    learned = Learned(_finished(final.rules, sample, options).by_category(count), None, cues[-1], final.weights)
+    judged = [(trial, each.weights) for trial, each in trials]
+    return with_decision(learned, sample, splits, judged, options, workers)
+
+
+def _learn_rules(samples: list[Sample], splits: Sequence[Split], options: Options, stages: Stages) -> list[Rules]:
+    """Those of each sample, with confidences that still ignore the cues."""
+    search, has_cues, workers = search_of(options, SEARCH), options.max_cues != 0, stages.workers
+    drafts = draft_rules(samples, search, BESIDE_CUES if has_cues else WITHOUT_CUES, stages)
+    workers.report(_SIFTING, 0)
+    traits = list(map(traits_of, drafts, samples))
+    expected = fit_expectations(
+        traits[:-1],
+        np.concatenate(workers.map(lambda i: held_out_counts(drafts[i], splits[i].held_out), range(len(splits)))),
+        np.concatenate([split.held_out.sizes[each.categories] for split, each in zip(splits, traits, strict=False)]),
     )
-    cues, trials = learn_all_cues(sample, budgets, stages, "Learning cues"), compiled()
-    learned = Learned(rules, confidence, cues)
-    learned = with_scorer(learned, sample, splits, trials, options, workers, is_stacked=True)
-    if options.min_precision:  # no threshold applies to a category without documents
-        least = np.where(sample.sizes > 0, 0, options.min_precision).tolist()
-        rules = [[rule for rule in each if rule.confidence >= floor] for each, floor in zip(rules, least, strict=True)]
-    return learned._replace(rules=rules)
+    rules = [
+        sift(t, expected, s, search.most, s is samples[-1], has_cues) for t, s in zip(traits, samples, strict=True)
+    ]
+    if has_cues:
+        needed = find_catch_alls(samples[-1], splits, rules[:-1], workers)
+        needed[np.bincount(rules[-1].categories, minlength=len(needed)) >= search.most] = 0
+        rules = [with_catch_alls(each, needed, sample) for each, sample in zip(rules, samples, strict=True)]
+    workers.report(_SIFTING, 1)
+    return rules
+
+
+def _finished(rules: Rules, sample: Sample, options: Options) -> Rules:
+    """Without those that a plainer rule has overtaken, or that no threshold holds to `--min-precision`."""
+    confidences, is_kept = np.round(rules.confidences, 2), np.ones(len(rules.literals), bool)
+    is_new = np.array(
+        [r not in sample.guide(c).standing for r, c in zip(rules.literals, rules.categories.tolist(), strict=True)],
+        bool,
+    )
+    is_kept = ~needless(
+        rules, is_kept, np.where(is_new, confidences - 0.02, confidences + 0.1), confidences, sample.terms
+    )
+    is_kept &= (sample.sizes[rules.categories] > 0) | (confidences >= (options.min_precision or 0))
+    return rules.take(np.flatnonzero(is_kept))

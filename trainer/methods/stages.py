@@ -89,8 +89,8 @@ class _Stage:
 
 
 def _facts(sample: Sample, options: Options) -> Iterator[Any]:
-    (rows, values, lengths), (spellings, *kinds) = sample.matrix, sample.terms.vocabulary
-    arrays = (*rows, values, lengths, *sample.labels.true, sample.checksums, sample.members, spellings.starts, *kinds)
+    (rows, *columns), (spellings, *kinds) = sample.matrix, sample.terms.vocabulary
+    arrays = (*rows, *columns, *sample.labels.true, sample.checksums, sample.members, spellings.starts, *kinds)
     yield from (np.ascontiguousarray(each).data for each in arrays)
     yield plain_json(
         [installed_code(), repr(options), sample.learned_from, sample.names, sorted(sample.guides.items())]

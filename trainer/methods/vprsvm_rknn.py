@@ -4,21 +4,32 @@ from collections.abc import Sequence
 
 from ..learners.boollear import Search
 from ..options import Options
+from .additive import fit_additive
 from .boollear import estimated_precision
 from .cues import MOST_CUES, cue_budgets, learn_all_cues
+from .grouped_fit import Fitted
 from .learned import Learned, LearnedRule
 from .sample import Sample, Split
-from .scoring import with_scorer
-from .stacking import Fitted
+from .scoring import with_decision
 from .stages import Stages
 from .trial import Trial
 
+_FIRST_CUES = 9
+
 
 def train_vprsvm_rknn(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
-    budgets, no_rules, trials = cue_budgets(sample, MOST_CUES), [list[LearnedRule]() for _ in sample.sizes], []
+    budgets, no_rules, trials = (
+        cue_budgets(sample, _FIRST_CUES, MOST_CUES),
+        [list[LearnedRule]() for _ in sample.sizes],
+        [],
+    )
     for i, (fitted, held_out) in enumerate(splits, 1):
         cues = learn_all_cues(fitted, budgets, stages, f"Learning SVMs for validation {i}")
         trials.append((Trial(no_rules, cues, held_out), Fitted.of(fitted, cues)))
     cues = learn_all_cues(sample, budgets, stages, "Learning SVMs")
-    learned = Learned(no_rules, estimated_precision(Search().m, len(sample)), cues)
-    return with_scorer(learned, sample, splits, trials, options, stages.workers, is_stacked=False)
+    weights_for = fit_additive(trials, stages.workers)
+    learned = Learned(
+        no_rules, estimated_precision(Search().m, len(sample)), cues, weights_for(Fitted.of(sample, cues))
+    )
+    judged = [(trial, weights_for(fitted)) for trial, fitted in trials]
+    return with_decision(learned, sample, splits, judged, options, stages.workers)

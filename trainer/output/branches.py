@@ -11,7 +11,8 @@ from ...dsl.folder.neighbours import NEIGHBOURS_FILE
 from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.language.outline import Item
 from ..revisions import checked_out, merge_parties
-from .edits import INDENT, LEARNED, MEASURES, NO_RULE, PINNED, EditedFolder
+from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
+from .figures import MEASURES
 from .learned_lines import RULES_FOLDER
 from .rule_files import Block, append
 from .transaction import change_files

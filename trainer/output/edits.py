@@ -1,6 +1,5 @@
 """Reads a rule folder for retraining, and works out what people have done to it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +18,8 @@ from ...dsl.language.outline import Item, outline
 from ...dsl.language.printer import NOTATIONS, expression_text, quoted
 from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
 from ...dsl.text.words import join_words
-from ..guidance import Guidance
+from ..guidance import Guidance, History
+from .figures import MEASURES, restate
 from .ledger import Ledger, parse_ledger
 from .rule_files import RuleFiles
 
@@ -28,7 +28,7 @@ LEARNED = "learned"
 PINNED = "pinned"  # learned, but a person has commented on it, so it stays
 MEASURED = "measured"  # a person's, but training keeps its confidence up to date
 
-MEASURES = re.compile(r"# precision [01]\.\d\d, support \d+")
+ATTRIBUTES_FILE = ".gitattributes"
 NO_RULE = "# No rule was learned."
 INDENT = "    "
 
@@ -40,7 +40,10 @@ def read_texts(folder: Path) -> dict[str, str]:
     if not folder.is_dir():
         raise InputError(Diagnostic("not-a-folder", "this is a file", str(folder), fix="name a folder for --out"))
     retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
-    named = (folder / name for name in (SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE))
+    named = (
+        folder / name
+        for name in (SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE, ATTRIBUTES_FILE)
+    )
     files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
     return {file.relative_to(folder).as_posix(): read_text(file) for file in files}
 
@@ -82,8 +85,22 @@ class EditedFolder:
     def items_of(self, category: str) -> list[Item]:
         return [*self.rules.items_of(category), *self.additions.get(category, ())]
 
+    def is_manual(self, category: str) -> bool:
+        return any(item.kind == "manual" for item in (*self.items_of(category), *self.cues.items_of(category)))
+
+    def history(self, category: str, keeps_old: bool, is_frozen: bool) -> History:
+        """Without `keeps_old`, only the rules that people pinned. With `is_frozen`, all count as pinned."""
+        items = [
+            item
+            for item in self.rules.items_of(category)
+            if item.role == PINNED or (item.role == LEARNED and keeps_old)
+        ]
+        pinned = [item.value.expression for item in items if item.role == PINNED or is_frozen]
+        cues = [item.value for item in self.cues.items_of(category) if item.kind == "cue" and keeps_old]
+        return History([item.value.expression for item in items], pinned, cues, keeps_old)
+
     def guidance(self) -> tuple[Guidance, list[Item]]:
-        """And the items of its rules."""
+        """What people wrote, and the items of its rules."""
         placed = [*self.rules.items(), *(("", item) for items in self.additions.values() for item in items)]
         items = [(name, item) for name, item in placed if item.role not in (LEARNED, PINNED)]
         written = [(name, item) for name, item in items if item.kind in ("rule", "reject")]
@@ -97,6 +114,8 @@ class EditedFolder:
             [(item.category, item.value) for _, item in items if item.kind == "cue"],
             [(item.category, rule.expression) for item, rule in filled if item.kind == "reject"],
             [(item.category, item.value) for _, item in items if item.kind == "ban"],
+            [item.category for _, item in items if item.kind == "manual"],
+            [],
         )
         return guidance, [item for item, _ in filled if item.kind == "rule"]
 
@@ -108,7 +127,7 @@ class EditedFolder:
         deleted_terms = {
             (term, rule.confidence) for rule in deleted.values() for term in self._positive_terms(rule.expression)
         }
-        for above, item in zip([None, *items], items, strict=False):
+        for above, item in zip([None, *items], () if self.is_manual(category) else items, strict=False):
             if item.kind != "rule":
                 continue
             rule, has_measures = item.value, bool(MEASURES.match(item.comment))
@@ -141,7 +160,9 @@ class EditedFolder:
             is_of_run = run_of(self.texts[name]) == self.ledger.run
             is_current |= is_of_run
             for item in list(block):
-                if item.kind == "cue" and (not is_of_run or learned.get(item.value.term) == item.value.weight):
+                if item.kind == "cue" and (
+                    not is_of_run or learned.get(item.value.term) == item.value._replace(line=0)
+                ):
                     if not item.comment:
                         learned.pop(item.value.term, None)
                         continue
@@ -165,17 +186,3 @@ class EditedFolder:
 
 def ban(category: str, term: Term) -> Item:
     return Item("ban", [f"{INDENT}reject cue {quoted(join_words(term.words))}"], category, term)
-
-
-def restate(item: Item, confidence: float | None, measures: str | None) -> None:
-    """Give a rule's line a new confidence and measures, or take its measures away. All else on it stays."""
-    note = MEASURES.sub("", item.comment, 1).strip() if MEASURES.match(item.comment) else item.comment
-    if measures is None and note == item.comment:
-        return
-    code = item.lines[-1].rstrip().removesuffix(item.comment).rstrip()
-    if confidence is not None:
-        code = re.sub(r"@\s*[0-9.eE-]+(?=[^@]*$)", f"@{confidence:g}", code)
-        item.value = item.value._replace(confidence=confidence)
-    note = note if not note or note.startswith("#") else f"# {note.lstrip(',;:- ')}"
-    item.comment = "  ".join(filter(None, (measures, note)))
-    item.lines[-1] = f"{code}  {item.comment}".rstrip()

@@ -13,13 +13,14 @@ from ...dsl.language.canonical import Forms
 from ...dsl.language.logic import Logic
 from ...dsl.language.outline import Item
 from ...dsl.language.printer import category_text, rule_text, term_text
-from ...dsl.language.syntax import Expression, Rule, terms_of
+from ...dsl.language.syntax import ANY_WORD, Expression, Rule, terms_of
 from ...dsl.probe import matching_documents
 from ..guidance import Guidance
 from ..methods.learned import LearnedRule
 from ..training import Training
 from .continuity import Candidate, choose
-from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder, restate
+from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
+from .figures import has_moved, importance, measures_text, restate
 from .placement import file_names
 from .rule_files import Block, append
 
@@ -31,6 +32,10 @@ class _Chosen(NamedTuple):
     confidence: float
     tp: int
     fp: int
+
+    @property
+    def measures(self) -> str:
+        return measures_text(self.tp, self.fp, self.expression == ANY_WORD)
 
 
 class LearnedLines:
@@ -45,14 +50,24 @@ class LearnedLines:
         for category, expression in guidance.rejections:
             self._rejected[category].append(expression)
         self.counts, self.without_rules = Counter[str](), list[str]()
+        self._above_rules, self.changed = set[int](), set[int]()
+        """The latter are the categories of which a learned rule or a cue was written anew."""
 
     def update(self, scope: set[int], own_items: list[Item]) -> None:
         folder, ids = self._folder, self._taxonomy.ids
         for place, rule in self._training.measured.items():
             if self._taxonomy.number[own_items[place].category] in scope:
-                restate(own_items[place], rule.confidence, _measures(rule.tp, rule.fp))
+                restate(
+                    own_items[place],
+                    rule.confidence,
+                    f"# precision {rule.tp / (rule.tp + rule.fp):.2f}, support {rule.tp}",
+                )
                 self.counts["measured"] += 1
         chosen = self._choose(scope)
+        if self._training.options.method == "stacked":
+            self._above_rules = self._taxonomy.with_ancestors(
+                c for c, rules in enumerate(self._training.learned.rules) if rules
+            )
         for item in folder.additions.get("", ()):
             self._block(next(iter(self._names))).insert(0, item)
         for category in self._names:
@@ -83,17 +98,21 @@ class LearnedLines:
         folder, cues, terms = self._folder, self._training.learned.cues, self._training.sample.terms
         blocks, cells = defaultdict(list), {}
         # Each weight and term, as a cue's line has it and as the ledger does.
-        weighed = cache(lambda weight: (f"{INDENT}{weight:+.2f} ", f"{weight:g} "))
-        spelled = cache(lambda term: (f"{term_text(term)}\n", " ".join(term.words)))
-        numbered = cache(lambda term: spelled(terms[term]))
+        weighed = cache(lambda weight, tied: (f"{INDENT}{weight:+.2f} ", f"({weight:g}) " if tied else f"{weight:g} "))
+        spelled = cache(
+            lambda term, tied: (f"({term_text(term)})\n" if tied else f"{term_text(term)}\n", " ".join(term.words))
+        )
+        numbered = cache(lambda term, tied: spelled(terms[term], tied))
         for category, name in self._names.items():
             identifier, pairs = self._taxonomy.ids[category], []
             if category not in scope:
                 old = (item.value for item in folder.cues.items_of(identifier) if item.kind == "cue")
-                pairs = [(weighed(cue.weight), spelled(cue.term)) for cue in old]
+                pairs = [(weighed(cue.weight, cue.is_tied), spelled(cue.term, cue.is_tied)) for cue in old]
             elif cues:
-                own = cues[category]
-                pairs = list(zip(map(weighed, own.weights.tolist()), map(numbered, own.terms.tolist()), strict=True))
+                own, ties = cues[category], cues[category].is_tied.tolist()
+                pairs = list(
+                    zip(map(weighed, own.weights.tolist(), ties), map(numbered, own.terms.tolist(), ties), strict=True)
+                )
             if pairs:
                 cells[identifier] = "|".join([weight[1] + term[1] for weight, term in pairs])
                 header = f"category {category_text(identifier)}  {self._path_comment(category)}".rstrip()
@@ -101,18 +120,25 @@ class LearnedLines:
                 while f"{CUES_FOLDER}/{name}.rules" in folder.rules.files:
                     name += "-learned"
                 blocks[f"{CUES_FOLDER}/{name}.rules"].append(f"\n{header}\n{lines}")
+        self.changed |= {
+            c for c, each in enumerate(self._taxonomy.ids) if cells.get(each) != folder.ledger.cues.get(each)
+        }
         folder.ledger.cues = cells
         return {name: "".join(each) for name, each in blocks.items()}
 
     def _choose(self, scope: set[int]) -> dict[int, list[_Chosen]]:
-        sample, ids = self._training.sample, self._taxonomy.ids
+        training, ids = self._training, self._taxonomy.ids
         chosen, old = {}, {}
         for category in sorted(scope):
             rules = self._training.learned.rules[category]
-            fresh = (_Chosen(rule.expression(sample.terms), rule.confidence, rule.tp, rule.fp) for rule in rules)
+            fresh = (_Chosen(training.expression(category, rule), rule.confidence, rule.tp, rule.fp) for rule in rules)
             chosen[category] = [rule for rule in fresh if self._is_allowed(category, rule.expression)]
             items = [item for item in self._folder.rules.items_of(ids[category]) if self._may_stay(category, item)]
-            if items and {item.value.expression for item in items} != {rule.expression for rule in chosen[category]}:
+            if (
+                items
+                and training.learned.confidence
+                and {item.value.expression for item in items} != {rule.expression for rule in chosen[category]}
+            ):
                 old[category] = items
         contested = [rule.expression for c, items in old.items() for rule in (*(i.value for i in items), *chosen[c])]
         matches = iter(matching_documents(contested, self._training.texts(), self._training.options.analysis))
@@ -126,13 +152,15 @@ class LearnedLines:
     def _contest(self, category: int, old: list[Item], fresh: list[_Chosen], matches: Iterator[Array]) -> list[_Chosen]:
         """`matches` gives the documents of each old rule, and then of each fresh one."""
         positives = frozenset(self._training.sample.positives(category).tolist())
+        confidence_of = self._training.learned.confidence
+        assert confidence_of, "other methods choose among old and fresh rules themselves"
         confidences = {self._forms.of(rule.expression): rule.confidence for rule in fresh}
 
         def measured(expression: Expression) -> Candidate:
             found, form = frozenset(next(matches).tolist()), self._forms.of(expression)
             right, wrong = found & positives, found - positives
             counted = LearnedRule((0,) * len(terms_of(expression)), len(right), len(wrong), 0)
-            confidence = confidences.get(form) or self._training.learned.confidence(counted, len(positives))
+            confidence = confidences.get(form) or confidence_of(counted, len(positives))
             return Candidate(form, expression, confidence, right, wrong)
 
         standing = [
@@ -158,22 +186,33 @@ class LearnedLines:
                     if item.lines[0].strip() == NO_RULE:
                         block.remove(item)
                 elif found := waiting.pop(self._forms.of(item.value.expression), None):
-                    restate(item, found.confidence, _measures(found.tp, found.fp))
+                    if not self._keeps_old or has_moved(item, found.confidence, found.measures):
+                        restate(item, found.confidence, found.measures)
+                        self.changed.add(category)
                     self.counts["kept"] += 1
-                else:
+                elif item.role == LEARNED:
+                    self.changed.add(category)
                     block.remove(item)
                     self.counts["removed"] += 1
         for rule in (each for form, each in waiting.items() if form not in stated):
-            value, comment = Rule(rule.expression, rule.confidence), _measures(rule.tp, rule.fp)
+            value, comment = Rule(rule.expression, rule.confidence), rule.measures
             line = f"{INDENT}{rule_text(value, self._folder.notation)}  {comment}"
             append(home, item := Item("rule", [line], identifier, value, comment, role=LEARNED))
             if home[(place := home.index(item)) - 1].kind == "comment":
                 home.insert(place, Item("blank", [""], identifier))  # or the comment would seem to be this rule's
             self.counts["added"] += 1
-        has_rule = any(item.kind == "rule" for item in self._folder.items_of(identifier))
-        if not has_rule and self._training.options.method != "vprsvm-rknn":
+            self.changed.add(category)
+        if self._training.options.method == "stacked":
+            _sort_learned(home)
+        if not (self._has_rule(category) or self._training.options.method == "vprsvm-rknn"):
             append(home, Item("comment", [INDENT + NO_RULE], identifier))
             self.without_rules.append(identifier)
+
+    def _has_rule(self, category: int) -> bool:
+        """Whether it is people's, or a rule of its own or of a descendant can tag it."""
+        identifier = self._taxonomy.ids[category]
+        is_stated = any(item.kind in ("rule", "manual") for item in self._folder.items_of(identifier))
+        return is_stated or category in self._above_rules
 
     def _block(self, category: int) -> Block:
         """The block that has the category's learned rules, or else one in the trainer's own folder."""
@@ -193,5 +232,8 @@ class LearnedLines:
         return "" if path == self._taxonomy.ids[category] else f"# {printable(path)}".rstrip()
 
 
-def _measures(tp: int, fp: int) -> str:
-    return f"# precision {tp / max(tp + fp, 1):.2f}, support {tp}"
+def _sort_learned(block: Block) -> None:
+    """Put the most important first. Lines of people's, and rules that they commented on, stay where they are."""
+    places = [i for i, item in enumerate(block) if item.role == LEARNED]
+    for place, item in zip(places, sorted((block[i] for i in places), key=lambda item: -importance(item)), strict=True):
+        block[place] = item

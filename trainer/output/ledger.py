@@ -3,7 +3,7 @@
 Each row is a kind, a key and values:
 
     rule      CATEGORY  the canonical form  the same in unstemmed words  the confidence  the rank, or 0
-    cues      CATEGORY  weight and words, with | between cues
+    cues      CATEGORY  weight and words, with | between cues; a tied cue's weight is in brackets
     category  CATEGORY  a hash of its rows in the taxonomy that training was given
     decision  the one that training chose, if it was left to choose
     scorer    a hash of the scorer's file
@@ -18,7 +18,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import run_of
 from ...dsl.folder.tsv import tsv_rows, tsv_text
 from ...dsl.language.canonical import canonical, stems_of
-from ...dsl.language.syntax import And, Expression, Not, Rule, Term, joined, operands_of, terms_of
+from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, Term, joined, operands_of, terms_of
 from ...dsl.text.analysis import Analysis
 
 _SINGLE_VALUES = ("decision", "scorer", "neighbours")
@@ -34,9 +34,10 @@ class Ledger:
     scorer: str = ""
     neighbours: str = ""
 
-    def cues_of(self, category: str) -> dict[Term, float]:
+    def cues_of(self, category: str) -> dict[Term, Cue]:
         cues = (cue.split(" ") for cue in self.cues.get(category, "").split("|") if cue)
-        return {Term(tuple(words)): float(weight) for weight, *words in cues}
+        found = (Cue(Term(tuple(words)), float(weight.strip("()")), 0, weight[:1] == "(") for weight, *words in cues)
+        return {cue.term: cue for cue in found}
 
 
 def digest(text: str) -> str:

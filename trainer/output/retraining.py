@@ -11,24 +11,26 @@ import tomlkit
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.files import encoded_like
-from ...dsl.folder.generated import LEDGER_FILE, stamp
+from ...dsl.folder.generated import CUES_FOLDER, LEDGER_FILE, stamp
 from ...dsl.folder.layout import RETIRED_FOLDER
 from ...dsl.folder.neighbours import NEIGHBOURS_FILE, neighbours_text
 from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, line_of_key
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
-from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
+from ...dsl.folder.weights import RULES_FIRST, SCORER_FILE, kind_of, parse_weights, weights_text
 from ..corpus.labels import ResolvedLabels
 from ..corpus.spooled import Corpus
 from ..options import Options
 from ..running.workers import Workers
 from ..training import Training, train
 from .categories import Categories
-from .edits import EditedFolder, read_texts
+from .edits import ATTRIBUTES_FILE, EditedFolder, read_texts
 from .learned_lines import LearnedLines
 from .ledger import digest, ledger_text
 from .transaction import change_files, undo_unfinished
 
 _TOP_LEVEL = ("language", "stemming", "synonyms", "decision")
+_THRESHOLD_STEP = 0.051
+_ATTRIBUTES_NOTE = "# Code hosts fold the files that taxorule generates."
 
 
 class Retraining:
@@ -41,6 +43,7 @@ class Retraining:
         self.counts, self.without_rules = Counter[str](), list[str]()
         self._earlier = self._earlier_options()
         self.options = self._earlier.overridden(given)
+        self._trained = set(self._folder.ledger.categories) | set(self._renames.values())
         for name, value in given.items() if SETTINGS_FILE in self._folder.texts else ():
             if value != (earlier := getattr(self._earlier, name)):
                 self.notes.append(
@@ -63,22 +66,42 @@ class Retraining:
         scope = self._scope(categories.taxonomy, [*only, *self._renames.values()] if only else ())
         kept_index = self._index_to_keep(bool(only))
         guidance, own_items = folder.guidance()
+        if self.options.method == "stacked" and folder.ledger.run:
+            known = (
+                (c, each)
+                for c, each in enumerate(categories.taxonomy.ids)
+                if each in self._trained or each in folder.rules.blocks
+            )
+            guidance.histories.extend(
+                (each, folder.history(each, self._keeps_old, c not in scope)) for c, each in known
+            )
         options = replace(self.options, decision=folder.settings.decision) if only else self.options
         training = train(corpus, labels.numbered(categories.taxonomy), categories.taxonomy, options, workers, guidance)
-        if only:
-            self._keep_weights_outside(training, scope)
         weights = training.learned.weights
         for category, _ in guidance.cues:
             if not (weights and weights.seen[categories.taxonomy.number[category]]):
                 message = f'"{category}" has cues of people\'s, and no scorer would weigh them'
                 raise InputError(Diagnostic("unscored-cue", message, fix="remove them, or use the stacked method"))
         workers.report("Writing", 0)
-        lines = LearnedLines(folder, training, guidance, keeps_old=self.options == self._earlier)
+        lines = LearnedLines(folder, training, guidance, self._keeps_old)
         lines.update(scope, own_items)
-        self._write(training, categories, lines.cue_texts(scope), kept_index)
+        cues = lines.cue_texts(scope)
+        self._keep_weights(training, scope, lines.changed)
+        self._write(training, categories, cues, kept_index)
         training.checkpoints.drop()
         self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
         return training
+
+    @property
+    def _keeps_old(self) -> bool:
+        """Whether what the folder has was learned in the same way, and so may stay."""
+        scorer = self._folder.texts.get(SCORER_FILE)
+        is_outdated = (
+            self.options.method == "stacked"
+            and scorer
+            and kind_of(scorer, self._folder.path / SCORER_FILE) != RULES_FIRST
+        )
+        return self.options == self._earlier and not is_outdated
 
     def _earlier_options(self) -> Options:
         folder, settings = self._folder, self._folder.settings
@@ -97,8 +120,8 @@ class Retraining:
             ) from None
 
     def _scope(self, taxonomy: Taxonomy, only: Sequence[str]) -> set[int]:
-        if only and not (self._folder.ledger.run and self.options == self._earlier):
-            message = "--only needs a trained folder, and the options that it was trained with"
+        if only and not (self._folder.ledger.run and self._keeps_old):
+            message = "--only needs a trained folder, with the same options and kind of scorer"
             raise InputError(Diagnostic("only", message, fix="train all categories"))
         for category in set(only) - taxonomy.number.keys():
             fix = did_you_mean(category, taxonomy.ids, "give a category's id")
@@ -120,20 +143,31 @@ class Retraining:
             raise InputError(Diagnostic("edited-index", message, str(folder.path / NEIGHBOURS_FILE), fix=fix))
         return ""
 
-    def _keep_weights_outside(self, training: Training, scope: set[int]) -> None:
-        folder, weights = self._folder, training.learned.weights
-        if weights:
-            old = parse_weights(folder.texts.get(SCORER_FILE, ""), folder.path / SCORER_FILE, training.sample.taxonomy)
-            outside = sorted(set(range(len(weights.seen))) - scope)
-            if not old.has_regions:
-                old.regions[:] = weights.regions
-            weights.seen[outside], weights.table[outside] = old.seen[outside], old.table[outside]
+    def _keep_weights(self, training: Training, scope: set[int], changed: set[int]) -> None:
+        """Those outside the scope stay, and so do those of a category whose rules, cues and threshold have."""
+        folder, weights, text = self._folder, training.learned.weights, self._folder.texts.get(SCORER_FILE, "")
+        if not weights:
+            return
+        is_kept = ~np.isin(np.arange(len(weights.seen)), list(scope))
+        is_steady = self._keeps_old and weights.is_rules_first and not self.options.min_precision
+        is_steady &= training.learned.decision == folder.settings.decision
+        is_steady &= digest(text.partition("\n")[2]) == folder.ledger.scorer
+        if not (is_steady or is_kept.any()):
+            return
+        old = parse_weights(text, folder.path / SCORER_FILE, training.sample.taxonomy)
+        if not old.has_regions:
+            old.regions[:] = weights.regions
+        is_same = (old.seen == weights.seen) & ((old.shares > 0) == (weights.shares > 0))
+        is_same &= np.abs(old.thresholds - weights.thresholds) < _THRESHOLD_STEP
+        is_kept |= is_steady & is_same & ~np.isin(np.arange(len(is_kept)), list(changed))
+        weights.seen[is_kept], weights.table[is_kept] = old.seen[is_kept], old.table[is_kept]
 
     def _write(self, training: Training, categories: Categories, cues: dict[str, str], kept_index: str) -> None:
         folder, ledger, learned = self._folder, self._folder.ledger, training.learned
         files = folder.rules.texts() | folder.retired.texts()
         files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
         files |= {SETTINGS_FILE: self._settings_text(training), TAXONOMY_FILE: categories.text()}
+        files[ATTRIBUTES_FILE] = _with_attributes(folder.texts.get(ATTRIBUTES_FILE, ""))
         if (old := folder.texts.get(SCORER_FILE)) and digest(old.partition("\n")[2]) != ledger.scorer:
             files[copy := f"{RETIRED_FOLDER}/scorer-{digest(old)}.tsv"] = old
             self.notes.append(f"{SCORER_FILE} had been edited, and is fitted afresh. The edited file is now {copy}.")
@@ -166,6 +200,15 @@ class Retraining:
         document.setdefault("training", {})
         _update(document["training"], dict.fromkeys(document["training"]) | options)
         return tomlkit.dumps(document)
+
+
+def _with_attributes(text: str) -> str:
+    """People may change the lines that follow the note."""
+    if _ATTRIBUTES_NOTE in text:
+        return text
+    generated = (f"{CUES_FOLDER}/*.rules", SCORER_FILE, LEDGER_FILE, NEIGHBOURS_FILE)
+    lines = [_ATTRIBUTES_NOTE, *(f"/{name} linguist-generated gitlab-generated" for name in generated)]
+    return "".join(f"{line}\n" for line in (*text.splitlines(), *lines))
 
 
 def _update(table: Any, values: dict[str, Any]) -> None:

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18taxorule/v1/tagger.proto\x12\x0btaxorule.v1\"\x86\x01\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x06\x66ields\x18\x03 \x03(\x0b\x32!.taxorule.v1.Document.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Y\n\nTagOptions\x12\x11\n\tmin_score\x18\x01 \x01(\x01\x12\x15\n\rmost_specific\x18\x02 \x01(\x08\x12\x0f\n\x07reasons\x18\x03 \x01(\x08\x12\x10\n\x08\x62oundary\x18\x04 \x01(\x08\"v\n\x06Result\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1e\n\x04tags\x18\x02 \x03(\x0b\x32\x10.taxorule.v1.Tag\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\"\n\x08\x62oundary\x18\x04 \x03(\x0b\x32\x10.taxorule.v1.TagB\x08\n\x06_error\"r\n\x03Tag\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12%\n\x07reasons\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.Reasons\x12#\n\x06region\x18\x04 \x01(\x0e\x32\x13.taxorule.v1.Region\"\xcd\x01\n\x07Reasons\x12%\n\x05rules\x18\x01 \x03(\x0b\x32\x16.taxorule.v1.FiredRule\x12!\n\x04\x63ues\x18\x02 \x03(\x0b\x32\x13.taxorule.v1.CueHit\x12&\n\x08log_odds\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.LogOdds\x12\x16\n\tlifted_by\x18\x04 \x01(\tH\x00\x88\x01\x01\x12*\n\nneighbours\x18\x05 \x03(\x0b\x32\x16.taxorule.v1.NeighbourB\x0c\n\n_lifted_by\"@\n\tNeighbour\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x13\n\x0bin_category\x18\x03 \x01(\x08\"\x7f\n\tFiredRule\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.SpanB\r\n\x0b_confidence\"f\n\x06\x43ueHit\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x10\n\x08log_odds\x18\x04 \x01(\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\"1\n\x04Span\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"G\n\x07LogOdds\x12\x0c\n\x04\x62ias\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x01(\x01\x12\x0c\n\x04\x63ues\x18\x03 \x01(\x01\x12\x11\n\thierarchy\x18\x04 \x01(\x01\"_\n\nTagRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"D\n\x0bTagResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x0fTagBatchRequest\x12(\n\tdocuments\x18\x01 \x03(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x10TagBatchResponse\x12$\n\x07results\x18\x01 \x03(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x10TagStreamRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x11TagStreamResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\",\n\x11GetRuleSetRequest\x12\x17\n\x0fomit_categories\x18\x01 \x01(\x08\"\x90\x02\n\x12GetRuleSetResponse\x12\x10\n\x08revision\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x03 \x01(\t\x12\x16\n\x0e\x63\x61tegory_count\x18\x04 \x01(\r\x12\x12\n\nrule_count\x18\x05 \x01(\r\x12\x11\n\tcue_count\x18\x06 \x01(\r\x12)\n\ncategories\x18\x07 \x03(\x0b\x32\x15.taxorule.v1.Category\x12\x14\n\x0creload_error\x18\x08 \x01(\t\x12#\n\x06limits\x18\t \x01(\x0b\x32\x13.taxorule.v1.Limits\x12\x0f\n\x07workers\x18\n \x01(\r\x12\x0e\n\x06worker\x18\x0b \x01(\r\"5\n\x08\x43\x61tegory\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07parents\x18\x03 \x03(\t\"\\\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\r\x12\x1a\n\x12max_document_bytes\x18\x02 \x01(\r\x12\x1b\n\x13max_batch_documents\x18\x03 \x01(\r*I\n\x06Region\x12\x16\n\x12REGION_UNSPECIFIED\x10\x00\x12\x13\n\x0fREGION_BOUNDARY\x10\x01\x12\x12\n\x0eREGION_CERTAIN\x10\x02\x32\xc0\x02\n\rTaggerService\x12=\n\x03Tag\x12\x17.taxorule.v1.TagRequest\x1a\x18.taxorule.v1.TagResponse\"\x03\x90\x02\x01\x12L\n\x08TagBatch\x12\x1c.taxorule.v1.TagBatchRequest\x1a\x1d.taxorule.v1.TagBatchResponse\"\x03\x90\x02\x01\x12N\n\tTagStream\x12\x1d.taxorule.v1.TagStreamRequest\x1a\x1e.taxorule.v1.TagStreamResponse(\x01\x30\x01\x12R\n\nGetRuleSet\x12\x1e.taxorule.v1.GetRuleSetRequest\x1a\x1f.taxorule.v1.GetRuleSetResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18taxorule/v1/tagger.proto\x12\x0btaxorule.v1\"\x86\x01\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x06\x66ields\x18\x03 \x03(\x0b\x32!.taxorule.v1.Document.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Y\n\nTagOptions\x12\x11\n\tmin_score\x18\x01 \x01(\x01\x12\x15\n\rmost_specific\x18\x02 \x01(\x08\x12\x0f\n\x07reasons\x18\x03 \x01(\x08\x12\x10\n\x08\x62oundary\x18\x04 \x01(\x08\"v\n\x06Result\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1e\n\x04tags\x18\x02 \x03(\x0b\x32\x10.taxorule.v1.Tag\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\"\n\x08\x62oundary\x18\x04 \x03(\x0b\x32\x10.taxorule.v1.TagB\x08\n\x06_error\"r\n\x03Tag\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12%\n\x07reasons\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.Reasons\x12#\n\x06region\x18\x04 \x01(\x0e\x32\x13.taxorule.v1.Region\"\xcd\x01\n\x07Reasons\x12%\n\x05rules\x18\x01 \x03(\x0b\x32\x16.taxorule.v1.FiredRule\x12!\n\x04\x63ues\x18\x02 \x03(\x0b\x32\x13.taxorule.v1.CueHit\x12&\n\x08log_odds\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.LogOdds\x12\x16\n\tlifted_by\x18\x04 \x01(\tH\x00\x88\x01\x01\x12*\n\nneighbours\x18\x05 \x03(\x0b\x32\x16.taxorule.v1.NeighbourB\x0c\n\n_lifted_by\"@\n\tNeighbour\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x13\n\x0bin_category\x18\x03 \x01(\x08\"\x91\x01\n\tFiredRule\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\x12\x10\n\x08\x63\x61tegory\x18\x06 \x01(\tB\r\n\x0b_confidence\"f\n\x06\x43ueHit\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x10\n\x08log_odds\x18\x04 \x01(\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\"1\n\x04Span\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"G\n\x07LogOdds\x12\x0c\n\x04\x62ias\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x01(\x01\x12\x0c\n\x04\x63ues\x18\x03 \x01(\x01\x12\x11\n\thierarchy\x18\x04 \x01(\x01\"_\n\nTagRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"D\n\x0bTagResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x0fTagBatchRequest\x12(\n\tdocuments\x18\x01 \x03(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x10TagBatchResponse\x12$\n\x07results\x18\x01 \x03(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x10TagStreamRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x11TagStreamResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\",\n\x11GetRuleSetRequest\x12\x17\n\x0fomit_categories\x18\x01 \x01(\x08\"\x90\x02\n\x12GetRuleSetResponse\x12\x10\n\x08revision\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x03 \x01(\t\x12\x16\n\x0e\x63\x61tegory_count\x18\x04 \x01(\r\x12\x12\n\nrule_count\x18\x05 \x01(\r\x12\x11\n\tcue_count\x18\x06 \x01(\r\x12)\n\ncategories\x18\x07 \x03(\x0b\x32\x15.taxorule.v1.Category\x12\x14\n\x0creload_error\x18\x08 \x01(\t\x12#\n\x06limits\x18\t \x01(\x0b\x32\x13.taxorule.v1.Limits\x12\x0f\n\x07workers\x18\n \x01(\r\x12\x0e\n\x06worker\x18\x0b \x01(\r\"5\n\x08\x43\x61tegory\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07parents\x18\x03 \x03(\t\"\\\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\r\x12\x1a\n\x12max_document_bytes\x18\x02 \x01(\r\x12\x1b\n\x13max_batch_documents\x18\x03 \x01(\r*I\n\x06Region\x12\x16\n\x12REGION_UNSPECIFIED\x10\x00\x12\x13\n\x0fREGION_BOUNDARY\x10\x01\x12\x12\n\x0eREGION_CERTAIN\x10\x02\x32\xc0\x02\n\rTaggerService\x12=\n\x03Tag\x12\x17.taxorule.v1.TagRequest\x1a\x18.taxorule.v1.TagResponse\"\x03\x90\x02\x01\x12L\n\x08TagBatch\x12\x1c.taxorule.v1.TagBatchRequest\x1a\x1d.taxorule.v1.TagBatchResponse\"\x03\x90\x02\x01\x12N\n\tTagStream\x12\x1d.taxorule.v1.TagStreamRequest\x1a\x1e.taxorule.v1.TagStreamResponse(\x01\x30\x01\x12R\n\nGetRuleSet\x12\x1e.taxorule.v1.GetRuleSetRequest\x1a\x1f.taxorule.v1.GetRuleSetResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,8 +39,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TAGGERSERVICE'].methods_by_name['TagBatch']._serialized_options = b'\220\002\001'
   _globals['_TAGGERSERVICE'].methods_by_name['GetRuleSet']._loaded_options = None
   _globals['_TAGGERSERVICE'].methods_by_name['GetRuleSet']._serialized_options = b'\220\002\001'
-  _globals['_REGION']._serialized_start=2131
-  _globals['_REGION']._serialized_end=2204
+  _globals['_REGION']._serialized_start=2150
+  _globals['_REGION']._serialized_end=2223
   _globals['_DOCUMENT']._serialized_start=42
   _globals['_DOCUMENT']._serialized_end=176
   _globals['_DOCUMENT_FIELDSENTRY']._serialized_start=131
@@ -55,34 +55,34 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REASONS']._serialized_end=711
   _globals['_NEIGHBOUR']._serialized_start=713
   _globals['_NEIGHBOUR']._serialized_end=777
-  _globals['_FIREDRULE']._serialized_start=779
-  _globals['_FIREDRULE']._serialized_end=906
-  _globals['_CUEHIT']._serialized_start=908
-  _globals['_CUEHIT']._serialized_end=1010
-  _globals['_SPAN']._serialized_start=1012
-  _globals['_SPAN']._serialized_end=1061
-  _globals['_LOGODDS']._serialized_start=1063
-  _globals['_LOGODDS']._serialized_end=1134
-  _globals['_TAGREQUEST']._serialized_start=1136
-  _globals['_TAGREQUEST']._serialized_end=1231
-  _globals['_TAGRESPONSE']._serialized_start=1233
-  _globals['_TAGRESPONSE']._serialized_end=1301
-  _globals['_TAGBATCHREQUEST']._serialized_start=1303
-  _globals['_TAGBATCHREQUEST']._serialized_end=1404
-  _globals['_TAGBATCHRESPONSE']._serialized_start=1406
-  _globals['_TAGBATCHRESPONSE']._serialized_end=1480
-  _globals['_TAGSTREAMREQUEST']._serialized_start=1482
-  _globals['_TAGSTREAMREQUEST']._serialized_end=1583
-  _globals['_TAGSTREAMRESPONSE']._serialized_start=1585
-  _globals['_TAGSTREAMRESPONSE']._serialized_end=1659
-  _globals['_GETRULESETREQUEST']._serialized_start=1661
-  _globals['_GETRULESETREQUEST']._serialized_end=1705
-  _globals['_GETRULESETRESPONSE']._serialized_start=1708
-  _globals['_GETRULESETRESPONSE']._serialized_end=1980
-  _globals['_CATEGORY']._serialized_start=1982
-  _globals['_CATEGORY']._serialized_end=2035
-  _globals['_LIMITS']._serialized_start=2037
-  _globals['_LIMITS']._serialized_end=2129
-  _globals['_TAGGERSERVICE']._serialized_start=2207
-  _globals['_TAGGERSERVICE']._serialized_end=2527
+  _globals['_FIREDRULE']._serialized_start=780
+  _globals['_FIREDRULE']._serialized_end=925
+  _globals['_CUEHIT']._serialized_start=927
+  _globals['_CUEHIT']._serialized_end=1029
+  _globals['_SPAN']._serialized_start=1031
+  _globals['_SPAN']._serialized_end=1080
+  _globals['_LOGODDS']._serialized_start=1082
+  _globals['_LOGODDS']._serialized_end=1153
+  _globals['_TAGREQUEST']._serialized_start=1155
+  _globals['_TAGREQUEST']._serialized_end=1250
+  _globals['_TAGRESPONSE']._serialized_start=1252
+  _globals['_TAGRESPONSE']._serialized_end=1320
+  _globals['_TAGBATCHREQUEST']._serialized_start=1322
+  _globals['_TAGBATCHREQUEST']._serialized_end=1423
+  _globals['_TAGBATCHRESPONSE']._serialized_start=1425
+  _globals['_TAGBATCHRESPONSE']._serialized_end=1499
+  _globals['_TAGSTREAMREQUEST']._serialized_start=1501
+  _globals['_TAGSTREAMREQUEST']._serialized_end=1602
+  _globals['_TAGSTREAMRESPONSE']._serialized_start=1604
+  _globals['_TAGSTREAMRESPONSE']._serialized_end=1678
+  _globals['_GETRULESETREQUEST']._serialized_start=1680
+  _globals['_GETRULESETREQUEST']._serialized_end=1724
+  _globals['_GETRULESETRESPONSE']._serialized_start=1727
+  _globals['_GETRULESETRESPONSE']._serialized_end=1999
+  _globals['_CATEGORY']._serialized_start=2001
+  _globals['_CATEGORY']._serialized_end=2054
+  _globals['_LIMITS']._serialized_start=2056
+  _globals['_LIMITS']._serialized_end=2148
+  _globals['_TAGGERSERVICE']._serialized_start=2226
+  _globals['_TAGGERSERVICE']._serialized_end=2546
 # @@protoc_insertion_point(module_scope)

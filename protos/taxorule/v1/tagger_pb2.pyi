@@ -94,18 +94,20 @@ class Neighbour(_message.Message):
     def __init__(self, id: _Optional[str] = ..., similarity: _Optional[float] = ..., in_category: _Optional[bool] = ...) -> None: ...
 
 class FiredRule(_message.Message):
-    __slots__ = ("text", "file", "line", "confidence", "spans")
+    __slots__ = ("text", "file", "line", "confidence", "spans", "category")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     FILE_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     SPANS_FIELD_NUMBER: _ClassVar[int]
+    CATEGORY_FIELD_NUMBER: _ClassVar[int]
     text: str
     file: str
     line: int
     confidence: float
     spans: _containers.RepeatedCompositeFieldContainer[Span]
-    def __init__(self, text: _Optional[str] = ..., file: _Optional[str] = ..., line: _Optional[int] = ..., confidence: _Optional[float] = ..., spans: _Optional[_Iterable[_Union[Span, _Mapping]]] = ...) -> None: ...
+    category: str
+    def __init__(self, text: _Optional[str] = ..., file: _Optional[str] = ..., line: _Optional[int] = ..., confidence: _Optional[float] = ..., spans: _Optional[_Iterable[_Union[Span, _Mapping]]] = ..., category: _Optional[str] = ...) -> None: ...
 
 class CueHit(_message.Message):
     __slots__ = ("term", "file", "line", "log_odds", "spans")

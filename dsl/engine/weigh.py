@@ -1,0 +1,209 @@
+"""From proposals to scores: the scorer under which rules are in charge.
+
+A category's log-odds starts from the confidence of its best rule that fired. Every other feature is zero on a text
+that only mentions that rule's terms, and none falls when a confidence of the category rises. The trainer fits the
+weights on the features that this kernel reports.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Array, Lists, list_at
+from ..intrinsics import unsigned
+from ..jit import inline, kernel
+from .decide import SINGLE, TOP_DOWN
+from .evidence import Evidence
+from .hierarchy import Walk, trace_lineage
+from .proposals import (
+    CONFIDENCE,
+    FREE_CUES,
+    PRESENCE,
+    REPEATS,
+    STRENGTHS,
+    STRONGEST,
+    TIED_CUES,
+    log_odds_of,
+    strength_of,
+)
+from .stack import Scores
+
+OWN_FEATURES = (
+    *("bias", "confidence", "more_rules", "damped_more_rules", "repeats", "damped_repeats", "in_passing", "length"),
+    *("cues", "damped_cues"),
+)
+FEATURES = (
+    *OWN_FEATURES,
+    *("tied_cues", "damped_tied_cues", "descendant", "descendant_strength", "descendant_rules"),
+    *("parent", "parent_cues", "grandparent_cues", "rivals", "damped_rivals"),
+)
+_OWN, _ALL = len(OWN_FEATURES), len(FEATURES)
+_BIAS, _START = FEATURES.index("bias"), FEATURES.index("confidence")
+_TIED, _PARENT, _RIVALS = FEATURES.index("tied_cues"), FEATURES.index("parent"), FEATURES.index("rivals")
+
+_SHORT = 20  # words; the length of a longer text can count against a rule
+# As a confidence nears 1, rivals count for less and less. As it nears _SURE, so do a long text and a passing mention.
+_DOUBT, _SURE = 5.0, 0.9
+
+# The columns of what is known of a category within one document. The last four are about its descendants.
+_BELIEF, _LABELS, _CUES, _BEST_BELIEF, _BEST_CONFIDENCE, _ALL_STRENGTHS, _ALL_LABELS = range(7)
+
+
+class Weigher(NamedTuple):
+    """By category; or empty, where the rule set has no scorer of this kind."""
+
+    belief_weights: Array  # float64, with a column for each own feature
+    weights: Array  # float64, with a column for each feature
+
+
+class WeighScratch(NamedTuple):
+    known: Array  # float64, by category; zero between documents
+    features: Array  # float64: those of one category
+
+
+def weigh_scratch(weigher: Weigher) -> WeighScratch:
+    return WeighScratch(np.zeros((len(weigher.weights), 7)), np.zeros(_ALL))
+
+
+@kernel
+def weigh(
+    proposals: Evidence,
+    lengths: Array,
+    weigher: Weigher,
+    seen: Array,
+    shares: Array,
+    decision: int,
+    parents: Lists,
+    scratch: WeighScratch,
+    walk: Walk,
+    tell: bool,
+) -> tuple[Scores, Array]:
+    """A score for each row of the proposals. With `tell`, also their features.
+
+    A category that the scorer has not `seen` scores the confidence of its own best rule.
+    """
+    starts, categories, values = proposals
+    known, features = scratch
+    scores, told = np.empty(len(categories)), np.zeros((len(categories) if tell else 0, _ALL))
+    for d in range(len(starts) - 1):
+        labels = 0.0  # how many the document is expected to have
+        length = math.log(max(1.0, lengths[d] / _SHORT))
+        for row in range(starts[d], starts[d + 1]):
+            category = int(categories[unsigned(row)])
+            labels += _believe(category, values[unsigned(row)], length, weigher, seen, shares, parents, scratch, walk)
+        for row in range(starts[d], starts[d + 1]):
+            category, own = int(categories[unsigned(row)]), values[unsigned(row)]
+            # Where one category must win, a parent that is a label itself may not win on its children's evidence.
+            stands_alone = decision == SINGLE and shares[unsigned(category)] > 0
+            if not seen[unsigned(category)] or (stands_alone and not own[CONFIDENCE]):
+                scores[unsigned(row)] = own[CONFIDENCE]
+                continue
+            _own_features(own, length, features)
+            _descendant_features(own, known[unsigned(category)], 0.0 if stands_alone else 1.0, features)
+            _ancestor_features(category, parents, known, features)
+            _rival_features(category, own[CONFIDENCE], labels, parents, scratch, walk)
+            if decision == TOP_DOWN and known[unsigned(category), _BEST_CONFIDENCE] > own[CONFIDENCE]:
+                features[_BIAS], features[_START] = 0.0, log_odds_of(known[unsigned(category), _BEST_CONFIDENCE])
+            scores[unsigned(row)] = _chance(weigher.weights[unsigned(category)], features, _ALL)
+            if tell:
+                for i in range(_ALL):
+                    told[row, i] = features[i]
+        for category in categories[starts[d] : starts[d + 1]]:
+            for column in range(known.shape[1]):
+                known[unsigned(category), column] = 0.0
+    return Scores(starts, categories, scores), told
+
+
+@inline
+def _believe(
+    category: int,
+    own: Array,
+    length: float,
+    weigher: Weigher,
+    seen: Array,
+    shares: Array,
+    parents: Lists,
+    scratch: WeighScratch,
+    walk: Walk,
+) -> float:
+    """Judge a category by its own rules and cues, and tell its ancestors. Returns the chance that it is a label.
+
+    A catch-all rule says nothing about the document, so it gives no belief.
+    """
+    known, confidence = scratch.known, own[CONFIDENCE]
+    known[unsigned(category), _CUES] = _damped(own[FREE_CUES])
+    if not confidence:
+        return 0.0
+    belief = confidence if own[PRESENCE] else 0.0
+    if 0 < belief < 1 and seen[unsigned(category)]:
+        _own_features(own, length, scratch.features)
+        scratch.features[_BIAS] = 1.0
+        belief = _chance(weigher.belief_weights[unsigned(category)], scratch.features, _OWN)
+    labels = belief if confidence == 1 else belief * shares[unsigned(category)]
+    known[unsigned(category), _BELIEF], known[unsigned(category), _LABELS] = belief, labels
+    for ancestor in walk.lineage[1 : trace_lineage(category, parents, walk)]:
+        above = known[unsigned(ancestor)]
+        above[_BEST_BELIEF] = max(above[_BEST_BELIEF], belief)
+        above[_BEST_CONFIDENCE] = max(above[_BEST_CONFIDENCE], confidence)
+        above[_ALL_STRENGTHS] += own[STRENGTHS] + own[REPEATS]
+        above[_ALL_LABELS] += labels
+    return labels
+
+
+@inline
+def _own_features(own: Array, length: float, out: Array) -> None:
+    confidence, more = own[CONFIDENCE], own[STRENGTHS] - own[STRONGEST]
+    out[_BIAS], out[_START] = (0.0, log_odds_of(confidence)) if confidence else (1.0, 0.0)
+    out[2], out[3], out[4], out[5] = more, _damped(more), own[REPEATS], _damped(own[REPEATS])
+    doubt = min(1.0, max(0.0, _DOUBT * (_SURE - confidence))) if own[PRESENCE] else 0.0
+    out[6], out[7] = doubt * math.log(own[PRESENCE]) if doubt else 0.0, doubt * length
+    out[8], out[9] = own[FREE_CUES], _damped(own[FREE_CUES])
+
+
+@inline
+def _descendant_features(own: Array, known: Array, part: float, out: Array) -> None:
+    tied, belief = part * own[TIED_CUES], part * known[_BEST_BELIEF]
+    out[_TIED], out[_TIED + 1], out[_TIED + 2] = tied, _damped(tied), belief
+    out[_TIED + 3] = strength_of(belief) if belief else 0.0
+    out[_TIED + 4] = math.log1p(part * known[_ALL_STRENGTHS])
+
+
+@inline
+def _ancestor_features(category: int, parents: Lists, known: Array, out: Array) -> None:
+    """The highest belief of a parent, and the highest damped sums of cues of a parent and of a grandparent."""
+    belief, parent_cues, grandparent_cues = 0.0, -np.inf, -np.inf
+    for parent in list_at(parents, category):
+        belief = max(belief, known[unsigned(parent), _BELIEF])
+        parent_cues = max(parent_cues, known[unsigned(parent), _CUES])
+        for grandparent in list_at(parents, parent):
+            grandparent_cues = max(grandparent_cues, known[unsigned(grandparent), _CUES])
+    out[_PARENT] = belief
+    out[_PARENT + 1] = parent_cues if parent_cues > -np.inf else 0.0
+    out[_PARENT + 2] = grandparent_cues if grandparent_cues > -np.inf else 0.0
+
+
+@inline
+def _rival_features(
+    category: int, confidence: float, labels: float, parents: Lists, scratch: WeighScratch, walk: Walk
+) -> None:
+    """Rivals are the categories that are neither above nor below this one."""
+    rivals = labels - scratch.known[unsigned(category), _ALL_LABELS]
+    for each in walk.lineage[: trace_lineage(category, parents, walk)]:
+        rivals -= scratch.known[unsigned(each), _LABELS]
+    rivals, doubt = rivals if rivals > 1e-9 else 0.0, min(1.0, _DOUBT * (1 - confidence))
+    scratch.features[_RIVALS], scratch.features[_RIVALS + 1] = doubt * math.log1p(10 * rivals), doubt * _damped(rivals)
+
+
+@inline
+def _damped(total: float) -> float:
+    """Labels are noisy, so even a wealth of evidence proves little."""
+    return total / (1 + 0.5 * abs(total))
+
+
+@inline
+def _chance(weights: Array, features: Array, count: int) -> float:
+    log_odds = 0.0
+    for i in range(count):
+        log_odds += weights[i] * features[i]
+    return 1 / (1 + math.exp(-log_odds))

@@ -1,0 +1,211 @@
+"""What `stacked` writes: rules that govern the tags, and that a person would sign."""
+
+import json
+import random
+import re
+import shutil
+from collections import defaultdict
+
+import pytest
+
+from taxorule.dsl import Tagger
+from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
+from taxorule.dsl.language.canonical import Forms
+from taxorule.dsl.language.syntax import asked_terms
+from taxorule.dsl.loading import load_rule_set
+from taxorule.trainer.matrix.names import readings_of
+from tests.folders import FILLER, TAXONOMY, TOPICS, ids, news, sample_of, write_lines
+from tests.shared import SHARED, needs_shared, shared_lines
+
+
+@pytest.fixture
+def train(taxorule, tmp_path):
+    def run(documents, taxonomy=TAXONOMY):
+        (tmp_path / "taxonomy.tsv").write_text(taxonomy)
+        corpus = write_lines(tmp_path / "train.jsonl", documents)
+        done = taxorule("train", corpus, "--taxonomy", tmp_path / "taxonomy.tsv", "--out", tmp_path / "out")
+        assert done.status == 0, done.err
+        return tmp_path / "out"
+
+    return run
+
+
+def rules_of(folder, category):
+    return [rule.text for block in load_rule_set(folder).blocks if block.category == category for rule in block.rules]
+
+
+def edit(folder, pattern, replacement):
+    for file in (folder / "rules").glob("*.rules"):
+        file.write_text(re.sub(pattern, replacement, file.read_text()))
+
+
+def blurred(count, seed):
+    """Two words that are mostly of the document's topic, among rarer ones that lean toward it."""
+    rng = random.Random(seed)
+    for _ in range(count):
+        topic = rng.choice(list(TOPICS))
+        sources = [topic if rng.random() < chance else rng.choice(list(TOPICS)) for chance in (0.8, 0.8, 0.3, 0.3, 0.3)]
+        words = [rng.choice(TOPICS[each][1]) for each in sources[:2]]
+        words += [f"{each}{rng.choice('abcdefghijklmnopqrst')}x" for each in sources[2:]]
+        yield {"text": " ".join(rng.sample([*words, *rng.sample(FILLER, 3)], 8)), "labels": [topic]}
+
+
+def assert_each_thing_is_said_once(folder):
+    rule_set = load_rule_set(folder)
+    forms, taxonomy = Forms(rule_set.settings.analysis), rule_set.taxonomy
+    rules, terms, cues = defaultdict(set), defaultdict(set), defaultdict(list)
+    for block in rule_set.blocks:
+        category = taxonomy.number[block.category]
+        rules[category] |= {forms.of(rule.expression) for rule in block.rules}
+        terms[category] |= {forms.of(term) for rule in block.rules for term in asked_terms(rule.expression)}
+        cues[category] += block.cues
+    for category in range(len(taxonomy.ids)):
+        below = taxonomy.with_descendants(category) - {category}
+        terms_below = set().union(*(terms[each] for each in below))
+        assert not any(rules[category] & rules[each] for each in below)
+        for cue in cues[category]:
+            form = forms.of(cue.term)
+            assert not any(f" {term} " in f" {form} " for term in terms[category] if not cue.is_tied)
+            assert cue.is_tied or form not in terms_below
+    assert any(cue.is_tied for each in cues.values() for cue in each)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_trained_rules_are_in_charge(train, seed):
+    folder, texts = train(blurred(1200, seed)), [each["text"] for each in blurred(300, 99)]
+    assert_each_thing_is_said_once(folder)
+    for block in load_rule_set(folder).blocks:
+        figures = re.findall(
+            r"precision (\S+), support (\d+)",
+            "".join((folder / block.file).read_text().splitlines(True)[block.line : block.line + len(block.rules)]),
+        )
+        weights = [float(precision) * int(support) for precision, support in figures]
+        assert weights == sorted(weights, reverse=True)
+
+    edit(folder, r"\(beef\) @\S+", "(beef) @0.9")
+    edit(folder, r"    \(slaughter\).*\n", "")
+    (folder / "ours.rules").write_text("category cattle\n    oxen @0.9\n    zebu @0.05\n")
+    tagger = Tagger.load(folder)
+
+    def score(text):
+        tags, boundary = tagger.review(text)
+        return next(each.score for each in tags + boundary if each.category == "cattle")
+
+    assert [ids(tags) for tags in tagger.tag_batch(["beef", "oxen"])] == [["cattle", "farm"]] * 2
+    assert [score("beef"), score("oxen")] == pytest.approx([0.9, 0.9])
+    assert score("oxen slaughter") == score("oxen unknown")
+    assert sum(map(bool, tagger.tag_batch(texts))) > 250
+
+    edit(folder, r"(?m)^    \(.*\n", "")
+    assert not any(Tagger.load(folder).tag_batch(texts))
+
+
+def test_a_deleted_rule_comes_back_neither_as_a_cue_nor_in_a_parent(train):
+    edit(folder := train(blurred(1200, 0)), r"\(beef\)", "(beef ^ ¬recipe)")
+    edit(folder, r"    \(slaughter\).*\n", "")
+    train(blurred(1500, 0))
+    assert_each_thing_is_said_once(folder)
+    lines = [
+        line.strip()
+        for name in ("rules", "cues")
+        for line in (folder / name / "farming.rules").read_text().splitlines()
+    ]
+    assert [line for line in lines if "slaughter" in line and not line.startswith("-")] == ["reject (slaughter)"]
+    assert Tagger.load(folder).tag_batch(["beef recipe", "slaughter"]) == [[], []]
+
+
+def test_a_broad_category_without_telling_words_gets_a_catch_all(train):
+    rng = random.Random(0)
+    documents = [{**each, "labels": each["labels"] + ["general"] * (rng.random() < 0.6)} for each in news(900)]
+    folder = train(documents, TAXONOMY + "general\t\tGeneral\n")
+    assert re.search(r"\(\*\) @0\.[4-7]\d?  # catch-all, support 5\d\d\n", (folder / "rules/general.rules").read_text())
+    assert "(*)" not in (folder / "rules/farming.rules").read_text()
+    edit(folder, r"    \(\*\).*\n", "")
+    assert "(*)" not in rules_of(train(documents, TAXONOMY + "general\t\tGeneral\n"), "general")
+
+
+def test_near_copies_are_one_family():
+    rng = random.Random(0)
+    texts = [" ".join(f"w{rng.randrange(400)}x" for _ in range(30)) for _ in range(60)]
+    copies = [f"{texts[7]} w{i}x w{i + 50}x" for i in range(5)]
+    assert sample_of([*texts, *copies, "", ""]).families.tolist() == [*range(60), *[7] * 5, 65, 66]
+
+
+def test_one_shops_boilerplate_is_no_rule_in_a_large_category(train):
+    boilerplate = "homefull ships every parcel quickly from our friendly warehouse near town with free returns"
+    copies = [{"text": f"{boilerplate} item{i}", "labels": ["wheat"]} for i in range(6)]
+    assert not re.search("homefull|parcel|warehouse", " ".join(rules_of(train([*news(400), *copies]), "wheat")))
+
+
+def test_a_category_of_nothing_but_copies_still_gets_rules(train):
+    text = "notice of annual general meeting of the members to be held at the registered office of the society"
+    copies = [{"text": f"{text} number{i}", "labels": ["notices"]} for i in range(200)]
+    assert ids(Tagger.load(train([*news(400), *copies], TAXONOMY + "notices\t\tN\n")).tag(text)) == ["notices"]
+
+
+def test_terms_are_spelt_as_the_category_does_and_exactly_where_a_stem_misleads(train):
+    rng = random.Random(0)
+    words = {"vitamins": ["minerals"] * 6, "mining": ["miners"] * 9, "metals": ["lead"] * 12, "rates": ["leading"] * 60}
+    documents = [
+        {"text": f"{w} {' '.join(rng.sample(FILLER, 3))}", "labels": [c]} for c, each in words.items() for w in each
+    ]
+    folder = train([*news(300), *documents], TAXONOMY + "vitamins\t\tV\nmining\t\tM\nmetals\t\tLead\n")
+    assert {"(minerals)", "(=minerals)"} & set(rules_of(folder, "vitamins"))
+    assert {"(miners)", "(=miners)"} & set(rules_of(folder, "mining"))
+    assert ("(=lead)" in rules_of(folder, "metals"), "(lead)" in rules_of(folder, "metals")) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "wholes"),
+    [
+        ("national or ethnic minority", ["national minority", "ethnic minority"]),
+        ("oil and gas - downstream activities", ["oil downstream activities", "gas downstream activities"]),
+        ("crime, law and justice", ["crime", "law", "justice"]),
+        ("Anemia, Aplastic", ["Anemia, Aplastic"]),
+        ("Pet Care/Food", ["Pet Care", "Pet Food"]),
+        ("ball (rhythmic gymnastics)", ["ball rhythmic gymnastics"]),
+        ("Magnetic Resonance Imaging (MRI)", ["Magnetic Resonance Imaging"]),
+        ("Meteorologia. Klimatologia", ["Meteorologia", "Klimatologia"]),
+        ("U.S. Dollar", ["U.S. Dollar"]),
+    ],
+)
+def test_how_names_are_read(name, wholes):
+    assert [each.text for each in readings_of(build_taxonomy([Edge("x", "", name)], "")) if each.is_whole] == wholes
+
+
+def test_names_without_documents_give_sensible_rules_that_claim_no_precision(train):
+    names = {
+        "minority": "national or ethnic minority",
+        "down": "oil and gas - downstream activities",
+        "it": "IT services",
+    }
+    folder = train(news(300), TAXONOMY + "".join(f"{category}\t\t{name}\n" for category, name in names.items()))
+    assert [sorted(rules_of(folder, category)) for category in names] == [
+        ["(ethnic ^ minority)", "(national ^ minority)"],
+        ["(gas ^ downstream ^ activities)", "(oil ^ downstream ^ activities)"],
+        [],
+    ]
+    text = (folder / "rules/national-or-ethnic-minority.rules").read_text()
+    assert (text.count("# from its name, support 0"), "precision" in text) == (2, False)
+
+
+@needs_shared
+def test_the_reuters_model(train, taxorule, tmp_path):
+    corpus = SHARED / "corpora/reuters21578"
+    folder = train(shared_lines("corpora/reuters21578/train.jsonl.gz"), (corpus / "taxonomy.tsv").read_text())
+    assert_each_thing_is_said_once(folder)
+    assert "(yen)" in rules_of(folder, "yen")
+    assert (
+        len(json.loads(taxorule("check", folder, "--corpus", corpus / "test.jsonl.gz", "--json").out)["findings"]) < 20
+    )
+    shop = "New coffee shop opens in Seattle"
+    assert "coffee" in ids(Tagger.load(folder).tag(shop))
+    edit(folder, r"\(coffee\)", "(coffee ^ ¬shop)")
+    assert Tagger.load(folder).tag(shop) == []
+    shutil.rmtree(folder / "rules")
+    assert (
+        Tagger.load(folder)
+        .score_matrix([each["text"] for each in shared_lines("corpora/reuters21578/test.jsonl.gz")])
+        .nnz
+        == 0
+    )

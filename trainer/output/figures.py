@@ -1,0 +1,52 @@
+"""The figures on a learned rule's line, and when they have moved enough to be written again."""
+
+import math
+import re
+
+from ...dsl.language.outline import Item
+
+MEASURES = re.compile(r"# (?:precision (?P<precision>[01]\.\d\d)|from its name|catch-all), support (?P<support>\d+)")
+
+_CONFIDENCE_STEP, _ODDS_STEP = 0.08, 0.6  # a confidence must move by both this and this much in log-odds
+_PRECISION_STEP = 0.1
+_SUPPORT_STEP, _SUPPORT_SHARE = 3, 0.3
+
+
+def measures_text(tp: int, fp: int, is_catch_all: bool = False) -> str:
+    """A learned rule that matches none of its category's documents is a name, and has no precision to show."""
+    kind = "catch-all" if is_catch_all else f"precision {tp / (tp + fp):.2f}" if tp else "from its name"
+    return f"# {kind}, support {tp}"
+
+
+def importance(item: Item) -> float:
+    """A rule's support times its precision, as its line gives them."""
+    found = MEASURES.match(item.comment)
+    return int(found["support"]) * float(found["precision"] or 0) if found else 0.0
+
+
+def has_moved(item: Item, confidence: float, measures: str) -> bool:
+    """Whether new figures would tell a reader, or the scorer, anything that the line does not."""
+    old, new = MEASURES.match(item.comment), MEASURES.match(measures)
+    if not (old and new) or bool(old["precision"]) != bool(new["precision"]):
+        return True
+    supports, confidences = sorted((int(old["support"]), int(new["support"]))), (item.value.confidence, confidence)
+    old_odds, new_odds = (math.log(each / (1.001 - each)) for each in confidences)
+    return (
+        (abs(confidences[0] - confidences[1]) >= _CONFIDENCE_STEP and abs(old_odds - new_odds) >= _ODDS_STEP)
+        or supports[1] - supports[0] >= max(_SUPPORT_STEP, _SUPPORT_SHARE * supports[0])
+        or abs(float(old["precision"] or 0) - float(new["precision"] or 0)) >= _PRECISION_STEP
+    )
+
+
+def restate(item: Item, confidence: float | None, measures: str | None) -> None:
+    """Give a rule's line a new confidence and measures, or take its measures away. All else on it stays."""
+    note = MEASURES.sub("", item.comment, 1).strip() if MEASURES.match(item.comment) else item.comment
+    if measures is None and note == item.comment:
+        return
+    code = item.lines[-1].rstrip().removesuffix(item.comment).rstrip()
+    if confidence is not None:
+        code = re.sub(r"@\s*[0-9.eE-]+(?=[^@]*$)", f"@{confidence:g}", code)
+        item.value = item.value._replace(confidence=confidence)
+    note = note if not note or note.startswith("#") else f"# {note.lstrip(',;:- ')}"
+    item.comment = "  ".join(filter(None, (measures, note)))
+    item.lines[-1] = f"{code}  {item.comment}".rstrip()
