@@ -116,8 +116,9 @@ class Explainer:
             log_odds, weighed, row = None, [], row_of.get(category)
             is_decided = any(rule.confidence is None for rule in own[category])
             if row is not None and not is_decided and (parts := self.parts(category, row)):
-                sums = [sum(parts.get(feature, 0.0) for feature in features) for features in _PARTS.values()]
-                log_odds = LogOdds(*sums, sum(parts.values()) - sum(sums))
+                bias, of_rules, of_cues = (sum(parts.get(name, 0.0) for name in names) for names in _PARTS.values())
+                named = {name for names in _PARTS.values() for name in names}
+                log_odds = LogOdds(bias, of_rules, of_cues, sum(parts[name] for name in parts if name not in named))
                 for is_tied, feature in ((False, "cues"), (True, "tied_cues")):
                     if total := sum(cue.log_odds for cue in cues[category, is_tied]):
                         scale = (parts[feature] + parts[f"damped_{feature}"]) / total

@@ -43,7 +43,7 @@ _BIAS, _START = FEATURES.index("bias"), FEATURES.index("confidence")
 _TIED, _PARENT, _RIVALS = FEATURES.index("tied_cues"), FEATURES.index("parent"), FEATURES.index("rivals")
 
 _SHORT = 20  # words; the length of a longer text can count against a rule
-# As a confidence nears 1, rivals count for less and less. As it nears _SURE, so do a long text and a passing mention.
+# As a confidence nears _SURE, rivals come to count half, and a long text or a passing mention not at all.
 _DOUBT, _SURE = 5.0, 0.9
 
 # The columns of what is known of a category within one document. The last four are about its descendants.
@@ -191,7 +191,7 @@ def _rival_features(
     rivals = labels - scratch.known[unsigned(category), _ALL_LABELS]
     for each in walk.lineage[: trace_lineage(category, parents, walk)]:
         rivals -= scratch.known[unsigned(each), _LABELS]
-    rivals, doubt = rivals if rivals > 1e-9 else 0.0, min(1.0, _DOUBT * (1 - confidence))
+    rivals, doubt = rivals if rivals > 1e-9 else 0.0, min(1.0, _DOUBT * (1 - min(confidence, _SURE)))
     scratch.features[_RIVALS], scratch.features[_RIVALS + 1] = doubt * math.log1p(10 * rivals), doubt * _damped(rivals)
 
 

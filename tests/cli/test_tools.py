@@ -91,7 +91,7 @@ def test_explain_leads_with_the_rule_and_says_what_outweighed_one(taxorule, tmp_
         '    for     +0.94 the cue "w8"  a.rules:10',
         '    for     +0.84 the cue "w7"  a.rules:9',
         '    for     +0.73 the cue "w6"  a.rules:8',
-        "    for     +1.89 5 smaller things together",
+        "    for     +1.91 5 smaller things together",
         "",
         "With their ancestors: farm 0.996",
         "",

@@ -109,7 +109,7 @@ def reference_scores(folder, text):
         below, above = [c for c in fired if category in lineage[c] - {c}], parents[category]
         best = max((beliefs.get(c, 0) for c in below), default=0)
         rivals = sum(rows[c]["share"] * beliefs[c] for c in beliefs if c not in {*below, *lineage[category]})
-        doubt = min(1, 5 * (1 - max((each[0] for each in fired.get(category, ())), default=0)))
+        doubt = min(1, max(0.5, 5 * (1 - max((each[0] for each in fired.get(category, ())), default=0))))
         features = own(category) | both("tied_cues", sums[category, True])
         features |= {
             "descendant": best,

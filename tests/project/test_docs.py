@@ -21,7 +21,8 @@ def test_the_tutorial_runs(tmp_path):
         part in done.stdout
         for part in (
             "«barrel»",
-            "stopped by whisky\n\nNo tags.",
+            "nearest rule (barrel ^ ¬whisky)",
+            "No tags.",
             "reject (barrel)",
             '{"category":"oil","score":1.0,"region":"certain"}',
         )

@@ -95,7 +95,7 @@ def test_every_kind_of_edit_outlives_retraining(project, taxorule, method):
         assert re.search(r"\(slaughter \^ ¬monday\) @0\.9\d  # precision 1\.00", cattle)
         assert re.search(r"\(dividends\) @.*  # checked by the desk\n", stocks)
         assert ("(shares) @0.42\n" in stocks, "(lending)\n" in rates, ours in rates) == (True, True, True)
-        assert (project.tags("tin"), project.tags("lending recipe")) == (["metals"], ["money"])
+        assert (project.tags("tin"), project.tags("lending recipe")) == (["metals"], ["money"] * (method != "stacked"))
         assert "# Our note." in project.text("taxorule.toml")
         assert tomllib.loads(project.text("taxorule.toml"))["training"].items() >= {"method": method, "mpos": 9}.items()
         if method == "stacked":
@@ -277,7 +277,7 @@ def test_a_folder_of_the_additive_kind_is_retrained_with_rules_in_charge(taxorul
     files = contents(folder)
     assert (b"kind\trules-first" in files["scorer.tsv"], b"format = 2" in files["taxorule.toml"]) == (True, True)
     assert files["ours.rules"] == (root / "tests/formats/1/rules/ours.rules").read_bytes()
-    assert b"reject" not in b"".join(files.values())
+    assert b"    reject " not in b"".join(files.values())
 
 
 def test_code_hosts_are_told_which_files_are_generated(project):

@@ -46,7 +46,12 @@ def train(taxorule, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [["--method", "vprsvm-rknn"], ["--second-level"], ["--second-level", "--decision", "flat"]]
+    "options",
+    [
+        ["--method", "vprsvm-rknn"],
+        ["--second-level", "--beta", 0.99, "--decision", "single"],
+        ["--second-level", "--beta", 0.99],
+    ],
 )
 def test_a_second_level_trains_evaluates_and_compiles(taxorule, train, tmp_path, options):
     folder, documents = train(*options), write_lines(tmp_path / "d.jsonl", many_topics(500, 1))

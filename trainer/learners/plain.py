@@ -15,7 +15,8 @@ from ..matrix.index import frequency
 from .problem import Problem
 
 _SMOOTHING = 2.0  # wrong matches that every term is taken to have
-_LEAST_PRECISION, _LEAST_LIFT = 0.03, 3.0
+_LEAST_PRECISION, _LEAST_LIFT = 0.03, 2.4
+_BROAD_GAIN = 0.2  # in a broad category, the part of the way from its share to certainty that a term must go
 _NAME_SCALE = 3.0  # a word of the category's name is so much more welcome
 _STILL_NEEDED = 0.65  # the part of a document that is left to reach after each rule that reaches it
 _LEAST_GAIN = 0.006  # times the root of the number of families
@@ -114,7 +115,9 @@ def _list_candidates(
             continue
         right, is_named, precision = in_families[term], mark[term] == -1, _precision(problem, int(term))
         scale = _NAME_SCALE if is_named else 1.0
-        is_telling = precision >= max(_LEAST_PRECISION / scale, min(_LEAST_LIFT * prior, (1 + prior) / 2) * 0.8)
+        is_telling = precision >= max(
+            _LEAST_PRECISION / scale, min(_LEAST_LIFT * prior, prior + _BROAD_GAIN * (1 - prior))
+        )
         is_phrase = len(list_at(material.parts, _base(int(term), material))) > 1
         is_sound = right >= max(support, 1 + is_phrase) and frequency(problem.matrix, term) > 1
         if is_telling and is_sound and mark[term] != -2 and not _is_needlessly_exact(problem, int(term), material):

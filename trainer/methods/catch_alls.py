@@ -41,7 +41,9 @@ def find_catch_alls(sample: Sample, splits: Sequence[Split], rules: Sequence[Rul
     is_near = (missed >= _LEAST_MISSED / 2) & (chances >= _LEAST_CHANCE / 2)
     for category in sorted(np.flatnonzero(is_near).tolist(), key=lambda each: -sample.taxonomy.levels[each]):
         guide = sample.guide(category)
-        is_needed = () in guide.standing or (missed[category] >= _LEAST_MISSED and chances[category] >= _LEAST_CHANCE)
+        # Documents that a rejected rule used to reach are no reason to propose the category for all.
+        is_new = missed[category] >= _LEAST_MISSED and chances[category] >= _LEAST_CHANCE and not len(guide.struck)
+        is_needed = is_new or () in guide.standing
         if is_needed and category not in above and not (guide.is_manual or guide.forbids(())):
             confidences[category] = chances[category]
             above |= sample.taxonomy.with_ancestors([category])

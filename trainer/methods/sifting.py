@@ -10,12 +10,12 @@ from ...dsl.arrays import Array
 from ..learners.tallies import FAMILIES, RIGHT, WRONG
 from ..matrix.terms import Terms
 from .confidence import Expectations, Traits
-from .drafts import least_support
+from .drafts import least_support, new_matches
 from .learned import LearnedRule, Literals, written_confidence
 from .sample import Sample
 
 _LEAST_WORTH = 0.0015  # a rule's reach, times the roots of its confidence and of its category's documents in tens
-_PARENTS_WORTH = 0.2  # the part of it that counts in a parent that is no label, since its children reach the same
+_PARENTS_GAIN = 2  # documents that a parent's rule must add to those that its descendants reach
 _PRECISE, _PRECISE_SUPPORT = 0.4, 5  # such a rule stays even if others reach its documents
 _LOYALTY = 3.0  # a folder's rule stays with so much less worth, and a newcomer needs so much more
 _FEW_DOCUMENTS = 5  # with more, a name that none of them holds is no rule
@@ -58,7 +58,7 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
     tenure = _tenure(rules, sample) if is_final else np.zeros(len(tp))
     bars = _LOYALTY ** -np.minimum(tenure, 1)
     worth = expected.reaches(traits) * np.sqrt(confidences * np.maximum(1, sizes / 10)) / bars
-    worth *= np.where(sample.own_sizes[rules.categories] > 0, 1, _PARENTS_WORTH)
+    is_label = sample.own_sizes[rules.categories] > 0
     is_precise = (confidences >= _PRECISE * bars**0.3) & (traits.tallies[:, FAMILIES] >= _PRECISE_SUPPORT * bars**0.5)
     support = np.array([least_support(size) for size in range(100)])[np.minimum(sizes, 99)] - (tenure > 0)
     is_kept = ((worth >= _LEAST_WORTH) | is_precise | (not has_cues)) & (tp >= np.maximum(support, 1))
@@ -71,6 +71,7 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
     is_kept &= ~needless(rules, is_kept, precisions - _CLEARLY * has_cues, precisions - 0.1 * standing, sample.terms)
     is_kept &= ~_loose_stems(rules, is_kept, tenure, sample.terms)
     is_kept &= ~_repeats(rules, is_kept, traits.is_name, tenure, sample)
+    is_kept &= ~_idle_above(rules, is_kept, ~(is_label | traits.is_name | (tenure == _PINNED)), tenure, sample)
     order = np.lexsort((-worth, tenure != _PINNED, rules.categories))
     order = order[is_kept[order]]
     ranks = np.arange(len(order)) - np.searchsorted(rules.categories[order], rules.categories[order])
@@ -107,6 +108,22 @@ def needless(rules: Rules, is_kept: Array, narrow_merits: Array, wide_merits: Ar
 def _parts(term: int, terms: Terms) -> Sequence[int]:
     starts, parts = terms.parts
     return [terms.base(term)] if terms.is_exact(term) else parts[starts[term] : starts[term + 1]].tolist()
+
+
+def _idle_above(rules: Rules, is_kept: Array, is_doubted: Array, tenure: Array, sample: Sample) -> Array:
+    """Which of the doubted rules reach hardly any document that the rules of their category's descendants do not."""
+    kept: dict[int, list[int]] = defaultdict(list)
+    for i, category in zip(np.flatnonzero(is_kept).tolist(), rules.categories[is_kept].tolist(), strict=True):
+        kept[category].append(i)
+    parents, found = np.unique(rules.categories[is_kept & is_doubted]).tolist(), np.zeros(len(is_kept), bool)
+
+    def question(parent: int) -> tuple[int, list[Literals]]:
+        below = [i for each in sample.taxonomy.with_descendants(parent) - {parent} for i in kept.get(each, ())]
+        return parent, [rules.literals[i] for i in below + kept[parent]]
+
+    for parent, counts in zip(parents, new_matches(sample, map(question, parents)), strict=False):
+        found[kept[parent]] = counts[-len(kept[parent]) :] < _PARENTS_GAIN - tenure[kept[parent]]
+    return found & is_doubted
 
 
 def _loose_stems(rules: Rules, is_kept: Array, tenure: Array, terms: Terms) -> Array:

@@ -111,12 +111,13 @@ def fit_rules_first(final: Learning, trials: Sequence[tuple[Trial, Learning]], d
             if not is_last:
                 each.fold(fits[:, _ALL:], with_traits=False)
         workers.report(_STAGE, (turn + 1) / (_ROUNDS + 1))
-    judge = Judge([(trial, each.weights) for trial, each in trials], final.weights, decision, workers)
-    calibration = judge.calibration(Decision("flat", usual_thresholds(final.fitted.sizes)))
-    for each in everyone:
-        each.rescale(*calibration)
-    for trial, each in trials:
-        trial.set_confidences(each.rules.confidences)
+    for _ in range(_ROUNDS):  # features depend on the confidences, so one rescaling can miss its aim
+        judge = Judge([(trial, each.weights) for trial, each in trials], final.weights, decision, workers)
+        calibration = judge.calibration(Decision("flat", usual_thresholds(final.fitted.sizes)))
+        for each in everyone:
+            each.rescale(*calibration)
+        for trial, each in trials:
+            trial.set_confidences(each.rules.confidences)
 
 
 _Columns = Callable[[Scored, Array], tuple[Array, Array]]
