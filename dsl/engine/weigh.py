@@ -102,7 +102,8 @@ def weigh(
             _own_features(own, length, features)
             _descendant_features(own, known[unsigned(category)], 0.0 if stands_alone else 1.0, features)
             _ancestor_features(category, parents, known, features)
-            _rival_features(category, own[CONFIDENCE], labels, parents, scratch, walk)
+            is_catch_all = own[CONFIDENCE] > 0 and not own[PRESENCE]  # its confidence is a share of all documents
+            _rival_features(category, own[CONFIDENCE], 0.0 if is_catch_all else labels, parents, scratch, walk)
             if decision == TOP_DOWN and known[unsigned(category), _BEST_CONFIDENCE] > own[CONFIDENCE]:
                 features[_BIAS], features[_START] = 0.0, log_odds_of(known[unsigned(category), _BEST_CONFIDENCE])
             scores[unsigned(row)] = _chance(weigher.weights[unsigned(category)], features, _ALL)

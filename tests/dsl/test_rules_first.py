@@ -110,6 +110,7 @@ def reference_scores(folder, text):
         best = max((beliefs.get(c, 0) for c in below), default=0)
         rivals = sum(rows[c]["share"] * beliefs[c] for c in beliefs if c not in {*below, *lineage[category]})
         doubt = min(1, max(0.5, 5 * (1 - max((each[0] for each in fired.get(category, ())), default=0))))
+        rivals *= category in beliefs or category not in fired
         features = own(category) | both("tied_cues", sums[category, True])
         features |= {
             "descendant": best,

@@ -17,6 +17,7 @@ from .problem import Problem
 _SMOOTHING = 2.0  # wrong matches that every term is taken to have
 _LEAST_PRECISION, _LEAST_LIFT = 0.03, 2.4
 _BROAD_GAIN = 0.2  # in a broad category, the part of the way from its share to certainty that a term must go
+_BROAD, _LEAST_SIGMAS = 0.3, 3.5  # from this share of all documents, many terms look precise by chance alone
 _NAME_SCALE = 3.0  # a word of the category's name is so much more welcome
 _STILL_NEEDED = 0.65  # the part of a document that is left to reach after each rule that reaches it
 _LEAST_GAIN = 0.006  # times the root of the number of families
@@ -118,8 +119,11 @@ def _list_candidates(
         is_telling = precision >= max(
             _LEAST_PRECISION / scale, min(_LEAST_LIFT * prior, prior + _BROAD_GAIN * (1 - prior))
         )
+        matches = frequency(problem.matrix, term)
+        excess, spread = tp[term] - matches * prior, np.sqrt(matches * prior * (1 - prior))
+        is_telling &= excess >= _LEAST_SIGMAS * spread or prior < _BROAD or is_named
         is_phrase = len(list_at(material.parts, _base(int(term), material))) > 1
-        is_sound = right >= max(support, 1 + is_phrase) and frequency(problem.matrix, term) > 1
+        is_sound = right >= max(support, 1 + is_phrase) and matches > 1
         if is_telling and is_sound and mark[term] != -2 and not _is_needlessly_exact(problem, int(term), material):
             found.terms[kept], found.precisions[kept] = term, precision
             found.merits[kept] = (
