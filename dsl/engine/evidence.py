@@ -97,15 +97,23 @@ def gather(
         if rows + found > len(categories):
             categories = with_room(categories, rows + found)
             values = with_room(values, COLUMNS * len(categories))
-        for category in scratch.categories[:found]:
-            categories[unsigned(rows)], scratch.touched[unsigned(category)] = category, 0
-            for column in range(COLUMNS):
-                values[unsigned(COLUMNS * rows + column)] = scratch.values[unsigned(category), column]
-                scratch.values[unsigned(category), column] = 0
-            rows += 1
+        rows = move_rows(scratch.categories[:found], scratch.values, scratch.touched, categories, values, rows)
         starts[d + 1] = rows
     evidence = Evidence(starts, categories[:rows], values[: COLUMNS * rows].reshape(rows, COLUMNS))
     return evidence, overrides_of(fired, sources)
+
+
+@inline
+def move_rows(listed: Array, sums: Array, marks: Array, categories: Array, values: Array, rows: int) -> int:
+    """Append the listed categories and their sums to the first `rows` rows, and clear them. Returns the new count."""
+    width = sums.shape[1]
+    for category in listed:
+        categories[unsigned(rows)], marks[unsigned(category)] = category, 0
+        for column in range(width):
+            values[unsigned(width * rows + column)] = sums[unsigned(category), column]
+            sums[unsigned(category), column] = 0
+        rows += 1
+    return rows
 
 
 @inline

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Array, Lists, list_at, with_room
 from ..intrinsics import unsigned
 from ..jit import inline, kernel
-from .evidence import NEVER, Evidence, Overrides, Sources, overrides_of, repeats_of
+from .evidence import NEVER, Evidence, Overrides, Sources, move_rows, overrides_of, repeats_of
 from .hierarchy import Walk, is_forbidden, set_forbidden, trace_lineage
 
 # The columns of a proposal. All but the last two are zero where only a descendant's rule fired.
@@ -99,12 +99,7 @@ def propose(
         if rows + found > len(categories):
             categories = with_room(categories, rows + found)
             values = with_room(values, COLUMNS * len(categories))
-        for category in scratch.categories[:found]:
-            categories[unsigned(rows)], scratch.flags[unsigned(category)] = category, 0
-            for column in range(COLUMNS):
-                values[unsigned(COLUMNS * rows + column)] = scratch.values[unsigned(category), column]
-                scratch.values[unsigned(category), column] = 0
-            rows += 1
+        rows = move_rows(scratch.categories[:found], scratch.values, scratch.flags, categories, values, rows)
         starts[d + 1] = rows
     return Evidence(starts, categories[:rows], values[: COLUMNS * rows].reshape(rows, COLUMNS)), overrides
 
