@@ -15,14 +15,18 @@ from .sample import Sample, Split
 from .sifting import Rules
 from .trial import Trial
 
-_LEAST_MISSED = 20  # held-out documents of the category on which no rule fired
-_LEAST_CHANCE = 0.03  # that a document on which no rule fires is in the category
+_LEAST_MISSED, _LEAST_MISSED_SHARE = 20, 0.1  # of the category's held-out documents, those on which no rule fired
+# That a document on which no rule fires is in the category. A catch-all has no rivals, which matters less where
+# documents have several labels, so this is divided by their mean number.
+_LEAST_CHANCE, _MOST_LABELS = 0.03, 3
+_LEAST_CONFIDENCE = 0.3  # beside a catch-all, a weaker rule proposes nothing new, and its term does better as a cue
 
 
 def find_catch_alls(sample: Sample, splits: Sequence[Split], rules: Sequence[Rules], workers: Workers) -> Array:
     """By category: the confidence of the catch-all that it needs, or 0. `rules` are those of each split."""
     count = len(sample.sizes)
     missed = np.sum([split.held_out.sizes for split in splits], axis=0)
+    least = np.maximum(_LEAST_MISSED, _LEAST_MISSED_SHARE * missed)
     documents = sum(len(split.held_out) for split in splits)
     unproposed, confidences = np.full(count, documents), np.zeros(count)
     if np.max(missed, initial=0) < _LEAST_MISSED:
@@ -38,11 +42,12 @@ def find_catch_alls(sample: Sample, splits: Sequence[Split], rules: Sequence[Rul
                 missed - np.bincount(right, minlength=count),
             )
     chances, above = missed / np.maximum(unproposed, 1), set[int]()
-    is_near = (missed >= _LEAST_MISSED / 2) & (chances >= _LEAST_CHANCE / 2)
+    least_chance = _LEAST_CHANCE / np.clip(sample.own_sizes.sum() / len(sample), 1, _MOST_LABELS)
+    is_near = (missed >= least / 2) & (chances >= least_chance / 2)
     for category in sorted(np.flatnonzero(is_near).tolist(), key=lambda each: -sample.taxonomy.levels[each]):
         guide = sample.guide(category)
         # Documents that a rejected rule used to reach are no reason to propose the category for all.
-        is_new = missed[category] >= _LEAST_MISSED and chances[category] >= _LEAST_CHANCE and not len(guide.struck)
+        is_new = missed[category] >= least[category] and chances[category] >= least_chance and not len(guide.struck)
         is_needed = is_new or () in guide.standing
         if is_needed and category not in above and not (guide.is_manual or guide.forbids(())):
             confidences[category] = chances[category]
@@ -51,8 +56,15 @@ def find_catch_alls(sample: Sample, splits: Sequence[Split], rules: Sequence[Rul
 
 
 def with_catch_alls(rules: Rules, confidences: Array, sample: Sample) -> Rules:
-    categories = np.flatnonzero(confidences)
+    """The rules, with a catch-all in place of the weak ones in each category that has a confidence for one."""
+    is_kept = (confidences[rules.categories] == 0) | (rules.confidences >= _LEAST_CONFIDENCE) | rules.is_name
+    for i in np.flatnonzero(~is_kept).tolist():
+        guide = sample.guide(int(rules.categories[i]))
+        is_kept[i] |= rules.literals[i] in guide.pinned
+        is_kept[i] |= rules.literals[i] in guide.standing and rules.confidences[i] >= _LEAST_CONFIDENCE / 2
+    rules, categories = rules.take(np.flatnonzero(is_kept)), np.flatnonzero(confidences)
     counts = np.c_[sample.sizes[categories], len(sample) - sample.sizes[categories]]
-    new = categories, counts, confidences[categories], np.zeros((len(categories), rules.traits.shape[1]))
+    no_traits = np.zeros((len(categories), rules.traits.shape[1]))
+    new = categories, counts, confidences[categories], no_traits, np.zeros(len(categories), bool)
     joined = Rules(rules.literals + [()] * len(categories), *map(np.concatenate, zip(rules[1:], new, strict=True)))
     return joined.take(np.argsort(joined.categories, kind="stable"))

@@ -26,6 +26,8 @@ class Traits(NamedTuple):
     categories: Array
     tallies: Array
     is_name: Array
+    is_akin: Array
+    """Whether the rule has a word of its category's name, or a similar word."""
     columns: dict[str, Array]
     """What bears on a rule's precision."""
     order_columns: dict[str, Array]
@@ -72,7 +74,8 @@ def traits_of(drafts: Sequence[Draft], sample: Sample) -> Traits:
     }
     ranks = np.arange(len(rules)) - starts[categories]
     order_columns = {"rank": np.log1p(ranks), "reached": np.log(tallies[:, tally.NEW_FAMILIES] + 0.3)}
-    return Traits(rules, categories, tallies, is_name, columns, order_columns)
+    is_akin = kinds[:, IS_OF_NAME] | kinds[:, IS_LIKE_NAME]
+    return Traits(rules, categories, tallies, is_name, is_akin, columns, order_columns)
 
 
 class Expectations(NamedTuple):

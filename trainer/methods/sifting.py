@@ -14,9 +14,10 @@ from .drafts import least_support, new_matches
 from .learned import LearnedRule, Literals, written_confidence
 from .sample import Sample
 
-_LEAST_WORTH = 0.0015  # a rule's reach, times the roots of its confidence and of its category's documents in tens
+# A rule's yield is the share of its category's new documents that only it reaches, times the root of its confidence.
+_LEAST_WORTH = 0.0015  # of the yield, times the root of the category's documents in tens
+_WELL_FOUNDED, _LEAST_YIELD = 2.9, 0.004  # on fewer families, a rule may be an accident, and needs this yield
 _PARENTS_GAIN = 2  # documents that a parent's rule must add to those that its descendants reach
-_PRECISE, _PRECISE_SUPPORT = 0.4, 5  # such a rule stays even if others reach its documents
 _LOYALTY = 3.0  # a folder's rule stays with so much less worth, and a newcomer needs so much more
 _FEW_DOCUMENTS = 5  # with more, a name that none of them holds is no rule
 _LEAST_NAME_CONFIDENCE = 0.02
@@ -33,6 +34,7 @@ class Rules(NamedTuple):
     counts: Array  # right and wrong matches
     confidences: Array
     traits: Array
+    is_name: Array
 
     def take(self, places: Array) -> "Rules":
         return Rules([self.literals[i] for i in places.tolist()], *(column[places] for column in self[1:]))
@@ -53,15 +55,18 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
         traits.tallies[:, [RIGHT, WRONG]].astype(np.int64),
         expected.confidences(traits),
         traits.features(),
+        traits.is_name,
     )
     (tp, fp), confidences, sizes = rules.counts.T, rules.confidences, sample.sizes[rules.categories]
     tenure = _tenure(rules, sample) if is_final else np.zeros(len(tp))
     bars = _LOYALTY ** -np.minimum(tenure, 1)
-    worth = expected.reaches(traits) * np.sqrt(confidences * np.maximum(1, sizes / 10)) / bars
+    yields = expected.reaches(traits) * np.sqrt(confidences) / bars
+    worth = yields * np.sqrt(np.maximum(1, sizes / 10))
     is_label = sample.own_sizes[rules.categories] > 0
-    is_precise = (confidences >= _PRECISE * bars**0.3) & (traits.tallies[:, FAMILIES] >= _PRECISE_SUPPORT * bars**0.5)
     support = np.array([least_support(size) for size in range(100)])[np.minimum(sizes, 99)] - (tenure > 0)
-    is_kept = ((worth >= _LEAST_WORTH) | is_precise | (not has_cues)) & (tp >= np.maximum(support, 1))
+    is_kept = ((worth >= _LEAST_WORTH) | (not has_cues)) & (tp >= np.maximum(support, 1))
+    is_founded = traits.tallies[:, FAMILIES] >= _WELL_FOUNDED - (tenure > 0)
+    is_kept &= is_founded | (yields >= _LEAST_YIELD) | traits.is_akin | (not has_cues)
     is_borne_out = (tp > 0) | (sizes < _FEW_DOCUMENTS)
     is_kept |= traits.is_name & is_borne_out & (confidences >= _LEAST_NAME_CONFIDENCE * bars)
     is_kept &= (sizes > 0) | (fp == 0) | (confidences >= _LEAST_UNSCORED_CONFIDENCE * bars**0.3)
@@ -70,7 +75,7 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
     precisions = (tp + 0.5) / (tp + fp + 2) + 0.1 * standing + (tenure == _PINNED)
     is_kept &= ~needless(rules, is_kept, precisions - _CLEARLY * has_cues, precisions - 0.1 * standing, sample.terms)
     is_kept &= ~_loose_stems(rules, is_kept, tenure, sample.terms)
-    is_kept &= ~_repeats(rules, is_kept, traits.is_name, tenure, sample)
+    is_kept &= ~_repeats(rules, is_kept, tenure, sample)
     is_kept &= ~_idle_above(rules, is_kept, ~(is_label | traits.is_name | (tenure == _PINNED)), tenure, sample)
     order = np.lexsort((-worth, tenure != _PINNED, rules.categories))
     order = order[is_kept[order]]
@@ -137,7 +142,7 @@ def _loose_stems(rules: Rules, is_kept: Array, tenure: Array, terms: Terms) -> A
     return np.array([key in exact for key in keys], bool) & (tenure != _PINNED)
 
 
-def _repeats(rules: Rules, is_kept: Array, is_name: Array, tenure: Array, sample: Sample) -> Array:
+def _repeats(rules: Rules, is_kept: Array, tenure: Array, sample: Sample) -> Array:
     """Where a category and its ancestors have one rule, which of them give it up."""
     taxonomy, owners, tp = sample.taxonomy, rules.categories.tolist(), rules.counts[:, 0]
     equals: dict[frozenset[int], list[int]] = defaultdict(list)
@@ -150,7 +155,7 @@ def _repeats(rules: Rules, is_kept: Array, is_name: Array, tenure: Array, sample
             lineage = () if found[i] else taxonomy.with_ancestors(taxonomy.parents[owners[i]])
             if above := [place_of[c] for c in lineage if c in place_of and not found[place_of[c]]]:
                 lead = tenure[i] - tenure[above].max()
-                is_rightful = is_name[i] or tp[i] * _LOYALTY ** np.sign(lead) >= _CHILDS_SHARE * tp[above].max()
+                is_rightful = rules.is_name[i] or tp[i] * _LOYALTY ** np.sign(lead) >= _CHILDS_SHARE * tp[above].max()
                 stays = tenure[i] == _PINNED or (is_rightful and _PINNED not in tenure[above])
                 found[above if stays else i] = True
     return found & (tenure != _PINNED)

@@ -65,7 +65,7 @@ def _learn_rules(samples: list[Sample], splits: Sequence[Split], options: Option
 
 
 def _finished(rules: Rules, sample: Sample, options: Options) -> Rules:
-    """Without those that a plainer rule has overtaken, or that no threshold holds to `--min-precision`."""
+    """Without rules that a plainer one has overtaken, or that miss `--min-precision`."""
     confidences, is_kept = np.round(rules.confidences, 2), np.ones(len(rules.literals), bool)
     is_new = np.array(
         [r not in sample.guide(c).standing for r, c in zip(rules.literals, rules.categories.tolist(), strict=True)],
