@@ -1,5 +1,6 @@
 """taxorule explain"""
 
+import math
 import sys
 from typing import Annotated, Any
 
@@ -95,6 +96,8 @@ def _account_lines(entry: dict[str, Any], full: bool) -> list[str]:
     for rule in filter(None, [account["rule"], *others]):
         owner = "" if rule["category"] == entry["category"] else f" of {rule['category']}"
         lines.append(f"{'also' if lines else 'proposed'} by the rule{owner} {_rule(rule)}")
+    if reasons["log_odds"] and account["rule"] and account["rule"]["category"] != entry["category"]:
+        lines.append(f"which starts this ancestor at {1 / (1 + math.exp(-account['start'])):.2f}")
     for mover in account["movers"] + account["rest"] * full:
         place = f"  {mover['cue']['file']}:{mover['cue']['line']}" if mover["cue"] else ""
         lines.append(f"{_move(mover['log_odds'])} {mover['what']}{place}")

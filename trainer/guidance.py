@@ -71,7 +71,9 @@ def guided(
         tp = int(np.isin(matches[i], sample.positives(number[category])).sum())
         counted = LearnedRule((first + i,), tp, len(matches[i]) - tp, rule.confidence or 0)
         if is_measured and len(matches[i]):  # no search chose this rule, so its matches are a fair sample
-            counted = measured[i] = counted._replace(confidence=written_confidence((tp + 0.5) / (len(matches[i]) + 1)))
+            precision = written_confidence((tp + 0.5) / (len(matches[i]) + 1))
+            # Under a rules-first scorer, a confidence is what the rule is worth alone, and not its precision.
+            counted = measured[i] = counted if options.method == "stacked" else counted._replace(confidence=precision)
         if rule.confidence:
             parts[number[category]]["rules"].append(counted)
         parts[number[category]]["rule_terms"] += () if rule.never else stemmed(rule.expression)
@@ -86,6 +88,8 @@ def guided(
         parts[number[category]]["banned"] += lookup.holding(term)
     for category, expression in guidance.rejections:
         bars = [lookup.implying(each) for each in (expression.operands if isinstance(expression, Or) else [expression])]
+        if isinstance(expression, Term) and (stem := lookup.stemmed(expression)) is not None and _is_exact(expression):
+            bars.append([[stem]])  # or deleting `(=lead)` would bring `(lead)`
         for each in upward(category):
             parts[each]["bars"] += bars
             parts[each]["struck"] += stemmed(expression)
@@ -98,6 +102,10 @@ def guided(
     terms = sample.terms.with_columns(len(matches))
     matrix = with_columns(sample.matrix, lists_of(matches), first, workers) if matches else sample.matrix
     return replace(sample, terms=terms, matrix=matrix, guides=guides), measured
+
+
+def _is_exact(term: Term) -> bool:
+    return len(term.words) == 1 and term.words[0].startswith("=") and not (term.field or term.gaps)
 
 
 def _guide(part: dict[str, list]) -> Guide:

@@ -5,7 +5,20 @@ from typing import NamedTuple, Protocol
 
 from ..folder.rule_set import RuleSet
 from ..language.calls import choices_of
-from ..language.syntax import And, Call, Expression, Not, Or, Rule, Term, joined, negation, operands_of, terms_of
+from ..language.syntax import (
+    ANY_WORD,
+    And,
+    Call,
+    Expression,
+    Not,
+    Or,
+    Rule,
+    Term,
+    joined,
+    negation,
+    operands_of,
+    terms_of,
+)
 from ..text.words import join_words
 from ..tools.check import placed_rules
 from .dialects import Unconvertible
@@ -30,6 +43,8 @@ def export_queries(rule_set: RuleSet, target: str, min_confidence: float = 0) ->
     for placed in placed_rules(rule_set):
         category = taxonomy.number[placed.block.category]
         try:
+            if placed.rule.expression == ANY_WORD and placed.rule.confidence:
+                raise Unconvertible("cues to decide on a catch-all")
             write(placed.rule.expression)
         except Unconvertible as reason:
             what = "so its category and those below are left out" if placed.rule.never else "so the rule is left out"

@@ -1,5 +1,6 @@
 """The short account of a score: the rule that proposed the category, and the few things that moved it most."""
 
+from collections.abc import Container
 from typing import Any
 
 from ..folder.taxonomy import Taxonomy
@@ -25,11 +26,17 @@ _MEANINGS = {
 
 
 def account_of(
-    reasons: Reasons, parts: dict[str, float], category: int, taxonomy: Taxonomy, scores: dict[int, float]
+    reasons: Reasons,
+    parts: dict[str, float],
+    category: int,
+    taxonomy: Taxonomy,
+    scores: dict[int, float],
+    tied: Container[tuple[str, int]],
 ) -> dict[str, Any] | None:
     """None where neither a rule nor the scorer spoke. `start`, the movers and `rest` add up to the log-odds.
 
-    `parts` are the scorer's for the category, and `scores` those of all categories.
+    `parts` are the scorer's for the category, and `scores` those of all categories. `tied` has the file and
+    line of each tied cue.
     """
     own = [rule for rule in reasons.rules if rule.category == taxonomy.ids[category]]
     leader = max(own or reasons.rules, key=lambda rule: _claim(rule, taxonomy, scores), default=None)
@@ -49,7 +56,11 @@ def account_of(
         listed = ", ".join(others[:3]) + f" and {len(others) - 3} more" * (len(others) > 3)
         moves[f"{listed} fired too"] = moves.pop(_MEANINGS["more_rules"], 0.0)
     movers = [{"what": what, "log_odds": part, "cue": None} for what, part in moves.items()]
-    movers += ({"what": f'the cue "{cue.term}"', "log_odds": cue.log_odds, "cue": plain(cue)} for cue in reasons.cues)
+    for cue in reasons.cues:
+        what = (
+            f'the term "{cue.term}" of a rule that fired' if (cue.file, cue.line) in tied else f'the cue "{cue.term}"'
+        )
+        movers.append({"what": what, "log_odds": cue.log_odds, "cue": plain(cue)})
     movers.sort(key=lambda mover: -abs(mover["log_odds"]))
     shown = [mover for mover in movers[:_MOST_MOVERS] if abs(mover["log_odds"]) >= _LEAST_MOVE]
     rest = [mover for mover in movers[len(shown) :] if mover["log_odds"]]

@@ -18,6 +18,7 @@ from ..language.syntax import Block, Rule, terms_of
 from ..text.words import split_words, stands_alone
 
 _ALLOW = re.compile(r"#.*\ballow:([\w\s,-]*)")
+_LEAST_MANUAL = 0.3
 _MEANINGFUL_SYMBOL = re.compile(r"[$%€£¥@&/°=<>]")
 
 
@@ -79,6 +80,7 @@ def _in_logic(rule_set: RuleSet) -> Iterator[Finding]:
     by_category: dict[int, list[Placed]] = defaultdict(list)
     for placed in placed_rules(rule_set):
         by_category[taxonomy.number[placed.block.category]].append(placed)
+    manual = {taxonomy.number[block.category] for block in rule_set.blocks if block.is_manual}
     nevers = {category: [each for each in rules if each.rule.never] for category, rules in by_category.items()}
     for category, rules in by_category.items():
         barring = [
@@ -100,6 +102,9 @@ def _in_logic(rule_set: RuleSet) -> Iterator[Finding]:
                 yield Finding(placed, "contradiction", message, "remove this, or narrow that")
             elif wider := next((each for each in related.of(placed) if _subsumes(each.rule, rule, logic, forms)), None):
                 yield Finding(placed, "subsumed", f"wherever this fires, the rule at {wider} does too", "remove it")
+            if category in manual and (rule.confidence or 1) < _LEAST_MANUAL:
+                message = "this category is @manual, so it has no threshold, and even this weak rule tags by itself"
+                yield Finding(placed, "weak-rule", message, "remove it, or narrow it and raise its confidence")
             if not needs_a_term(rule.expression):
                 message = "this fires on any text that merely lacks its terms"
                 yield Finding(placed, "no-positive-term", message, "add a term that must be present")

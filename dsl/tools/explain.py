@@ -36,9 +36,11 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     scores = {category: float(trace.scores.scores[row]) for category, row in rows.items()}
     regions = [REGION_NAMES[each] for each in marks.regions.tolist()] if marks else [None] * len(tagged)
 
+    tied = {(block.file, cue.line) for block in rule_set.blocks for cue in block.cues if cue.is_tied}
+
     def account(category: int, why: Reasons) -> dict[str, Any] | None:
         parts = explainer.parts(category, rows[category]) if why.log_odds else {}
-        return account_of(why, parts, category, taxonomy, scores)
+        return account_of(why, parts, category, taxonomy, scores, tied)
 
     tags = [
         {

@@ -209,3 +209,29 @@ def test_the_reuters_model(train, taxorule, tmp_path):
         .nnz
         == 0
     )
+
+
+def test_a_narrowed_rule_keeps_its_confidence_and_gets_no_narrower_learned_twin(train):
+    documents = list(blurred(900, 0))
+    folder = train(documents)
+    edit(folder, r"\(wheat\) @[\d.]+", "(wheat ^ ¬shop) @0.31")
+    edit(folder, r"\(slaughter\) @[\d.]+", "(slaughter) @0.99")
+    train(documents)
+    rules = {rule.text: rule.confidence for block in load_rule_set(folder).blocks for rule in block.rules}
+    assert (rules["(wheat ^ ¬shop)"], rules["(slaughter)"]) == (0.31, 0.99)
+    assert [text for text in rules if "slaughter" in text and "¬slaughter" not in text] == ["(slaughter)"]
+
+
+def test_a_rejected_exact_rule_does_not_come_back_as_its_stem(train):
+    folder = train(news(300))
+    edit(folder, r"    \(wheat\) @.*", "    reject (=wheat)")
+    (ledger := folder / "learned.tsv").write_text(re.sub(r"rule\twheat\twheat\t.*\n", "", ledger.read_text()))
+    train(news(300))
+    assert "(wheat)" not in rules_of(folder, "wheat")
+
+
+def test_weak_manual_rules_are_found_and_catch_alls_are_not_exported(taxorule, tmp_path):
+    (rules := tmp_path / "a.rules").write_text("category a\n@manual\n(embassy) @0.02\ncategory b\n(oil)\n(*) @0.1\n")
+    assert "a.rules:3:1: warning[weak-rule]" in "".join(taxorule("check", rules)[1:])
+    exported = taxorule("export", rules, "--to", "lucene")
+    assert ("*" in exported.out, "catch-all" in exported.err) == (False, True)

@@ -92,7 +92,8 @@ def test_every_kind_of_edit_outlives_retraining(project, taxorule, method):
         message = project.train(documents=documents)
         cattle, stocks, rates = map(project.block, ("cattle", "stocks", "rates"))
         assert cattle.count("reject (beef)\n") == cattle.count("beef") == 1
-        assert re.search(r"\(slaughter \^ ¬monday\) @0\.9\d  # precision 1\.00", cattle)
+        confidence = "11" if method == "stacked" else r"9\d"
+        assert re.search(rf"\(slaughter \^ ¬monday\) @0\.{confidence}  # precision 1\.00", cattle)
         assert re.search(r"\(dividends\) @.*  # checked by the desk\n", stocks)
         assert ("(shares) @0.42\n" in stocks, "(lending)\n" in rates, ours in rates) == (True, True, True)
         assert (project.tags("tin"), project.tags("lending recipe")) == (["metals"], ["money"] * (method != "stacked"))

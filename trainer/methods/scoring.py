@@ -61,8 +61,10 @@ def _has_one_leaf_each(sample: Sample) -> bool:
 
 def _decisions(sample: Sample, weights: Weights, wanted: str | None) -> Iterator[Decision]:
     is_label = (sample.own_sizes > 0) | (sample.sizes == 0)
+    # Held-out documents cannot show what a high threshold costs the categories that have only one document.
+    for_rare = (0.2, 0.15, 0.1, 0.05) if weights.is_rules_first else (0.2, 0.15, 0.3, 0.1, 0.05)
     if wanted != "single":
-        for common, rare in product((0.4, 0.45, 0.35, 0.5, 0.3), (0.2, 0.15, 0.3, 0.1, 0.05)):
+        for common, rare in product((0.4, 0.45, 0.35, 0.5, 0.3), for_rare):
             yield Decision(wanted or "flat", usual_thresholds(sample.sizes, common, rare))
     if weights.is_rules_first and (wanted == "single" or (not wanted and _has_one_leaf_each(sample))):
         for common, rare in product((0.2, 0.3, 0.1, 0.05, 0.4), (0.05, 0.1, 0.02)):

@@ -75,8 +75,9 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
     precisions = (tp + 0.5) / (tp + fp + 2) + 0.1 * standing + (tenure == _PINNED)
     is_kept &= ~needless(rules, is_kept, precisions - _CLEARLY * has_cues, precisions - 0.1 * standing, sample.terms)
     is_kept &= ~_loose_stems(rules, is_kept, tenure, sample.terms)
-    is_kept &= ~_repeats(rules, is_kept, tenure, sample)
-    is_kept &= ~_idle_above(rules, is_kept, ~(is_label | traits.is_name | (tenure == _PINNED)), tenure, sample)
+    is_said_once = is_kept & ~_repeats(rules, is_kept, tenure, sample)
+    is_kept &= ~_idle_above(rules, is_said_once, ~(is_label | traits.is_name | (tenure == _PINNED)), tenure, sample)
+    is_kept &= ~_repeats(rules, is_kept, tenure, sample)  # again, since a descendant keeps what no ancestor took
     order = np.lexsort((-worth, tenure != _PINNED, rules.categories))
     order = order[is_kept[order]]
     ranks = np.arange(len(order)) - np.searchsorted(rules.categories[order], rules.categories[order])
@@ -124,7 +125,8 @@ def _idle_above(rules: Rules, is_kept: Array, is_doubted: Array, tenure: Array, 
 
     def question(parent: int) -> tuple[int, list[Literals]]:
         below = [i for each in sample.taxonomy.with_descendants(parent) - {parent} for i in kept.get(each, ())]
-        return parent, [rules.literals[i] for i in below + kept[parent]]
+        peoples = [(column,) for column in sample.guide(parent).covering]
+        return parent, [*peoples, *(rules.literals[i] for i in below + kept[parent])]
 
     for parent, counts in zip(parents, new_matches(sample, map(question, parents)), strict=False):
         found[kept[parent]] = counts[-len(kept[parent]) :] < _PARENTS_GAIN - tenure[kept[parent]]

@@ -47,6 +47,9 @@ class LearnedLines:
         self._forms = Forms(training.options.analysis)
         self._implies = Logic(self._forms).implies
         self._rejected: dict[str, list[Expression]] = defaultdict(list)
+        self._peoples: dict[str, list[Rule]] = defaultdict(list)
+        for category, rule, _ in guidance.rules:
+            self._peoples[category] += [rule] * (not rule.never)
         for category, expression in guidance.rejections:
             self._rejected[category].append(expression)
         self.counts, self.without_rules = Counter[str](), list[str]()
@@ -132,7 +135,8 @@ class LearnedLines:
         for category in sorted(scope):
             rules = self._training.learned.rules[category]
             fresh = (_Chosen(training.expression(category, rule), rule.confidence, rule.tp, rule.fp) for rule in rules)
-            chosen[category] = [rule for rule in fresh if self._is_allowed(category, rule.expression)]
+            allowed = (rule for rule in fresh if self._is_allowed(category, rule.expression))
+            chosen[category] = [rule for rule in allowed if not self._is_overtaken(category, rule)]
             items = [item for item in self._folder.rules.items_of(ids[category]) if self._may_stay(category, item)]
             if (
                 items
@@ -174,6 +178,13 @@ class LearnedLines:
 
     def _is_allowed(self, category: int, rule: Expression) -> bool:
         return not any(self._implies(rule, each) for each in self._rejected.get(self._taxonomy.ids[category], ()))
+
+    def _is_overtaken(self, category: int, rule: _Chosen) -> bool:
+        """Whether a person's rule, at least as confident, fires wherever this learned one does."""
+        return any(
+            (each.confidence or 1) >= rule.confidence and self._implies(rule.expression, each.expression)
+            for each in self._peoples.get(self._taxonomy.ids[category], ())
+        )
 
     def _write_rules(self, category: int, chosen: list[_Chosen]) -> None:
         identifier, home = self._taxonomy.ids[category], self._block(category)

@@ -80,7 +80,7 @@ def report_content(
     for block in rule_set.blocks:
         shown = categories[taxonomy.number[block.category]]
         strongest = sorted(block.cues, key=lambda cue: -abs(cue.weight))[:_CUES]
-        shown["cues"] += [(term_text(cue.term), cue.weight) for cue in strongest]
+        shown["cues"] += [(term_text(cue.term) + " (with its rule)" * cue.is_tied, cue.weight) for cue in strongest]
     texts, doubts = _sample(tagger, corpus, categories)
     summary = {key: figures[key] for key in ("revision", "documents", "micro_f1", "macro_f1")}
     return summary | {"categories": categories, "texts": texts, "doubts": doubts}
