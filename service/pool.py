@@ -12,6 +12,7 @@ from .config import Config
 from .logs import log
 from .orders import Order, Report, State
 from .processes import Child
+from .security import Secrets
 
 _PATIENCE_SECONDS = {Report.PREPARED: 120, Report.SWITCHED: 15}  # a worker that takes longer is killed
 _LONGEST_PAUSE_SECONDS = 5  # between the starts of a worker that keeps dying
@@ -38,19 +39,26 @@ class Pool:
         for keeper in self._keepers:
             keeper.start()
 
-    def publish(self, state: State, bundle: IO[bytes] | None) -> None:
+    def publish(self, reload_error: str, bundle: IO[bytes] | None) -> None:
         """All workers warm up a new bundle before any of them switches to it."""
         with self._changed:
             if bundle:
                 self._bundle.close()
                 self._bundle = bundle
                 self._order(Order.PREPARE, bundle, Report.PREPARED)
-            self._state = state
-            self._order(state, None, Report.SWITCHED)
+            self._state = self._state._replace(reload_error=reload_error)
+            self._order(self._state, None, Report.SWITCHED)
+
+    def renew(self, secrets: Secrets) -> None:
+        """Give all workers new secrets, even in the middle of a reload."""
+        with self._changed:
+            self._state = self._state._replace(secrets=secrets)
+            for worker in self._workers:
+                worker.child.tell(secrets)
 
     def check(self) -> None:
         """Replace any worker that has hung."""
-        self.publish(self._state, None)
+        self.publish(self._state.reload_error, None)
 
     def drain(self) -> None:
         with self._changed:

@@ -21,11 +21,14 @@ def fingerprint(rules: Path) -> bytes:
 
     Polling this, unlike listening for events, also works across swapped links and on network file systems.
     """
-    digest = hashlib.sha256()
     try:
-        files = source_files(rules)
+        return fingerprint_of(source_files(rules))
     except (OSError, ValueError) as error:
         return repr(error).encode(errors="replace")
+
+
+def fingerprint_of(files: list[Path]) -> bytes:
+    digest = hashlib.sha256()
     for file in files:
         try:
             stat = file.stat()

@@ -18,9 +18,9 @@ from .orders import State
 from .pool import Pool
 from .ports import claim
 from .processes import mapped, new_memory
-from .security import read_secrets
+from .security import read_secrets, renewed_secrets, secret_files
 from .server import Health, start_health_server
-from .source import Compiled, Source
+from .source import Compiled, Source, fingerprint_of
 
 _POLL_SECONDS = 0.2
 _CHECK_SECONDS = 2
@@ -39,12 +39,14 @@ def serve(config: Config) -> None:
 class _Supervisor:
     def __init__(self, config: Config, resources: ExitStack) -> None:
         self._config, self._resources = config, resources
+        self._secrets_read, self._secret_errors = fingerprint_of(secret_files(config)), list[str]()
         self._secrets, self._status, self._health = read_secrets(config), Status(), Health()
         self._source = Source(config.rules, config.settle_seconds)
         self._counts = resources.enter_context(new_memory())
         self._counts.truncate(ROW_BYTES * config.workers)
         # Signal handlers may only use queues. The main thread waits for the end; another does the work.
         self._ends, self._hangups = SimpleQueue[BaseException | None](), SimpleQueue[None]()
+        self._reloads = SimpleQueue[None]()
         self._pool: Pool | None = None
         self._starting, self._has_served, self._is_ending = threading.Lock(), False, False
 
@@ -89,6 +91,7 @@ class _Supervisor:
                 if self._is_ending:
                     return
                 self._pool = Pool(self._config, self._counts, compiled.bundle, State(self._secrets, ""), self._count)
+            threading.Thread(target=self._guard, args=(self._pool,), daemon=True).start()
             checked = time.monotonic()
             while not self._is_ending:
                 if time.monotonic() > checked + _CHECK_SECONDS:
@@ -99,24 +102,39 @@ class _Supervisor:
         except BaseException as error:
             self._ends.put(error)
 
+    def _guard(self, pool: Pool) -> None:
+        """Renews the secrets in a thread of its own, so that a revocation never waits for rules to compile."""
+        files = secret_files(self._config)
+        try:
+            while not self._is_ending:
+                try:
+                    self._hangups.get(timeout=_POLL_SECONDS)
+                except Empty:
+                    if not self._config.watch or fingerprint_of(files) == self._secrets_read:
+                        continue
+                    time.sleep(self._config.settle_seconds)  # a half-written file would shut everyone out
+                self._secrets_read = fingerprint_of(files)
+                self._secrets, faults = renewed_secrets(self._config, self._secrets.keys)
+                self._secret_errors = list(map(str, faults))
+                pool.renew(self._secrets)
+                self._reloads.put(None)
+        except BaseException as error:
+            self._ends.put(error)
+
     def _wants_reload(self) -> bool:
         started = time.monotonic()
         if self._config.watch and self._source.has_changed():
             return True
         try:  # a large folder is polled less often, so that watching takes at most a twentieth of a core
-            self._hangups.get(timeout=max(_POLL_SECONDS, 20 * (time.monotonic() - started)))
+            self._reloads.get(timeout=max(_POLL_SECONDS, 20 * (time.monotonic() - started)))
         except Empty:
             return False
         return True
 
     def _reload(self, pool: Pool) -> None:
-        while not self._hangups.empty():
-            self._hangups.get()
-        compiled, errors = None, []
-        try:
-            self._secrets = read_secrets(self._config)
-        except InputError as error:
-            errors.append(str(error))
+        while not self._reloads.empty():
+            self._reloads.get()
+        compiled, errors = None, self._secret_errors.copy()
         try:
             compiled = self._source.compile(settle=True)
         except InputError as error:
@@ -127,7 +145,7 @@ class _Supervisor:
         if self._is_ending:
             return
         reason = "\n".join(errors)[:_LONGEST_ERROR].encode(errors="replace").decode()
-        pool.publish(State(self._secrets, reason), compiled and compiled.bundle)
+        pool.publish(reason, compiled and compiled.bundle)
         if compiled:
             self._adopt(compiled)
         self._status.reload_error = reason

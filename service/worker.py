@@ -15,6 +15,7 @@ from .logs import log_failure
 from .metrics import Counters
 from .orders import Order, Report, State
 from .processes import Link, link_to_supervisor, mapped
+from .security import Secrets
 from .server import Health, start_tagging_server
 from .servicer import Servicer
 
@@ -39,6 +40,8 @@ def main() -> None:
         if order is Order.PREPARE:
             prepared = _load(bundle, config)
             link.send(Report.PREPARED)
+        elif isinstance(order, Secrets):
+            servicer.secrets = order
         elif isinstance(order, State):
             servicer.answers, prepared = prepared or servicer.answers, None
             servicer.secrets, servicer.reload_error = order

@@ -46,7 +46,9 @@ def test_tokens_guard_all_but_health_and_rotate_on_sighup(tmp_path):
         assert is_serving(server.channel())
         tokens.write_text("")
         assert "holds no token" in server.reload()["error"]
-        assert (status("Bearer first-token"), status("Bearer ")) == (grpc.StatusCode.OK, refused)
+        assert (status("Bearer first-token"), status("Bearer ")) == (refused, refused)
+        tokens.write_text("first-token")
+        server.reload()
         requests = queue.SimpleQueue()
         stream = stub.TagStream(iter(requests.get, None), metadata=[("authorization", "Bearer first-token")])
         requests.put(api.TagStreamRequest())
@@ -58,6 +60,29 @@ def test_tokens_guard_all_but_health_and_rotate_on_sighup(tmp_path):
         assert status_of(next, stream) == refused
         assert (status("Bearer first-token"), status("bearer second-token")) == (refused, grpc.StatusCode.OK)
         assert "-token" not in server.log
+
+
+def test_a_watching_server_revokes_tokens_whatever_else_is_broken(tmp_path):
+    (key, certificate), tokens = identity(tmp_path, "server"), tmp_path / "tokens"
+    tokens.write_text("one\ntwo\nthree\n")
+    options = "--watch", "--settle", "0.05", "--token-file", tokens, "--tls-key", key, "--tls-cert", certificate
+    credentials = grpc.ssl_channel_credentials(certificate.read_bytes())
+    with Server(version(tmp_path / "rules", 0), *options) as server:
+
+        def admitted():
+            stub, calls = server.stub(credentials), {}
+            for token in ("one", "two", "three"):
+                calls[token] = stub.Tag.future(api.TagRequest(), metadata=[("authorization", f"Bearer {token}")])
+            return [token for token, call in calls.items() if call.code() == grpc.StatusCode.OK]
+
+        assert admitted() == ["one", "two", "three"]
+        assert "TLS cannot use" in server.after(lambda: identity(tmp_path, "other")[0].replace(key))["error"]
+        server.after(lambda: tokens.write_text("two\nthree\n"))
+        assert admitted() == ["two", "three"]
+        assert "without spaces" in server.after(lambda: tokens.write_text("two is revoked\nthree\n"))["error"]
+        assert admitted() == ["three"]
+        server.after(tokens.unlink)
+        assert admitted() == []
 
 
 def test_mutual_tls_with_a_plain_port_for_probes(tmp_path, taxorule):
