@@ -17,7 +17,7 @@ from .sample import Sample, Split
 from .second_level import BETAS, choose_second_level, neighbours_of
 from .trial import Trial
 
-_MACRO_WEIGHT, _ADDITIVE_MACRO_WEIGHT = 0.75, 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
+_MACRO_WEIGHT = 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
 _LAST_RESORT = 0.4  # the threshold, under the single decision, of a parent that is no label
 
 
@@ -32,18 +32,17 @@ def with_decision(
     workers.report("Choosing thresholds", 0)
     weights, judged = learned.weights, sample.sizes > 1
     assert weights, "there is a scorer to decide on"
-    macro_weight = _MACRO_WEIGHT if weights.is_rules_first else _ADDITIVE_MACRO_WEIGHT
     judge, decisions = Judge(trials, weights, options.decision or "flat", workers), partial(_decisions, sample, weights)
     if not weights.is_rules_first:
         judge.calibrate(next(decisions(options.decision)), weights)
-    decision = judge.best(decisions(options.decision), judged, macro_weight)
+    decision = judge.best(decisions(options.decision), judged, _MACRO_WEIGHT)
     tally, beta = judge.tally(sample.sizes), options.beta or DEFAULT_BETA
     workers.report("Choosing thresholds", 1)
     if options.has_second_level:
-        merit, betas = partial(judge.merit, decision, judged, macro_weight), [options.beta] if options.beta else BETAS
+        merit, betas = partial(judge.merit, decision, judged, _MACRO_WEIGHT), [options.beta] if options.beta else BETAS
         level = choose_second_level(judge, tally, splits, decision, merit, betas, workers)
         judge.scores, beta = level.scores, level.beta
-        decision = judge.best(decisions(decision.name), judged, macro_weight)
+        decision = judge.best(decisions(decision.name), judged, _MACRO_WEIGHT)
         learned = learned._replace(neighbours=neighbours_of(sample, level))
     if options.min_precision:
         decision = judge.with_precision(decision, options.min_precision)
