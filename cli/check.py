@@ -20,11 +20,13 @@ def command(
     from ..dsl.tools.check import check
     from ..trainer.corpus.documents import read_documents
     from ..trainer.misfires import misfires
+    from ..trainer.output.moves import move_findings
 
     try:
         rule_set = read_rule_set(rules)
         base = base_of(rules)
         findings = check(rule_set, base, misfires(rule_set, base, read_documents(corpus)) if corpus else ())
+        findings += move_findings(rules, rule_set.taxonomy)
     except InputError as error:
         findings = error.diagnostics
     finish(findings, as_json, f"Findings: {len(findings):,}.")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 _OPTIONS: dict[str, Any] = {
-    "text_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of texts.")],
+    "text_column": Annotated[list[str] | None, Option(metavar="NAME", help="A column of text; several are joined.")],
     "label_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of labels.")],
     "id_column": Annotated[str | None, Option(metavar="NAME", help="A table's column of ids.")],
     "field_column": Annotated[list[str] | None, Option(metavar="NAME", help="A column that is a named field.")],
@@ -26,7 +26,10 @@ def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
 
         text, labels, identifier, fields, targets, separator = map(given.pop, _OPTIONS)
         command(
-            **given, columns=Columns(text, labels, identifier, tuple(fields or ()), tuple(targets or ()), separator)
+            **given,
+            columns=Columns(
+                tuple(text or ()), labels, identifier, tuple(fields or ()), tuple(targets or ()), separator
+            ),
         )
 
     kept = [each for each in inspect.signature(command).parameters.values() if each.name != "columns"]

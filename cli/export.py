@@ -32,7 +32,10 @@ def command(
         if not out:
             raise BadParameter("--to tables needs --out DIR")
         rule_set = load_rule_set(rules)
-        tables = rule_tables(rule_set, list(Resolver(rule_set.taxonomy).resolve(read_documents(corpus or ()))))
+        tables = rule_tables(
+            rule_set,
+            list(Resolver(rule_set.taxonomy, renamed=rule_set.settings.renamed).resolve(read_documents(corpus or ()))),
+        )
         for name, table in tables.items():
             write_atomically(out / name, table)
         say(f"Wrote {', '.join(tables)} to {out}.")

@@ -2,13 +2,14 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from .arguments import AsJson, RuleFiles
 from .findings import finish
 
 
 def command(
+    context: Context,
     rules: RuleFiles,
     check: Annotated[bool, Option("--check", help="Change nothing, and fail if a file would change.")] = False,
     as_json: AsJson = False,
@@ -16,8 +17,12 @@ def command(
     """Lay rule files out in the one standard way."""
     from ..dsl import Diagnostic, InputError
     from ..dsl.files import encoded_like, write_atomically
+    from ..dsl.folder.layout import folder_of_file
     from ..dsl.tools.formatter import misformatted
+    from ..trainer.output.recovery import writing
 
+    if not check and rules.exists():
+        context.with_resource(writing(rules if rules.is_dir() else folder_of_file(rules) or rules.parent))
     try:
         changes = misformatted(rules)
     except InputError as error:

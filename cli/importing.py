@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from .arguments import AsJson
 from .findings import finish
@@ -11,6 +11,7 @@ from .output import print_json, say
 
 
 def command(
+    context: Context,
     table: Annotated[Path, Argument(help="A CSV file with the columns category and query.")],
     dialect: Annotated[Literal["scopus", "wos", "extra"], Option("--from", help="The queries' language.")],
     out: Annotated[Path, Option(metavar="DIR", help="The folder that gets a new rule file.")],
@@ -24,7 +25,9 @@ def command(
     from ..dsl.exchange.importing import import_table
     from ..dsl.files import write_atomically
     from ..dsl.folder.reader import settings_in
+    from ..trainer.output.recovery import writing
 
+    context.with_resource(writing(out))
     target = out / f"{table.stem.lstrip('.') or 'imported'}.rules"
     if target.exists():
         raise InputError(Diagnostic("exists", "importing would overwrite this file", str(target), fix="move it away"))

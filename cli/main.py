@@ -24,6 +24,7 @@ from . import (
     test,
     train,
 )
+from .repeats import CarefulCommand
 
 app = typer.Typer(
     help="Learn readable rules for a taxonomy, edit them as code, and serve them over gRPC.",
@@ -51,7 +52,7 @@ for module in (
     client,
     health,
 ):
-    app.command(_NAMES.get(module, module.__name__.rpartition(".")[2]))(module.command)
+    app.command(_NAMES.get(module, module.__name__.rpartition(".")[2]), cls=CarefulCommand)(module.command)
 
 
 def main() -> None:

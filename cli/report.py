@@ -21,17 +21,20 @@ def command(
 ) -> None:
     """Write one page, which works offline, of what the rules do on a labelled corpus."""
     from ..dsl.files import write_atomically
+    from ..dsl.folder.generated import CORRECTIONS_FILE
     from ..dsl.loading import load_rule_set
+    from ..trainer.corpus.corrections import Corrections
     from ..trainer.corpus.documents import read_documents
     from ..trainer.corpus.resolving import Resolver
     from ..trainer.report import report_page
     from ..trainer.report.content import report_content
 
     rule_set = load_rule_set(rules)
+    resolver = Resolver(rule_set.taxonomy, renamed=rule_set.settings.renamed)
     documents, trained_on = (
         [
             each
-            for each in Resolver(rule_set.taxonomy).resolve(read_documents(paths, columns))
+            for each in resolver.resolve(Corrections(rules / CORRECTIONS_FILE).apply(read_documents(paths, columns)))
             if each.labels is not None
         ]
         for paths in (corpora, training or [])

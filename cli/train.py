@@ -43,7 +43,10 @@ def command(
     scheduler: Scheduler = None,
     only: Annotated[list[str] | None, Option(metavar="CATEGORY", help="Change only this subtree.")] = None,
     rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Carry a category's rules over.")] = None,
-    corrections: Annotated[Path | None, Option(metavar="FILE", help="New labels, from the report's page.")] = None,
+    corrections: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="New labels, for the folder to keep.")
+    ] = None,
+    replace_corpus: Annotated[bool, Option("--replace-corpus", help="Train without the earlier documents.")] = False,
     target: Annotated[
         Literal["binary", "multiclass"], Option(help="multiclass learns one ranked list in which the first match wins.")
     ] = "binary",
@@ -82,9 +85,11 @@ def command(
     Options that are not given come from the folder.
     """
     from ..dsl.errors import InputError
+    from ..dsl.folder.generated import CORRECTIONS_FILE
+    from ..trainer.corpus.corrections import Corrections
     from ..trainer.corpus.documents import parsed_documents, read_documents
-    from ..trainer.corpus.resolving import corrected
     from ..trainer.corpus.spooled import Corpus
+    from ..trainer.output.recovery import writing
     from ..trainer.output.retraining import Retraining
     from ..trainer.taxonomies.reading import read_any_taxonomy
 
@@ -94,6 +99,11 @@ def command(
     if any("=" not in pair for pair in rename or ()):
         raise BadParameter("--rename takes OLD=NEW")
     renames = {old: new for old, _, new in (pair.partition("=") for pair in rename or ())}
+    if len(renames) < len(set(rename or ())):
+        raise BadParameter("--rename gives one category two new ids")
+    if pairs and len(corpora) > 1:
+        raise BadParameter("--pairs and --terms go with one table of documents")
+    context.with_resource(writing(out))
     try:
         retraining = Retraining(out, given, renames)
     except InputError as error:
@@ -109,11 +119,16 @@ def command(
         else:
             documents = read_documents(corpora, columns)
         report("Reading documents", 0)
+        corrector = Corrections(out / CORRECTIONS_FILE, corrections or ())
         corpus = Corpus(
-            _labelled(corrected(documents, corrections) if corrections else documents, corpora[0]),
-            _labelled(read_documents([validation], columns), validation) if validation else (),
+            _labelled(corrector.apply(documents), corpora[0]),
+            _labelled(corrector.apply(read_documents([validation], columns)), validation) if validation else (),
         )
         report("Reading documents", 1)
+        retraining.replaces_corpus, retraining.corrections = replace_corpus, corrector.new_lines()
+        if corrector.applied or corrector.idle:
+            idle = f" Corrections that found no document: {corrector.idle:,}." * bool(corrector.idle)
+            retraining.notes.append(f"Documents with labels from {CORRECTIONS_FILE}: {corrector.applied:,}.{idle}")
         if corpus.has_bags:
             retraining.options = retraining.options.overridden(given | {"longest_phrase": 1})
         training = retraining.run(corpus, categories, workers, only or ())

@@ -23,7 +23,7 @@ _CALIBRATION_BINS = 10
 
 def assess(tagger: Tagger, documents: Iterable[Document], workers: Workers | None = None) -> dict[str, Any]:
     """True and given tags both count with their ancestors. A label that the rule set lacks is a miss."""
-    taxonomy, resolver = tagger.model.taxonomy, Resolver(tagger.model.taxonomy)
+    taxonomy, resolver = tagger.model.taxonomy, Resolver(tagger.model.taxonomy, renamed=tagger.model.settings.renamed)
     outcomes, unknown = Outcomes(*np.zeros((3, len(taxonomy.ids)), np.int64)), Counter[str]()
     excess, seen = np.zeros(_CALIBRATION_BINS), 0
     parents = lists_of(taxonomy.parents)

@@ -20,8 +20,8 @@ from .corpus.document import Document
 from .corpus.resolving import Resolver
 from .corpus.spooled import Corpus
 from .output.edits import ATTRIBUTES_FILE, read_texts
+from .output.recovery import write_files, writing
 from .output.retraining import Retraining
-from .output.transaction import change_files
 from .running.workers import Workers, usable_cores
 from .taxonomies.reading import read_any_taxonomy
 
@@ -72,7 +72,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         }
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "rules")
-            Retraining(folder, given).run(Corpus(documents), taxonomy, Workers(self.jobs or usable_cores()))
+            with writing(folder):
+                Retraining(folder, given).run(Corpus(documents), taxonomy, Workers(self.jobs or usable_cores()))
             self.files_, rule_set = read_texts(folder), load_rule_set(folder)
         self.tagger_ = Tagger(compile_rule_set(rule_set))
         if rule_set.weights:
@@ -114,10 +115,10 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the rule folder. To update one that exists, use `taxorule train`, which keeps people's edits."""
         check_is_fitted(self)
-        if read_texts(Path(folder)).keys() - {ATTRIBUTES_FILE}:
-            raise InputError(Diagnostic("exists", "this folder has rules already", str(folder), fix="name a new one"))
-        files = self.files_ | read_texts(Path(folder))
-        change_files(Path(folder), {name: text.encode() for name, text in files.items()})
+        with writing(path := Path(folder)):
+            if (texts := read_texts(path)).keys() - {ATTRIBUTES_FILE}:
+                raise InputError(Diagnostic("exists", "this folder has rules already", str(path), fix="name a new one"))
+            write_files(path, self.files_ | texts, texts)
 
     def _scores(self, tagger: Tagger, X: Any) -> Array:
         return tagger.score_matrix(_contents(X)).tocsc()[:, self.columns_].toarray() * (self.columns_ >= 0)

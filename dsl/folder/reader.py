@@ -1,6 +1,7 @@
 """Reads a rule folder, or a single rule file."""
 
 import os
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,15 +11,17 @@ from ..language.lists import fill_in_lists
 from ..language.parser import blocks_of
 from ..language.remembered import parse_once
 from ..language.syntax import Block, Definition
-from .generated import LEDGER_FILE, cue_files_of, run_of
+from .generated import LEDGER_FILE, copy_faults, cue_files_of, rows_of, run_of
 from .layout import JOURNAL, folder_of_file, rule_files
 from .neighbours import Neighbours, parse_neighbours
 from .rule_set import RuleSet
 from .settings import SETTINGS_FILE, Settings, line_of_key, read_settings
 from .taxonomy import TAXONOMY_FILE, Taxonomy, flat_taxonomy, read_taxonomy
+from .tsv import tsv_rows
 from .weights import Weights, parse_weights
 
 _MOST_SUGGESTIONS = 20
+_SCORER_HEAD_ROWS = 2  # its kind and its header
 
 
 def read_rule_set(path: Path) -> RuleSet:
@@ -37,6 +40,8 @@ def read_rule_set(path: Path) -> RuleSet:
         settings = replace(settings_in(folder), scorer="", neighbours="")
     base = base_of(path)
     blocks, runs = _read_blocks(files, base, with_generated=bool(settings.scorer))
+    if path.is_dir() and (runs or settings.training or (path / LEDGER_FILE).exists()):
+        refuse_incomplete(path, [SETTINGS_FILE, TAXONOMY_FILE])
     if folder and os.path.lexists(folder / TAXONOMY_FILE):
         taxonomy = read_taxonomy(folder / TAXONOMY_FILE)
     else:
@@ -47,6 +52,14 @@ def read_rule_set(path: Path) -> RuleSet:
         weights.seen[[taxonomy.number[block.category] for block in blocks if block.is_manual]] = False
     _check_cues(blocks, taxonomy, weights, base)
     return RuleSet(settings, taxonomy, blocks, weights, neighbours)
+
+
+def refuse_incomplete(folder: Path, names: list[str]) -> None:
+    """Raises InputError if a trained folder lacks one of these files."""
+    message, fix = "this file is missing, and the folder was trained with it", "restore it from version control"
+    missing = (folder / name for name in names if not os.path.lexists(folder / name))
+    if faults := [Diagnostic("incomplete-folder", message, str(file), fix=fix) for file in missing]:
+        raise InputError(*faults)
 
 
 def base_of(path: Path) -> Path:
@@ -79,7 +92,10 @@ def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[l
             runs[file] = run
             generated += parsed
         blocks += parsed
-    if faults:
+    files_of = defaultdict(list)
+    for block in generated:
+        files_of[block.category].append(base / block.file)
+    if faults := faults or copy_faults(files_of):
         raise InputError(*faults)
     manual = {block.category for block in blocks if block.is_manual}
     for block in generated:
@@ -151,4 +167,9 @@ def _read_scorer(
             fix = "restore the generated files from one commit, or train again"
             raise InputError(Diagnostic("mixed-runs", message, str(file), 1, fix=fix))
     neighbours = parse_neighbours(index, folder / settings.neighbours, taxonomy) if settings.neighbours else None
-    return parse_weights(text, path, taxonomy), neighbours
+    weights = parse_weights(text, path, taxonomy)
+    rows = sum(cells[0][:1] != "#" or cells[0] in taxonomy.number for _, cells in tsv_rows(text))
+    if rows_of(text) and rows < rows_of(text) + _SCORER_HEAD_ROWS:
+        message = f"this scorer was written for {rows_of(text):,} categories, and has lost some of its lines"
+        raise InputError(Diagnostic("missing-rows", message, str(path), 1, fix="restore it, or train again"))
+    return weights, neighbours

@@ -30,6 +30,8 @@ class Settings:
     synonyms: list[list[str]] = field(default_factory=list)
     notation: str = "paper"
     """How `fmt` and the trainer write operators."""
+    renamed: dict[str, str] = field(default_factory=dict)
+    """The present id for each former one, so that older corpora can still be read."""
     training: dict[str, Any] = field(default_factory=dict)
     """The options that the folder was trained with. Tagging does not read them."""
 
@@ -41,8 +43,12 @@ class Settings:
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
     """A file's values and its text."""
     text = read_text(path)
+    return _parse_toml(text, path), text
+
+
+def _parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(text), text
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         message, _, place = str(error).partition(" (at ")
         line, column = map(int, re.findall(r"\d+", place) or (text.count("\n") + 1, 0))
@@ -56,7 +62,11 @@ def line_of_key(text: str, key: str) -> int:
 
 
 def read_settings(path: Path) -> Settings:
-    values, text = read_toml(path)
+    return parse_settings(read_text(path), path)
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    values = _parse_toml(text, path)
     if type(values.get("format")) is int and values["format"] > FORMAT:
         message = f"this folder has format {values['format']}; this taxorule reads up to format {FORMAT}"
         raise InputError(Diagnostic("format", message, str(path), line_of_key(text, "format"), fix="upgrade taxorule"))
@@ -91,6 +101,8 @@ def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
         return f"{key} cannot be {value!r}", f"write {wanted}"
     if key == "synonyms" and not are_synonyms(value):
         return "synonyms are groups of single words", 'write [["car", "automobile"], ["film", "movie"]]'
+    if key == "renamed" and not all(isinstance(each, str) for each in value.values()):
+        return "renamed gives the present id for each former one", 'write crude = "crude-oil"'
     choices = {
         "format": range(1, FORMAT + 1),
         "language": LANGUAGES,

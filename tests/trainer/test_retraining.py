@@ -199,7 +199,7 @@ def test_merging_comments_leaves_their_rules_learned(project, taxorule):
     project.git("checkout", "-qb", "other")
     project.edit("cattle", "  # check this", "")
     project.edit("stocks", r"(\(shares\) @)\S+(.*)", r"\g<0>  # fine")
-    project.train(documents=60)
+    project.train("--replace-corpus", documents=60)
     project.commit()
     project.git("checkout", "-q", "main")
     project.git("merge", "--no-commit", "--no-ff", "other", check=False)

@@ -34,6 +34,10 @@ class Cell(str):
     """A label cell of a table, which may hold several labels."""
 
 
+class Position(str):
+    """The line or row number that stands in for the id of a document that has none."""
+
+
 class Bag(str):
     """A text that was made from counts of terms, so that its order means nothing."""
 
@@ -72,10 +76,10 @@ def _object(data: bytes, file: str, line: int) -> dict[str, Any]:
 
 
 def _document(row: dict[str, Any], file: str, line: int) -> Document:
-    identifier, labels = row.get("id", row.get("document_id", str(line))), row.get("labels", row.get("label"))
+    identifier, labels = row.get("id", row.get("document_id", Position(line))), row.get("labels", row.get("label"))
     if labels is None and isinstance(subjects := row.get("subjects"), list):  # Annif's
         labels = [each.get("uri") or each.get("label") if isinstance(each, dict) else each for each in subjects]
-    if type(identifier) not in (str, int):
+    if type(identifier) not in (str, int, Position):
         raise InputError(Diagnostic("document", 'an "id" is a string or a whole number', file, line, fix=_SHAPE))
     if labels is not None:
         labels = labels if isinstance(labels, list) else [labels]

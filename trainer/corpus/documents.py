@@ -9,7 +9,7 @@ from pathlib import Path
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.saved import read_saved_text, saved_lines, suffix_of
 from ...dsl.sheets import WORKBOOKS, find_table, read_rows
-from .document import STANDARD_INPUT, Bag, Document, json_documents
+from .document import STANDARD_INPUT, Bag, Document, Position, json_documents
 from .tables import Columns, table_documents
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
@@ -40,7 +40,7 @@ def _text_documents(path: Path, columns: Columns) -> Iterator[Document]:
     elif _FASTTEXT_LABEL.search(head[0][1]):
         for number, line in lines:
             labels = tuple(_FASTTEXT_LABEL.findall(line)) or None
-            yield Document(str(number), _FASTTEXT_LABEL.sub("", line).strip(), labels, str(path), number)
+            yield Document(Position(number), _FASTTEXT_LABEL.sub("", line).strip(), labels, str(path), number)
     elif _is_libsvm([line for _, line in head if line.strip() != "Data"]):
         yield from (_libsvm_document(line, str(path), number) for number, line in lines if line.strip() != "Data")
     else:
@@ -57,7 +57,7 @@ def _libsvm_document(line: str, file: str, number: int) -> Document:
         raise InputError(Diagnostic("libsvm", "this is not `label,label id:count …`", file, number))
     pairs = (pair.split(":") for pair in found[2].split())
     text = Bag(" ".join(_repeated(f"f{feature}", float(count)) for feature, count in pairs))
-    return Document(str(number), text, tuple(found[1].replace(",", " ").split()), file, number)
+    return Document(Position(number), text, tuple(found[1].replace(",", " ").split()), file, number)
 
 
 def _repeated(term: str, count: float) -> str:

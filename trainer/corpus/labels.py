@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -29,11 +30,11 @@ class Labels(NamedTuple):
 class ResolvedLabels:
     """A corpus's labels as ids, some of which the known taxonomy may lack."""
 
-    def __init__(self, corpus: Corpus, known: Taxonomy | None) -> None:
+    def __init__(self, corpus: Corpus, known: Taxonomy | None, renamed: Mapping[str, str] | None = None) -> None:
         uses = Counter[str]()
         for (label, _), count in zip(corpus.first_uses, np.bincount(corpus.labels.items).tolist(), strict=True):
             uses[label] += count
-        resolver, self._first_use = Resolver(known, uses), dict[str, Document]()
+        resolver, self._first_use = Resolver(known, uses, renamed), dict[str, Document]()
         resolved = [resolver.ids_of(label, document) for label, document in corpus.first_uses]
         for ids, (_, document) in zip(resolved, corpus.first_uses, strict=True):
             for each in ids:

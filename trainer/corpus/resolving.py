@@ -3,14 +3,13 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.words import fold
 from ..taxonomies.shapes import split_path
-from .document import Cell, Document, json_rows
+from .document import Cell, Document
 
 _MOST_REMEMBERED = 1 << 15
 _SEPARATORS = re.compile(r"[|;\n]")
@@ -19,15 +18,21 @@ _SEPARATORS = re.compile(r"[|;\n]")
 class Resolver:
     """A label that the taxonomy lacks comes back as it is, or as a tidied path.
 
-    `uses` counts the labels of a whole corpus, as they are written.
+    `uses` counts the labels of a whole corpus, as they are written. `renamed` has the present id for each former one.
     """
 
-    def __init__(self, taxonomy: Taxonomy | None, uses: Counter[str] | None = None) -> None:
+    def __init__(
+        self, taxonomy: Taxonomy | None, uses: Counter[str] | None = None, renamed: Mapping[str, str] | None = None
+    ) -> None:
         self._taxonomy, self._resolved = taxonomy, dict[tuple[type, str], list[str]]()
         self._by_name: dict[str, set[int]] = defaultdict(set)
         for category, names in enumerate(zip(taxonomy.ids, taxonomy.names, strict=True) if taxonomy else ()):
             for name in names:
                 self._by_name[_key(name)].add(category)
+        for old, new in (renamed or {}).items() if taxonomy else ():
+            if taxonomy and new in taxonomy.number and _key(old) not in self._by_name:
+                self._by_name[_key(old)].add(taxonomy.number[new])
+        self._renamed = renamed or {}
         # Each label that stands by itself somewhere, in its commonest spelling.
         cells = uses.most_common()[::-1] if uses else ()
         self._alone = {_key(piece): piece.strip() for cell, _ in cells for piece in _SEPARATORS.split(cell)}
@@ -72,6 +77,8 @@ class Resolver:
 
     def _find(self, label: str) -> set[int]:
         taxonomy = self._taxonomy
+        if taxonomy and label not in taxonomy.number:
+            label = self._renamed.get(label, label)
         if not taxonomy or label in taxonomy.number:
             return {taxonomy.number[label]} if taxonomy else set()
         first, *rest = (self._by_name.get(_key(name), set()) for name in split_path(label) or [label])
@@ -87,22 +94,6 @@ class Resolver:
                 Diagnostic("ambiguous-label", message, document.file, document.line, fix="give its id or its path")
             )
         return found[0] if found else " > ".join(split_path(label)) or label
-
-
-def corrected(documents: Iterable[Document], corrections: Path) -> Iterator[Document]:
-    """With the labels from JSON lines of `id` and `labels`, such as the report's page gives."""
-    rows, found = list(json_rows(corrections)), Counter[str]()
-    by_id = {str(row.get("id")): (line, row.get("labels")) for line, row in rows}
-    for document in documents:
-        if correction := by_id.get(str(document.id)):
-            found[str(document.id)] += 1
-            labels = correction[1] if isinstance(correction[1], list) else ()
-            document = document._replace(labels=tuple(map(str, labels)), file=str(corrections), line=correction[0])
-        yield document
-    for line, row in rows:
-        if (count := found[str(row.get("id"))]) != 1 or not isinstance(row.get("labels"), list):
-            message = f'a correction needs "labels" and the "id" of one document; {count} have {row.get("id")!r}'
-            raise InputError(Diagnostic("correction", message, str(corrections), line))
 
 
 def _key(name: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.sheets import Row, Table, column_key, find_table
-from .document import Cell, Document
+from .document import Cell, Document, Position
 
 _TEXTS = ("text", "content", "body", "document", "abstract", "description", "message", "comment", "review", "sentence")
 _URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
@@ -44,7 +44,7 @@ _TRUTHS = {
 class Columns(NamedTuple):
     """Those that a person named. Others are found by their usual names."""
 
-    text: str | None = None
+    texts: tuple[str, ...] = ()
     labels: str | None = None
     id: str | None = None
     fields: tuple[str, ...] = ()
@@ -59,38 +59,48 @@ def table_documents(rows: Iterable[Row], path: Path, columns: Columns, needs_tex
     if uris and not any(column_key(str(cells[0])) in (*_TEXTS, *_IDS) for _, cells in head[: uris[0]]):
         # Annif's form, which has no header.
         for number, (line, cells) in enumerate(islice(rows, uris[0], None), 1):
-            yield Document(str(number), cells[0], _uris(cells[1:2]), str(path), line)
+            yield Document(Position(number), cells[0], _uris(cells[1:2]), str(path), line)
         return
-    texts = [column_key(columns.text)] if columns.text else (*_TEXTS, *_TITLES) if needs_text else (*_IDS, "document")
+    texts = (
+        list(map(column_key, columns.texts))
+        if columns.texts
+        else (*_TEXTS, *_TITLES)
+        if needs_text
+        else (*_IDS, "document")
+    )
     table = find_table(
         rows, lambda header: set(header) & set(texts) and (sum(map(bool, header)) > 1 or _is_narrow(rows)), path
     )
     if table is None:
         found = ", ".join(map(str, head[0][1][:10])) if head else "nothing"
         message, fix = (
-            f"no column is named {columns.text or 'text'}; the first row has {found}",
+            f"no column is named {' or '.join(columns.texts) or 'text'}; the first row has {found}",
             "name it with --text-column",
         )
         raise InputError(Diagnostic("column", message, str(path), head[0][0] if head else 1, fix=fix))
     find = _Finder(table, path)
-    text = find.one(columns.text, _TEXTS, "--text-column") if needs_text else None
+    bodies = list(map(find.named, columns.texts))
+    if needs_text and not bodies and (usual := find.one(None, _TEXTS, "--text-column")) is not None:
+        bodies = [usual]
     label = None if columns.targets else find.one(columns.labels, _LABELS, "--label-column")
     identifier = find.one(columns.id, _IDS if needs_text else (*_IDS, "document"), "--id-column")
     named = {column_key(name): find.named(name) for name in columns.fields}
-    if not named and (title := find.one(None, _TITLES, "--field-column")) not in (None, text):
+    if not named and (title := find.one(None, _TITLES, "--field-column")) not in (None, *bodies):
         named = {"title": title}
     targets = list(map(find.named, columns.targets))
     if label is None and not targets:
-        others = set(range(len(table.header))) - {text, identifier, *named.values()}
+        others = set(range(len(table.header))) - {*bodies, identifier, *named.values()}
         targets = _targets_among(others, table)
     for number, (line, cells) in enumerate(table.rows, 1):
-        content = str(cells[text]) if text is not None else ""
+        content = "\n\n".join(filter(None, (str(cells[i]) for i in bodies)))
         content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content
         if targets:
             labels = tuple(table.titles[i] for i in targets if _truth(cells[i], table.titles[i], path, line))
         else:
             labels = None if label is None else _labels(cells[label], columns.separator)
-        yield Document(str(number) if identifier is None else str(cells[identifier]), content, labels, str(path), line)
+        yield Document(
+            Position(number) if identifier is None else str(cells[identifier]), content, labels, str(path), line
+        )
 
 
 class _Finder(NamedTuple):

@@ -1,34 +1,22 @@
-"""Merges two branches' edits of a trained folder. Git cannot, since every retraining rewrites the measures."""
+"""Carries people's edits from one version of a trained folder to another."""
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
-from ...dsl.errors import Diagnostic, InputError
-from ...dsl.files import encoded_like
-from ...dsl.folder.generated import LEDGER_FILE
-from ...dsl.folder.neighbours import NEIGHBOURS_FILE
-from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.language.outline import Item
-from ..revisions import checked_out, merge_parties
 from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
 from .figures import MEASURES
 from .learned_lines import RULES_FOLDER
 from .rule_files import Block, append
-from .transaction import change_files
 
 _Key = tuple[object, ...]
 
 
-def merge_branches(path: Path) -> tuple[int, int]:
-    """During a git merge, leave our side's files with the other side's edits. Gives the lines added and removed."""
-    sides = []
-    for revision in merge_parties(path):
-        with checked_out(revision, path) as copy:
-            sides.append(EditedFolder(copy))
-    base, ours, theirs = sides
-    before = ours.rules.texts()
-    base_keys, our_keys, their_keys = (Counter(_key(side, item) for _, item in _edits(side)) for side in sides)
+def carry_edits(base: EditedFolder, ours: EditedFolder, theirs: EditedFolder) -> tuple[int, int]:
+    """Make in `ours` the edits that lead from `base` to `theirs`. Gives the numbers of lines added and removed."""
+    base_keys, our_keys, their_keys = (
+        Counter(_key(side, item) for _, item in _edits(side)) for side in (base, ours, theirs)
+    )
     added, removed = their_keys - base_keys - (our_keys - base_keys), base_keys - their_keys - (base_keys - our_keys)
     counts = added.total(), removed.total()
     for name, blocks in ours.rules.files.items():
@@ -47,16 +35,6 @@ def merge_branches(path: Path) -> tuple[int, int]:
         if _take(added, key := _key(theirs, item)):
             _insert(ours, name, item, following)
         following = key
-    texts = ours.rules.texts()
-    generated = {LEDGER_FILE, SCORER_FILE, NEIGHBOURS_FILE, *(name for side in sides for name in side.cues.files)}
-    names = generated | {name for side in sides for name in side.rules.files} | texts.keys()
-    touched = (n for n in names if theirs.texts.get(n) != base.texts.get(n) or texts.get(n) != before.get(n))
-    results = {name: ours.texts.get(name) if name in generated else texts.get(name) for name in touched}
-    change_files(path, {name: None if not text else encoded_like(path / name, text) for name, text in results.items()})
-    lists = Counter(item.value.name for _, item in ours.rules.items() if item.kind == "list")
-    for name in (name for name, count in lists.items() if count > 1):
-        message = f"both branches changed ${name}, so it is now defined twice; all else is merged"
-        raise InputError(Diagnostic("merge-conflict", message, str(path), fix="keep one, and retrain"))
     return counts
 
 

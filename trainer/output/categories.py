@@ -33,11 +33,10 @@ class Categories:
         for old, new in renames.items():
             self._rename(old, new)
         changed = {category for category, rows in self._old.items() if _digest(rows) != recorded.get(category)}
-        rows = {
-            renames.get(category, category): [_renamed(edge, renames) for edge in edges]
-            for category, edges in self._old.items()
-            if given is None or (category in changed and category not in renames)
-        }
+        rows = _renamed_rows(
+            {c: edges for c, edges in self._old.items() if given is None or (c in changed and c not in renames)},
+            renames,
+        )
         if given:
             deleted = {each for each in recorded.keys() - self._old.keys() if self._old and recorded[each] != _PEOPLES}
             rows = {category: edges for category, edges in _rows(given).items() if category not in deleted} | rows
@@ -128,6 +127,34 @@ class Categories:
         folder.additions.pop(category, None)
         items = folder.retired.items_of(category)
         folder.ledger.rules[category] = [item.value for item in items if item.role in (LEARNED, PINNED)]
+
+
+def former_ids(remembered: Mapping[str, str], renames: Mapping[str, str]) -> dict[str, str]:
+    """The present id for each former one, after these renames. An id that is given out again is no former one."""
+    chained = {old: renames.get(new, new) for old, new in remembered.items()} | dict(renames)
+    return {old: new for old, new in chained.items() if old not in renames.values()}
+
+
+def with_new_ids(taxonomy: Taxonomy, renames: Mapping[str, str]) -> Taxonomy:
+    if not renames.keys() & taxonomy.number.keys():
+        return taxonomy
+    return build_taxonomy([edge for edges in _renamed_rows(_rows(taxonomy), renames).values() for edge in edges], "")
+
+
+def _renamed_rows(rows: _Rows, renames: Mapping[str, str]) -> _Rows:
+    """A category that is merged into another gives that its children, and leaves its name and place as they are."""
+    result: _Rows = {}
+    for category, edges in rows.items():
+        new = renames.get(category, category)
+        if new == category or ((new not in rows or renames.get(new, new) != new) and new not in result):
+            # Where a parent is merged into its child, the child takes its place.
+            places = [
+                edge._replace(parent=above.parent)
+                for edge in edges
+                for above in (rows.get(edge.parent, ()) if renames.get(edge.parent) == new else [edge])
+            ]
+            result[new] = [_renamed(edge, renames) for edge in places or [edges[0]._replace(parent="")]]
+    return result
 
 
 def _move(block: Block, name: str, to: RuleFiles, category: str) -> None:

@@ -47,6 +47,13 @@ def choose(old: list[Candidate], fresh: list[Candidate], implies: Callable[..., 
     return kept
 
 
+def at_most(rules: list[Candidate], most: int) -> list[Candidate]:
+    """The pinned rules, and as many of the others as there is room for, the most useful first."""
+    ranked = sorted(rules, key=lambda rule: (not rule.is_pinned, len(rule.wrong) - len(rule.right)))
+    forms = {rule.form for rule in ranked[:most]}
+    return [rule for rule in rules if rule.is_pinned or rule.form in forms]
+
+
 def _replaces(new: Candidate, old: Candidate, implies: Callable[..., bool]) -> bool:
     if new.confidence >= old.confidence and implies(old.expression, new.expression):
         return True

@@ -6,10 +6,18 @@ from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.files import read_text
-from ...dsl.folder.generated import LEDGER_FILE, cue_files_of, run_of
+from ...dsl.folder.generated import (
+    COPY_FIX,
+    CORRECTIONS_FILE,
+    LEDGER_FILE,
+    copy_faults,
+    cue_files_of,
+    is_untouched,
+    run_of,
+)
 from ...dsl.folder.layout import RETIRED_FOLDER, rule_files
 from ...dsl.folder.neighbours import NEIGHBOURS_FILE
-from ...dsl.folder.settings import SETTINGS_FILE, Settings, read_settings
+from ...dsl.folder.settings import SETTINGS_FILE, parse_settings
 from ...dsl.folder.taxonomy import TAXONOMY_FILE
 from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.language.canonical import Forms
@@ -37,23 +45,31 @@ def read_texts(folder: Path) -> dict[str, str]:
     """All files that training reads or may replace."""
     if not folder.exists():
         return {}
-    if not folder.is_dir():
-        raise InputError(Diagnostic("not-a-folder", "this is a file", str(folder), fix="name a folder for --out"))
     retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
-    named = (
-        folder / name
-        for name in (SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE, ATTRIBUTES_FILE)
-    )
+    names = SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE, ATTRIBUTES_FILE, CORRECTIONS_FILE
+    named = (folder / name for name in names)
     files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
-    return {file.relative_to(folder).as_posix(): read_text(file) for file in files}
+    texts = {file.relative_to(folder).as_posix(): read_text(file) for file in files if file.name != NEIGHBOURS_FILE}
+    index = folder / NEIGHBOURS_FILE
+    return texts | ({NEIGHBOURS_FILE: read_text(index)} if _is_stamped(index) else {})
+
+
+def _is_stamped(file: Path) -> bool:
+    """Another program's file of that name may be binary, and is none of training's business."""
+    if not file.is_file():
+        return False
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return bool(run_of(text.read(4096)))
 
 
 class EditedFolder:
     """`additions` holds, by category, lines that put people's changes where retraining will not undo them."""
 
-    def __init__(self, path: Path, renames: Mapping[str, str] | None = None) -> None:
-        self.path, self.texts = path, read_texts(path)
-        self.settings = read_settings(path / SETTINGS_FILE) if SETTINGS_FILE in self.texts else Settings()
+    def __init__(
+        self, path: Path, renames: Mapping[str, str] | None = None, texts: dict[str, str] | None = None
+    ) -> None:
+        self.path, self.texts = path, read_texts(path) if texts is None else texts
+        self.settings = parse_settings(self.texts.get(SETTINGS_FILE, ""), path / SETTINGS_FILE)
         has_ledger = LEDGER_FILE in self.texts
         self.ledger = parse_ledger(self.texts[LEDGER_FILE], path / LEDGER_FILE) if has_ledger else Ledger()
         self.forms, self.notation = Forms(self.settings.analysis), NOTATIONS[self.settings.notation]
@@ -69,18 +85,39 @@ class EditedFolder:
                     kind.add_file(name, outline(text, str(path / name)))
                 except InputError as error:
                     faults += error.diagnostics
-        if faults:
+        if faults := faults or self._cue_faults():
             raise InputError(*faults)
         for old, new in (renames or {}).items():
             if not (self.rules.items_of(old) or self.retired.items_of(old)):  # a person has renamed its blocks already
                 self.ledger.rules.setdefault(new, []).extend(self.ledger.rules.pop(old, []))
         for category in sorted({*self.ledger.rules, *self.rules.blocks}):
+            if len(self.rules.blocks.get(category, ())) > 1 and category in self.ledger.rules:
+                self._refuse_copies(category)
             self._sort_rules(category)
         # A whole file that is missing or from another run is an accident. A block that is gone from its file is not.
         current = sum(run_of(self.texts[name]) == self.ledger.run for name in self.cues.files)
         are_all_there = current == cue_files_of(self.texts.get(SCORER_FILE, "")) > 0
         for category in sorted({*self.cues.blocks, *self.ledger.cues}):
             self._sort_cues(category, are_all_there)
+
+    def _cue_faults(self) -> list[Diagnostic]:
+        """Generated files in which people's cues cannot be told from the learned ones."""
+        message = f"this file may hold people's edits, and {LEDGER_FILE} has no record of it to tell them by"
+        fix = f"restore {LEDGER_FILE} from the same commit; or move your own cues to a rule file, and delete this one"
+        of_other_runs = (name for name in self.cues.files if run_of(self.texts[name]) != self.ledger.run)
+        edited = (name for name in of_other_runs if not is_untouched(self.texts[name]))
+        files_of = {c: [self.path / name for name, _ in blocks] for c, blocks in self.cues.blocks.items() if c}
+        return copy_faults(files_of) or [Diagnostic("no-record", message, str(self.path / n), fix=fix) for n in edited]
+
+    def _refuse_copies(self, category: str) -> None:
+        """A learned rule in two files would become a person's in the second, and outlive its deletion."""
+        first: dict[str, str] = {}
+        for name, block in sorted(self.rules.blocks.get(category, ()), key=lambda pair: len(pair[0])):
+            for item in (each for each in block if each.kind == "rule" and MEASURES.match(each.comment)):
+                if (other := first.setdefault(self.forms.of(item.value.expression), name)) != name:
+                    message = f"this learned rule is in {other} too, so this file looks like a copy"
+                    place = str(self.path / name), item.value.line
+                    raise InputError(Diagnostic("stray-copy", message, *place, fix=COPY_FIX))
 
     def items_of(self, category: str) -> list[Item]:
         return [*self.rules.items_of(category), *self.additions.get(category, ())]
@@ -120,7 +157,8 @@ class EditedFolder:
         return guidance, [item for item, _ in filled if item.kind == "rule"]
 
     def _sort_rules(self, category: str) -> None:
-        learned = {self.forms.of(rule.expression): rule for rule in self.ledger.rules.get(category, ())}
+        recorded = [(self.forms.of(rule.expression), rule) for rule in self.ledger.rules.get(category, ())]
+        learned = dict(recorded)
         items = self.rules.items_of(category) or self.retired.items_of(category)
         stated = {item: self.forms.of(item.value.expression) for item in items if item.kind in ("rule", "reject")}
         deleted = {form: rule for form, rule in learned.items() if form not in stated.values()}
@@ -131,13 +169,14 @@ class EditedFolder:
             if item.kind != "rule":
                 continue
             rule, has_measures = item.value, bool(MEASURES.match(item.comment))
-            if (original := learned.pop(stated[item], None)) and (rule.confidence, rule.rank) == (
-                original.confidence,
-                original.rank,
-            ):
+            # After a merge of categories, several recorded rules can have one form.
+            originals = [pair for pair in recorded if pair[0] == stated[item]] if stated[item] in learned else []
+            same = [pair for pair in originals if (rule.confidence, rule.rank) == (pair[1].confidence, pair[1].rank)]
+            if same:
+                recorded.remove(same[0])
                 has_note = MEASURES.sub("", item.comment, 1) or (above and above.kind == "comment")
                 item.role = PINNED if has_note or any("#" in line for line in item.lines[:-1]) else LEARNED
-            elif original or rule.confidence is None:
+            elif originals or rule.confidence is None:
                 restate(item, None, None)  # a person chose this confidence, or none
             elif has_measures or any(
                 (term, rule.confidence) in deleted_terms for term in self._positive_terms(rule.expression)

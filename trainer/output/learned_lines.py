@@ -16,9 +16,11 @@ from ...dsl.language.printer import category_text, rule_text, term_text
 from ...dsl.language.syntax import ANY_WORD, Expression, Rule, terms_of
 from ...dsl.probe import matching_documents
 from ..guidance import Guidance
+from ..learners.boollear import Search
+from ..methods.boollear import search_of
 from ..methods.learned import LearnedRule
 from ..training import Training
-from .continuity import Candidate, choose
+from .continuity import Candidate, at_most, choose
 from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
 from .figures import has_moved, importance, measures_text, restate
 from .placement import file_names
@@ -39,9 +41,12 @@ class _Chosen(NamedTuple):
 
 
 class LearnedLines:
-    """Without `keeps_old`, as after a change of options, fresh rules simply replace the old."""
+    """Without `keeps_old`, as after a change of options, fresh rules simply replace the old. So they do in `afresh`."""
 
-    def __init__(self, folder: EditedFolder, training: Training, guidance: Guidance, keeps_old: bool) -> None:
+    def __init__(
+        self, folder: EditedFolder, training: Training, guidance: Guidance, keeps_old: bool, afresh: set[str]
+    ) -> None:
+        self._afresh = afresh
         self._folder, self._training, self._keeps_old = folder, training, keeps_old
         self._taxonomy, self._names = training.sample.taxonomy, file_names(training.sample.taxonomy)
         self._forms = Forms(training.options.analysis)
@@ -151,7 +156,8 @@ class LearnedLines:
     def _may_stay(self, category: int, item: Item) -> bool:
         if item.role != LEARNED:
             return item.role == PINNED
-        return self._keeps_old and self._is_allowed(category, item.value.expression)
+        is_comparable = self._keeps_old and self._taxonomy.ids[category] not in self._afresh
+        return is_comparable and self._is_allowed(category, item.value.expression)
 
     def _contest(self, category: int, old: list[Item], fresh: list[_Chosen], matches: Iterator[Array]) -> list[_Chosen]:
         """`matches` gives the documents of each old rule, and then of each fresh one."""
@@ -174,6 +180,7 @@ class LearnedLines:
             for item in old
         ]
         kept = choose(standing, [measured(rule.expression) for rule in fresh], self._implies)
+        kept = at_most(kept, search_of(self._training.options, Search()).most)
         return [_Chosen(rule.expression, rule.confidence, len(rule.right), len(rule.wrong)) for rule in kept]
 
     def _is_allowed(self, category: int, rule: Expression) -> bool:

@@ -5,9 +5,11 @@ Each row is a kind, a key and values:
     rule      CATEGORY  the canonical form  the same in unstemmed words  the confidence  the rank, or 0
     cues      CATEGORY  weight and words, with | between cues; a tied cue's weight is in brackets
     category  CATEGORY  a hash of its rows in the taxonomy that training was given
+    parents   CATEGORY  those that it had in training
     decision  the one that training chose, if it was left to choose
     scorer    a hash of the scorer's file
     neighbours  a hash of the neighbour index
+    documents  a sample of the checksums of the training documents
 """
 
 import hashlib
@@ -21,7 +23,7 @@ from ...dsl.language.canonical import canonical, stems_of
 from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, Term, joined, operands_of, terms_of
 from ...dsl.text.analysis import Analysis
 
-_SINGLE_VALUES = ("decision", "scorer", "neighbours")
+_SINGLE_VALUES = ("decision", "scorer", "neighbours", "documents")
 
 
 @dataclass
@@ -30,9 +32,11 @@ class Ledger:
     rules: dict[str, list[Rule]] = field(default_factory=dict)
     cues: dict[str, str] = field(default_factory=dict)
     categories: dict[str, str] = field(default_factory=dict)
+    parents: dict[str, list[str]] = field(default_factory=dict)
     decision: str = ""
     scorer: str = ""
     neighbours: str = ""
+    documents: str = ""
 
     def cues_of(self, category: str) -> dict[Term, Cue]:
         cues = (cue.split(" ") for cue in self.cues.get(category, "").split("|") if cue)
@@ -59,8 +63,11 @@ def parse_ledger(text: str, path: Path) -> Ledger:
                 ledger.cues_of(key)
             elif kind == "category":
                 ledger.categories[key] = values[0]
+            elif kind == "parents":
+                ledger.parents[key] = values
             elif kind in _SINGLE_VALUES:
                 setattr(ledger, kind, key)
+                [int(each, 16) for each in ledger.documents.split()]
             else:
                 raise ValueError
     except (ValueError, IndexError):
@@ -78,6 +85,7 @@ def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
         [
             *((kind, value) for kind in _SINGLE_VALUES if (value := getattr(ledger, kind))),
             *(("category", *pair) for pair in sorted(ledger.categories.items())),
+            *(("parents", category, *parents) for category, parents in sorted(ledger.parents.items())),
             *(
                 ("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}", str(r.rank))
                 for c, r in rules

@@ -10,10 +10,10 @@ import numpy as np
 import tomlkit
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
-from ...dsl.files import encoded_like
-from ...dsl.folder.generated import CUES_FOLDER, LEDGER_FILE, stamp
+from ...dsl.folder.generated import CORRECTIONS_FILE, CUES_FOLDER, LEDGER_FILE, sealed, stamp
 from ...dsl.folder.layout import RETIRED_FOLDER
 from ...dsl.folder.neighbours import NEIGHBOURS_FILE, neighbours_text
+from ...dsl.folder.reader import refuse_incomplete
 from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, line_of_key
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
 from ...dsl.folder.weights import RULES_FIRST, SCORER_FILE, kind_of, parse_weights, weights_text
@@ -22,11 +22,13 @@ from ..corpus.spooled import Corpus
 from ..options import Options
 from ..running.workers import Workers
 from ..training import Training, train
-from .categories import Categories
+from .categories import Categories, former_ids, with_new_ids
+from .corpus_change import refuse_partial_corpus, witnesses_of
 from .edits import ATTRIBUTES_FILE, EditedFolder, read_texts
 from .learned_lines import LearnedLines
 from .ledger import digest, ledger_text
-from .transaction import change_files, undo_unfinished
+from .moves import bereft_categories, parents_of
+from .recovery import write_files
 
 _TOP_LEVEL = ("language", "stemming", "synonyms", "decision")
 _THRESHOLD_STEP = 0.051
@@ -34,12 +36,19 @@ _ATTRIBUTES_NOTE = "# Code hosts fold the files that taxorule generates."
 
 
 class Retraining:
-    """`notes` gathers what a person should know of the run, and `counts` how many lines changed in each way."""
+    """`notes` gathers what a person should know of the run, and `counts` how many lines changed in each way.
+
+    The caller has the folder open for `writing`.
+    """
 
     def __init__(self, path: Path, given: dict[str, Any], renames: Mapping[str, str] | None = None) -> None:
-        undo_unfinished(path)
         self._folder, self.notes = EditedFolder(path, renames), list[str]()
+        if self._folder.ledger.run or self._folder.cues.files:
+            refuse_incomplete(path, [SETTINGS_FILE])
         self._renames = renames or {}
+        self._former = former_ids(self._folder.settings.renamed, self._renames)
+        self.replaces_corpus, self.corrections = False, list[str]()
+        """Whether the corpus may lack the earlier documents; and lines to add to the folder's corrections."""
         self.counts, self.without_rules = Counter[str](), list[str]()
         self._earlier = self._earlier_options()
         self.options = self._earlier.overridden(given)
@@ -53,8 +62,11 @@ class Retraining:
     def run(self, corpus: Corpus, taxonomy: Taxonomy | None, workers: Workers, only: Sequence[str] = ()) -> Training:
         """Train, and write the folder."""
         folder = self._folder
+        if folder.ledger.run and not taxonomy:
+            refuse_incomplete(folder.path, [TAXONOMY_FILE])
+        taxonomy = taxonomy and with_new_ids(taxonomy, self._former)
         known = taxonomy or (read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None)
-        labels = ResolvedLabels(corpus, known)
+        labels = ResolvedLabels(corpus, known and with_new_ids(known, self._former), self._former)
         if self.options.decision == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
             place, fix = corpus.place(int(has_many.argmax())), "give each document one, or use --target binary"
             raise InputError(Diagnostic("multiclass", "this document has several labels", *place, fix=fix))
@@ -65,7 +77,11 @@ class Retraining:
             )
         scope = self._scope(categories.taxonomy, [*only, *self._renames.values()] if only else ())
         kept_index = self._index_to_keep(bool(only))
+        numbered = labels.numbered(categories.taxonomy)
+        if not self.replaces_corpus:
+            refuse_partial_corpus(folder, corpus.checksums, numbered, categories.taxonomy)
         guidance, own_items = folder.guidance()
+        afresh = bereft_categories(folder.ledger.parents, categories.taxonomy, self._renames)
         if self.options.method == "stacked" and folder.ledger.run:
             known = (
                 (c, each)
@@ -73,20 +89,24 @@ class Retraining:
                 if each in self._trained or each in folder.rules.blocks
             )
             guidance.histories.extend(
-                (each, folder.history(each, self._keeps_old, c not in scope)) for c, each in known
+                (each, folder.history(each, self._keeps_old and (each not in afresh or c not in scope), c not in scope))
+                for c, each in known
             )
         options = replace(self.options, decision=folder.settings.decision) if only else self.options
-        training = train(corpus, labels.numbered(categories.taxonomy), categories.taxonomy, options, workers, guidance)
+        training = train(corpus, numbered, categories.taxonomy, options, workers, guidance)
         weights = training.learned.weights
         for category, _ in guidance.cues:
             if not (weights and weights.seen[categories.taxonomy.number[category]]):
                 message = f'"{category}" has cues of people\'s, and no scorer would weigh them'
                 raise InputError(Diagnostic("unscored-cue", message, fix="remove them, or use the stacked method"))
         workers.report("Writing", 0)
-        lines = LearnedLines(folder, training, guidance, self._keeps_old)
+        lines = LearnedLines(folder, training, guidance, self._keeps_old, afresh)
         lines.update(scope, own_items)
         cues = lines.cue_texts(scope)
         self._keep_weights(training, scope, lines.changed)
+        if not only:
+            folder.ledger.documents = witnesses_of(corpus.checksums[: corpus.learned_from])
+            folder.ledger.parents = parents_of(categories.taxonomy)
         self._write(training, categories, cues, kept_index)
         training.checkpoints.drop()
         self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
@@ -133,6 +153,9 @@ class Retraining:
         """All categories share the index, so --only leaves it. An edited one is not retired: it holds documents."""
         folder = self._folder
         index = folder.texts.get(NEIGHBOURS_FILE, "").partition("\n")[2] if self.options.has_second_level else ""
+        if self.options.has_second_level and not index and (folder.path / NEIGHBOURS_FILE).exists():
+            message, fix = "training did not write this file, and needs its name", "move it away"
+            raise InputError(Diagnostic("exists", message, str(folder.path / NEIGHBOURS_FILE), fix=fix))
         if is_partial and not self._renames:
             return index
         if index and digest(index) != folder.ledger.neighbours:
@@ -178,17 +201,19 @@ class Retraining:
         ledger.decision, ledger.scorer = "" if self.options.decision else learned.decision, scorer and digest(scorer)
         record = ledger_text(ledger, self.options.analysis)
         run = digest(record)
-        files |= {name: stamp(run) + text for name, text in (cues | {LEDGER_FILE: record}).items()}
-        if scorer:
-            files[SCORER_FILE] = stamp(run, len(cues)) + scorer
+        files |= {name: sealed(run, text) for name, text in cues.items()} | {LEDGER_FILE: stamp(run) + record}
+        if self.corrections or CORRECTIONS_FILE in folder.texts:
+            lines = [*filter(None, folder.texts.get(CORRECTIONS_FILE, "").split("\n")), *self.corrections]
+            files[CORRECTIONS_FILE] = "".join(f"{line}\n" for line in lines)
+        if learned.weights:
+            files[SCORER_FILE] = stamp(run, len(cues), int(learned.weights.seen.sum())) + scorer
         if index:
             files[NEIGHBOURS_FILE] = stamp(run) + index
         if read_texts(folder.path) != folder.texts:
             message = "this folder changed during training, so nothing was written"
             raise InputError(Diagnostic("changed", message, str(folder.path), fix="train again"))
         changed = {name: text for name, text in files.items() if text != folder.texts.get(name)}
-        changes = {name: encoded_like(folder.path / name, text) for name, text in changed.items()}
-        change_files(folder.path, dict.fromkeys(folder.texts.keys() - files.keys()) | changes)
+        write_files(folder.path, dict.fromkeys(sorted(folder.texts.keys() - files.keys())) | changed, folder.texts)
 
     def _settings_text(self, training: Training) -> str:
         """Comments and layout stay."""
@@ -197,6 +222,9 @@ class Retraining:
         top = {"format": FORMAT} | {name: options.pop(name, None) for name in _TOP_LEVEL}
         top["scorer"] = SCORER_FILE if training.learned.weights else None
         _update(document, top | {"neighbours": NEIGHBOURS_FILE if training.learned.neighbours else None})
+        if self._former != self._folder.settings.renamed:
+            document.setdefault("renamed", {})
+            _update(document["renamed"], dict.fromkeys(document["renamed"]) | self._former)
         document.setdefault("training", {})
         _update(document["training"], dict.fromkeys(document["training"]) | options)
         return tomlkit.dumps(document)
@@ -208,6 +236,7 @@ def _with_attributes(text: str) -> str:
         return text
     generated = (f"{CUES_FOLDER}/*.rules", SCORER_FILE, LEDGER_FILE, NEIGHBOURS_FILE)
     lines = [_ATTRIBUTES_NOTE, *(f"/{name} linguist-generated gitlab-generated" for name in generated)]
+    lines.append(f"/{CORRECTIONS_FILE} merge=union")
     return "".join(f"{line}\n" for line in (*text.splitlines(), *lines))
 
 

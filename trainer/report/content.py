@@ -15,6 +15,7 @@ from ...dsl.language.printer import term_text
 from ...dsl.probe import matching_documents
 from ...dsl.tools.check import Placed, placed_rules
 from ..assessment import assess
+from ..corpus.corrections import text_digest
 from ..corpus.document import Document, batches
 
 _SAMPLES, _CUES, _DOUBTS, _RIVALS, _LONGEST_TEXT = 3, 30, 200, 3, 1500
@@ -140,4 +141,5 @@ def _text(corpus: _Corpus, document: int) -> list[Any]:
         identifier,
         {name.casefold(): text[:_LONGEST_TEXT] for name, text in fields.items()},
         corpus.given[document],
+        text_digest(content),
     ]

@@ -116,7 +116,7 @@ function showCategory(category) {
 function showDoubts() {
   const known = new Set(categories.map((c) => c.id));
   const download = make("button", { id: "download", onclick() {
-    const lines = [...corrections].map(([number, labels]) => `${JSON.stringify({ id: data.texts[number][0], labels })}\n`);
+    const lines = [...corrections].map(([number, labels]) => `${JSON.stringify({ id: data.texts[number][0], digest: data.texts[number][3], labels })}\n`);
     make("a", { href: URL.createObjectURL(new Blob(lines)), download: "corrections.jsonl" }).click();
   } });
   const count = () => { download.textContent = `Download ${corrections.size} corrections`; download.disabled = !corrections.size; };

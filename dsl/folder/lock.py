@@ -1,0 +1,38 @@
+"""The lock that every command takes before it writes to a rule folder."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import lock_descriptor
+
+from ..errors import Diagnostic, InputError
+
+
+@contextlib.contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Lock a folder, or raise InputError if another command has. A new folder stays only if it gets a file.
+
+    The lock is on the folder itself, so it leaves no file behind, and it ends with its process.
+    """
+    if folder.exists() and not folder.is_dir():
+        raise InputError(Diagnostic("not-a-folder", "this is a file", str(folder), fix="name a folder for --out"))
+    new = [each for each in (folder, *folder.parents) if not each.exists()]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    except OSError as error:
+        raise InputError(Diagnostic("unwritable", f"nothing was written: {error.strerror}", str(folder))) from None
+    try:
+        if not (lock_descriptor(descriptor, blocking=False) and os.path.samestat(os.fstat(descriptor), folder.stat())):
+            message, fix = "another taxorule command is writing this folder", "run this one again when that has ended"
+            raise InputError(Diagnostic("locked", message, str(folder), fix=fix))
+        try:
+            yield
+        finally:
+            with contextlib.suppress(OSError):
+                for each in new:
+                    each.rmdir()
+    finally:
+        os.close(descriptor)

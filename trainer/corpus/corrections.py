@@ -1,0 +1,99 @@
+"""People's corrections of documents' labels. A folder keeps them, and every training applies them."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import orjson
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.text.texts import Content
+from .document import Document, Position, json_rows, whole_text
+
+
+class _Correction(NamedTuple):
+    id: str | None
+    digest: str | None
+    source: str | None
+    """The name of the file in which the document had that id."""
+    labels: tuple[str, ...]
+    file: str
+    line: int
+
+
+def text_digest(content: Content) -> str:
+    """What a document is known by, wherever it stands in a file. White space does not count."""
+    return hashlib.sha256(" ".join(whole_text(content).split()).encode(errors="replace")).hexdigest()[:16]
+
+
+class Corrections:
+    """The corrections in a folder's file, and after them those in new files. The last one for a document counts."""
+
+    def __init__(self, stored: Path, new: Sequence[Path] = ()) -> None:
+        self._all = list(_read(stored)) if stored.exists() else []
+        self._stored = len(self._all)
+        self._all += (each for path in new for each in _read(path))
+        self._found: dict[int, dict[str, Document]] = defaultdict(dict)  # by correction, and then by digest
+        self.applied = 0
+        """How many documents were corrected."""
+
+    def apply(self, documents: Iterable[Document]) -> Iterator[Document]:
+        """The documents, with their corrected labels."""
+        by_key: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
+        for i, each in enumerate(self._all):
+            by_key[(each.digest,)].append(i)
+            if each.id is not None and (each.source or not each.digest):
+                by_key[each.id, each.source].append(i)
+        for document in documents:
+            if self._all:
+                digest, identifier = text_digest(document.content), str(document.id)
+                source = None if isinstance(document.id, Position) else Path(document.file).name
+                keys = (digest,), (identifier, None), (identifier, source)
+                if places := [i for key in keys for i in by_key.get(key, ())]:
+                    for i in places:
+                        self._found[i].setdefault(digest, document._replace(content=""))
+                    labels, file, line = self._all[max(places)][-3:]
+                    document, self.applied = document._replace(labels=labels, file=file, line=line), self.applied + 1
+            yield document
+
+    @property
+    def idle(self) -> int:
+        """How many corrections have found no document."""
+        return len(self._all) - len(self._found)
+
+    def new_lines(self) -> list[str]:
+        """The lines to store for the new corrections, once all documents have passed. Raises InputError."""
+        lines, latest = [], {each.digest: each.labels for each in self._all[: self._stored]}
+        for i, each in enumerate(self._all):
+            found = self._found.get(i, {})
+            if len(found) != 1 if i >= self._stored else len(found) > 1 and not each.digest:
+                message = f"a correction is for one document, and {len(found)} fit this one"
+                fix = 'give the "id" or the "text" of a document in the corpus'
+                raise InputError(Diagnostic("correction", message, each.file, each.line, fix=fix))
+            for digest, document in found.items() if i >= self._stored else ():
+                has_id = not isinstance(document.id, Position)
+                place = {"id": document.id, "file": Path(document.file).name} if has_id else {}
+                if latest.get(digest) != each.labels:
+                    lines.append(orjson.dumps(place | {"digest": digest, "labels": each.labels}).decode())
+                latest[digest] = each.labels
+        return lines
+
+
+def _read(path: Path) -> Iterator[_Correction]:
+    for line, row in json_rows(path):
+        if not _is_sound(row):
+            message = 'a correction needs a list of "labels", and the "id" or the "text" of a document'
+            raise InputError(Diagnostic("correction", message, str(path), line))
+        digest = row.get("digest") or (text_digest(row["text"]) if row.get("text") else None)
+        identifier, labels = None if row.get("id") is None else str(row["id"]), tuple(map(str, row["labels"]))
+        yield _Correction(identifier, digest, row.get("file"), labels, str(path), line)
+
+
+def _is_sound(row: dict[str, Any]) -> bool:
+    return (
+        isinstance(row.get("labels"), list)
+        and all(isinstance(row.get(key, ""), str) for key in ("digest", "text", "file"))
+        and bool(row.get("id") is not None or row.get("digest") or row.get("text"))
+    )
