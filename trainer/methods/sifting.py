@@ -17,6 +17,7 @@ from .sample import Sample
 # A rule's yield is the share of its category's new documents that only it reaches, times the root of its confidence.
 _LEAST_WORTH = 0.0015  # of the yield, times the root of the category's documents in tens
 _WELL_FOUNDED, _LEAST_YIELD = 2.9, 0.004  # on fewer families, a rule may be an accident, and needs this yield
+_SETTLING_ROUNDS = 3
 _PARENTS_GAIN = 2  # documents that a parent's rule must add to those that its descendants reach
 _LOYALTY = 3.0  # a folder's rule stays with so much less worth, and a newcomer needs so much more
 _FEW_DOCUMENTS = 5  # with more, a name that none of them holds is no rule
@@ -75,9 +76,13 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
     precisions = (tp + 0.5) / (tp + fp + 2) + 0.1 * standing + (tenure == _PINNED)
     is_kept &= ~needless(rules, is_kept, precisions - _CLEARLY * has_cues, precisions - 0.1 * standing, sample.terms)
     is_kept &= ~_loose_stems(rules, is_kept, tenure, sample.terms)
-    is_said_once = is_kept & ~_repeats(rules, is_kept, tenure, sample)
-    is_kept &= ~_idle_above(rules, is_said_once, ~(is_label | traits.is_name | (tenure == _PINNED)), tenure, sample)
-    is_kept &= ~_repeats(rules, is_kept, tenure, sample)  # again, since a descendant keeps what no ancestor took
+    is_doubted = ~(is_label | traits.is_name | (tenure == _PINNED))
+    for _ in range(_SETTLING_ROUNDS):  # a descendant gets back an idle rule, which can leave another one idle
+        is_idle = _idle_above(rules, is_kept & ~_repeats(rules, is_kept, tenure, sample), is_doubted, tenure, sample)
+        is_kept &= ~is_idle
+        if not is_idle.any():
+            break
+    is_kept &= ~_repeats(rules, is_kept, tenure, sample)
     order = np.lexsort((-worth, tenure != _PINNED, rules.categories))
     order = order[is_kept[order]]
     ranks = np.arange(len(order)) - np.searchsorted(rules.categories[order], rules.categories[order])
