@@ -22,7 +22,7 @@ def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(**given: Any) -> None:
-        from ..trainer.corpus.tables import Columns
+        from ..trainer.corpus.columns import Columns
 
         text, labels, identifier, fields, targets, separator = map(given.pop, _OPTIONS)
         command(

@@ -36,7 +36,7 @@ def command(
     if out:
         needs("pyarrow", "parquet")
     with workers_for(jobs, None) as workers:
-        result = assess(Tagger.load(rules), read_documents(corpora, columns), workers)
+        result = assess(Tagger.load(rules), read_documents(corpora, columns, say), workers)
     if out:
         with replacing(out) as file:
             write_rows(result["categories"], file)

@@ -12,5 +12,5 @@ class CarefulCommand(TyperCommand):
         given = Counter(self.make_parser(ctx).parse_args(list(args))[2])
         for option, count in given.items():
             if count > 1 and not (option.multiple or getattr(option, "is_flag", False)):
-                raise BadParameter(f"it takes one value, and was given {count} times", ctx, option)
+                raise BadParameter(f"it takes one value, and was given {count} times", ctx, param_hint=option.opts[0])
         return super().parse_args(ctx, args)

@@ -34,7 +34,9 @@ def command(
     documents, trained_on = (
         [
             each
-            for each in resolver.resolve(Corrections(rules / CORRECTIONS_FILE).apply(read_documents(paths, columns)))
+            for each in resolver.resolve(
+                Corrections(rules / CORRECTIONS_FILE).apply(read_documents(paths, columns, say))
+            )
             if each.labels is not None
         ]
         for paths in (corpora, training or [])

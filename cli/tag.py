@@ -10,6 +10,7 @@ from typer import Option
 
 from .arguments import Documents, Jobs, MinScore, MostSpecific, Rules, Scheduler, WithBoundary, WithReasons, check_out
 from .columns import with_column_options
+from .output import say
 from .workers import workers_for
 
 
@@ -43,7 +44,8 @@ def command(
     kind: Any = Parquet if out and out.suffix.lower() == ".parquet" else JsonLines
     form = kind(Request(Tagger.load(rules), Selection(float(min_score), most_specific, boundary=boundary), reasons))
     pairs = (
-        ([d.id for d in batch], [d.content for d in batch]) for batch in batches(read_documents([documents], columns))
+        ([d.id for d in batch], [d.content for d in batch])
+        for batch in batches(read_documents([documents], columns, say))
     )
     with (
         workers_for(jobs, scheduler) as workers,

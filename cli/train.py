@@ -117,12 +117,12 @@ def command(
         if pairs and terms:
             documents, given["phrases"] = parsed_documents(corpora[0], pairs, terms, columns)
         else:
-            documents = read_documents(corpora, columns)
+            documents = read_documents(corpora, columns, say)
         report("Reading documents", 0)
         corrector = Corrections(out / CORRECTIONS_FILE, corrections or ())
         corpus = Corpus(
             _labelled(corrector.apply(documents), corpora[0]),
-            _labelled(corrector.apply(read_documents([validation], columns)), validation) if validation else (),
+            _labelled(corrector.apply(read_documents([validation], columns, say)), validation) if validation else (),
         )
         report("Reading documents", 1)
         retraining.replaces_corpus, retraining.corrections = replace_corpus, corrector.new_lines()

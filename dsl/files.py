@@ -3,9 +3,9 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, NoReturn
 
 import webencodings
 
@@ -23,6 +23,28 @@ def read_text(path: Path) -> str:
         message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
         raise InputError(Diagnostic("encoding", message, str(path), line, fix="save the file as UTF-8")) from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def files_under(folder: Path, is_entered: Callable[[Path], bool], each_once: bool = True) -> list[Path]:
+    """The files at any depth, sorted, without hidden ones. Links to folders are followed, but never in a circle.
+
+    With `each_once`, a folder that several links lead to is read only through the first.
+    """
+
+    def refuse(error: OSError) -> NoReturn:
+        raise unreadable(error.filename, error)
+
+    found: list[Path] = []
+    visited: dict[Path, Path] = {}
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        here = Path(parent)
+        if (earlier := visited.get(here.resolve())) and (each_once or earlier in here.parents):
+            folders.clear()
+            continue
+        visited[here.resolve()] = here
+        folders[:] = sorted(name for name in folders if name[0] != "." and is_entered(here / name))
+        found += (here / name for name in names if name[0] != ".")
+    return sorted(found, key=lambda path: path.parts)
 
 
 def encoded_like(path: Path, text: str) -> bytes:

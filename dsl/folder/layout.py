@@ -3,10 +3,9 @@
 import contextlib
 import os
 from pathlib import Path
-from typing import NoReturn
 
 from ..errors import InputError
-from ..files import unreadable
+from ..files import files_under
 from .generated import LEDGER_FILE
 from .settings import SETTINGS_FILE, read_settings
 from .taxonomy import TAXONOMY_FILE
@@ -21,21 +20,7 @@ def is_rule_file(path: Path) -> bool:
 
 def rule_files(folder: Path) -> list[Path]:
     """The rule files at any depth, sorted. Links are followed, each to a folder once."""
-
-    def refuse(error: OSError) -> NoReturn:
-        raise unreadable(error.filename, error)
-
-    found: list[Path] = []
-    visited: set[Path] = set()
-    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
-        here = Path(parent)
-        if here.resolve() in visited:
-            folders.clear()
-            continue
-        visited.add(here.resolve())
-        folders[:] = sorted(name for name in folders if name[0] != "." and here / name != folder / RETIRED_FOLDER)
-        found += (here / name for name in names if name[0] != "." and is_rule_file(Path(name)))
-    return sorted(found, key=lambda path: path.parts)
+    return list(filter(is_rule_file, files_under(folder, lambda each: each != folder / RETIRED_FOLDER)))
 
 
 def folder_of_file(path: Path) -> Path | None:

@@ -65,7 +65,7 @@ def test_parquet_goes_in_and_out(taxorule, tmp_path, rules, count, options):
     documents, source, out = list(many_topics(2500)), tmp_path / "d.parquet", tmp_path / "tags.parquet"
     parquet.write_table(pyarrow.Table.from_pylist(documents)[:count], source, row_group_size=700)
     lines = read_lines(taxorule("tag", rules, write_lines(tmp_path / "d.jsonl", documents[:count]), *options).out)
-    assert taxorule("tag", rules, source, "--out", out, *options) == (0, "", "")
+    assert taxorule("tag", rules, source, "--out", out, *options)[:2] == (0, "")
     rows = parquet.read_table(out).to_pylist()
     for tag in (tag for row in rows for tag in row["tags"] if options):
         tag["reasons"] = json.loads(tag["reasons"])

@@ -242,7 +242,7 @@ def test_multiclass_is_one_ranked_list_and_tables_are_safe(train, taxorule, tmp_
         ("iptc-mediatopics-en-GB.rdf", 1153, 17),
         ("naics-2022-codes.xlsx", 2125, 20),
         ("rcv1.taxonomy", 104, 1),
-        ("stw-skos.ttl.gz", 6244, None),
+        ("stw-skos.ttl.gz", 6243, None),
         ("yso-archaeology.ttl", 130, None),
         ("yso-archaeology.rdf", 130, None),
     ],

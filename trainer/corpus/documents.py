@@ -1,50 +1,93 @@
 """Reads documents from any of the formats, which a file's name and first line tell apart."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from ...dsl.errors import Diagnostic, InputError
-from ...dsl.saved import read_saved_text, saved_lines, suffix_of
+from ...dsl.errors import Diagnostic, InputError, printable
+from ...dsl.saved import saved_lines, suffix_of
 from ...dsl.sheets import WORKBOOKS, find_table, read_rows
+from .columns import Columns
 from .document import STANDARD_INPUT, Bag, Document, Position, json_documents
-from .tables import Columns, table_documents
+from .folders import corpus_files, folder_documents
+from .resolving import Resolver
+from .tables import table_documents
 
 _FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
-_LIBSVM = re.compile(r"\s*((?:[^\s:,]+(?:,\s*[^\s:,]+)*)?)((?:(?:^|\s+)\d+:\d*\.?\d+(?:[eE]-?\d+)?)*)\s*")
-_MOST_REPEATS, _TELLING_LINES = 20, 20
+_LIBSVM = re.compile(
+    r"\s*((?:[^\s:,#]+(?:,\s*[^\s:,#]+)*)?)(?:\s+qid:\d+)?((?:(?:^|\s+)\d+:-?\d*\.?\d+(?:[eE][-+]?\d+)?)*)\s*(?:#.*\s*)?"
+)
+_MOST_REPEATS, _TELLING_LINES, _MOST_COUNTED = 20, 20, 100_000
 _NO_COLUMNS = Columns()
 
 
-def read_documents(paths: Iterable[Path], columns: Columns = _NO_COLUMNS) -> Iterator[Document]:
-    """As a stream."""
+def read_documents(
+    paths: Iterable[Path], columns: Columns = _NO_COLUMNS, tell: Callable[[str], None] | None = None
+) -> Iterator[Document]:
+    """As a stream. `tell` gets a line on what was read from each file whose form had to be guessed."""
     for path in paths:
-        if path.is_dir():
-            yield from _folder_documents(path)
-        elif path == STANDARD_INPUT or suffix_of(path) in (".jsonl", ".ndjson", ".json") or not path.is_file():
-            yield from json_documents(path)
-        elif suffix_of(path) in (*WORKBOOKS, ".parquet"):
-            yield from table_documents(read_rows(path), path, columns)
-        else:
-            yield from _text_documents(path, columns)
+        guesses, uses, count = list[str](), Counter[str](), 0
+        for document in _documents(path, columns, guesses):
+            count += 1
+            if tell and guesses and document.labels and len(uses) < _MOST_COUNTED:
+                uses.update(document.labels)
+            yield document
+        if tell and guesses:
+            tell(printable(f"Read {path}: {count:,} documents{_categories_text(uses)}; {'; '.join(guesses)}."))
 
 
-def _text_documents(path: Path, columns: Columns) -> Iterator[Document]:
+def _categories_text(uses: Counter[str]) -> str:
+    resolver, nowhere = Resolver(None, uses), Document("", "", None)
+    try:
+        count = len({category for label in uses for category in resolver.ids_of(label, nowhere)})
+    except InputError:  # only a taxonomy can split such cells
+        return ""
+    return f" in {'at least ' * (len(uses) >= _MOST_COUNTED)}{count:,} categories" if count else ""
+
+
+def _documents(path: Path, columns: Columns, guesses: list[str]) -> Iterator[Document]:
+    if path.is_dir():
+        files = corpus_files(path)
+        if files and all(suffix_of(file) == ".parquet" for file in files):
+            return _parts_documents(files, columns, guesses)
+        guesses.append("one in each file, with labels from the folders")
+        return folder_documents(path, files)
+    if path == STANDARD_INPUT or suffix_of(path) in (".jsonl", ".ndjson", ".json") or not path.is_file():
+        return json_documents(path, columns)
+    if suffix_of(path) in (*WORKBOOKS, ".parquet"):
+        return table_documents(path, columns, guesses)
+    return _text_documents(path, columns, guesses)
+
+
+def _parts_documents(files: list[Path], columns: Columns, guesses: list[str]) -> Iterator[Document]:
+    """The Parquet parts of one table, whose rows are counted on from part to part."""
+    parts = (table_documents(file, columns, [] if i else guesses) for i, file in enumerate(files))
+    for number, document in enumerate(chain.from_iterable(parts), 1):
+        yield document._replace(id=Position(number)) if isinstance(document.id, Position) else document
+
+
+def _text_documents(path: Path, columns: Columns, guesses: list[str]) -> Iterator[Document]:
     rest = ((number, line) for number, line in enumerate(saved_lines(path), 1) if line.strip())
     head = list(islice(rest, _TELLING_LINES))
     lines = chain(head, rest)
     if not head or head[0][1].lstrip().startswith("{"):
-        yield from json_documents(path)
+        yield from json_documents(path, columns)
     elif _FASTTEXT_LABEL.search(head[0][1]):
+        guesses.append("fastText's form")
         for number, line in lines:
             labels = tuple(_FASTTEXT_LABEL.findall(line)) or None
             yield Document(Position(number), _FASTTEXT_LABEL.sub("", line).strip(), labels, str(path), number)
-    elif _is_libsvm([line for _, line in head if line.strip() != "Data"]):
-        yield from (_libsvm_document(line, str(path), number) for number, line in lines if line.strip() != "Data")
+    elif _is_libsvm([line for _, line in head if _is_libsvm_row(line)]):
+        guesses.append("libsvm's form")
+        yield from (_libsvm_document(line, str(path), number) for number, line in lines if _is_libsvm_row(line))
     else:
-        yield from table_documents(read_rows(path), path, columns)
+        yield from table_documents(path, columns, guesses)
+
+
+def _is_libsvm_row(line: str) -> bool:
+    return line.strip() != "Data" and not line.startswith("#")
 
 
 def _is_libsvm(lines: list[str]) -> bool:
@@ -56,7 +99,7 @@ def _libsvm_document(line: str, file: str, number: int) -> Document:
     if not (found := _LIBSVM.fullmatch(line)):
         raise InputError(Diagnostic("libsvm", "this is not `label,label id:count …`", file, number))
     pairs = (pair.split(":") for pair in found[2].split())
-    text = Bag(" ".join(_repeated(f"f{feature}", float(count)) for feature, count in pairs))
+    text = Bag(" ".join(_repeated(f"f{feature}", abs(float(count))) for feature, count in pairs))
     return Document(Position(number), text, tuple(found[1].replace(",", " ").split()), file, number)
 
 
@@ -64,24 +107,10 @@ def _repeated(term: str, count: float) -> str:
     return " ".join([term] * int(min(max(count, count > 0), _MOST_REPEATS)))
 
 
-def _folder_documents(folder: Path) -> Iterator[Document]:
-    """The folders that a file is in are the path of its category."""
-    for file in sorted(folder.rglob("*")):
-        parts = file.relative_to(folder).parts
-        if (
-            file.is_file()
-            and not any(part[0] == "." for part in parts)
-            and file.name not in ("Thumbs.db", "desktop.ini")
-        ):
-            yield Document(
-                "/".join(parts), read_saved_text(file), (" > ".join(parts[:-1]),) if parts[1:] else None, str(file), 1
-            )
-
-
 def parsed_documents(documents: Path, pairs: Path, terms: Path, columns: Columns) -> tuple[list[Document], list[str]]:
     """From the paper's three tables. Also gives the terms of several words."""
     spelling = {key: term for _, (key, term) in _columns(terms, ("key", "termnum", "termid", "id"), ("term", "label"))}
-    rows = list(table_documents(read_rows(documents), documents, columns, needs_text=False))
+    rows = list(table_documents(documents, columns, [], needs_text=False))
     known, held = {row.id for row in rows}, defaultdict(list)
     for line, (document, term, count) in _columns(
         pairs, ("document", "docid"), ("termnum", "termid", "term"), ("count", "")

@@ -9,10 +9,12 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.words import fold
 from ..taxonomies.shapes import split_path
-from .document import Cell, Document
+from .document import Cell, Document, refuse_flags
 
 _MOST_REMEMBERED = 1 << 15
-_SEPARATORS = re.compile(r"[|;\n]")
+_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d.]++"""
+_NUMPY_ARRAY = re.compile(rf"\[\s*(?:(?:{_ITEM})\s*)+\]")
+_SEPARATORS = re.compile(r"[|\n]|(?<!&amp)(?<!&[lg]t)(?<!&quot)(?<!&apos)(?<!&#\d\d)(?<!&#\d{3})(?<!&#x\w\w);")
 
 
 class Resolver:
@@ -54,14 +56,13 @@ class Resolver:
     def _split(self, label: str, document: Document) -> list[str]:
         if not isinstance(label, Cell) or self._find(label):
             return [str(label)]
-        if re.fullmatch(r"\[.*\]", label):
-            try:
-                return list(map(str, ast.literal_eval(label)))
-            except (ValueError, SyntaxError, TypeError, RecursionError):
-                label = label[1:-1]
-        pieces = []
+        if (listed := _listed(label)) is not None:
+            refuse_flags(listed, document.file, document.line)
+            return listed
+        label, pieces = label[1:-1] if label[0] + label[-1] in ("[]", "{}") else label, []
         for piece in filter(None, map(str.strip, _SEPARATORS.split(label))):
-            parts = list(filter(None, map(str.strip, piece.split(","))))
+            mark = "," if "," in piece else "#"  # doccano's
+            parts = list(filter(None, map(str.strip, piece.split(mark))))
             known = [bool(self._find(part)) or _key(part) in self._alone for part in parts]
             if len(parts) < 2 or self._find(piece) or not any(known) or (">" in piece and not all(known)):
                 pieces.append(piece)
@@ -70,7 +71,7 @@ class Resolver:
             else:
                 message, fix = (
                     f'"{piece}" could be one label or {len(parts)}',
-                    "give --label-separator , or --label-separator ';'",
+                    f"give --label-separator '{mark}' or --label-separator ';'",
                 )
                 raise InputError(Diagnostic("ambiguous-label", message, document.file, document.line, fix=fix))
         return pieces if self._taxonomy else [self._alone.get(_key(piece)) or piece for piece in pieces]
@@ -94,6 +95,22 @@ class Resolver:
                 Diagnostic("ambiguous-label", message, document.file, document.line, fix="give its id or its path")
             )
         return found[0] if found else " > ".join(split_path(label)) or label
+
+
+def _listed(cell: str) -> list[str] | None:
+    """The labels of a cell that is a list as JSON, Python or numpy write it, or as Label Studio's choices."""
+    if _NUMPY_ARRAY.fullmatch(cell):  # Python would join its strings
+        cell = f"[{','.join(re.findall(_ITEM, cell))}]"
+    try:
+        value = ast.literal_eval(cell) if cell[0] + cell[-1] in ("[]", "{}", "()") else None
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    value = value.get("choices") if isinstance(value, dict) else value
+    return (
+        list(map(str, sorted(value, key=str) if isinstance(value, set) else value))
+        if isinstance(value, list | tuple | set)
+        else None
+    )
 
 
 def _key(name: str) -> str:

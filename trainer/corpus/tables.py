@@ -1,33 +1,20 @@
 """Documents from a table."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.sheets import Row, Table, column_key, find_table
+from ...dsl.sheets import Row, Table, column_key, find_table, read_rows
+from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
 from .document import Cell, Document, Position
 
-_TEXTS = ("text", "content", "body", "document", "abstract", "description", "message", "comment", "review", "sentence")
 _URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
-_TITLES = ("title", "headline")
-_LABELS = (
-    "labels",
-    "label",
-    "categories",
-    "category",
-    "classes",
-    "class",
-    "tags",
-    "tag",
-    "topics",
-    "topic",
-    "target",
-    "subjects",
-)
-_IDS = ("id", "docid", "documentid", "key")
+_MISSING = {"", "nan", "NaN", "NULL", "<NA>", "#N/A"}  # as data frames, databases and Excel write it
+_SAMPLE_ROWS = 200
 _TRUTHS = {
     "1": True,
     "1.0": True,
@@ -41,36 +28,17 @@ _TRUTHS = {
 }
 
 
-class Columns(NamedTuple):
-    """Those that a person named. Others are found by their usual names."""
-
-    texts: tuple[str, ...] = ()
-    labels: str | None = None
-    id: str | None = None
-    fields: tuple[str, ...] = ()
-    targets: tuple[str, ...] = ()
-    separator: str | None = None
-    """Between several labels in a cell."""
-
-
-def table_documents(rows: Iterable[Row], path: Path, columns: Columns, needs_text: bool = True) -> Iterator[Document]:
-    head = list(islice(rows, 20))
-    uris = [i for i, (_, cells) in enumerate(head) if len(cells) > 1 and _URIS.fullmatch(str(cells[1]))]
-    if uris and not any(column_key(str(cells[0])) in (*_TEXTS, *_IDS) for _, cells in head[: uris[0]]):
-        # Annif's form, which has no header.
-        for number, (line, cells) in enumerate(islice(rows, uris[0], None), 1):
+def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text: bool = True) -> Iterator[Document]:
+    """Adds to `guesses` which sheet and which columns it reads."""
+    merit = partial(_merit, columns, needs_text)
+    rows = read_rows(path, merit=merit)
+    head, table = list(islice(rows, _SAMPLE_ROWS)), find_table(rows, merit, path)
+    guesses += [f'sheet "{rows.sheet}"'] * bool(rows.sheet)
+    if not (table and sum(map(bool, table.header)) > 1) and (first := _annif_start(head)) is not None:
+        guesses.append("Annif's form")
+        for number, (line, cells) in enumerate(islice(rows, first, None), 1):
             yield Document(Position(number), cells[0], _uris(cells[1:2]), str(path), line)
         return
-    texts = (
-        list(map(column_key, columns.texts))
-        if columns.texts
-        else (*_TEXTS, *_TITLES)
-        if needs_text
-        else (*_IDS, "document")
-    )
-    table = find_table(
-        rows, lambda header: set(header) & set(texts) and (sum(map(bool, header)) > 1 or _is_narrow(rows)), path
-    )
     if table is None:
         found = ", ".join(map(str, head[0][1][:10])) if head else "nothing"
         message, fix = (
@@ -80,17 +48,31 @@ def table_documents(rows: Iterable[Row], path: Path, columns: Columns, needs_tex
         raise InputError(Diagnostic("column", message, str(path), head[0][0] if head else 1, fix=fix))
     find = _Finder(table, path)
     bodies = list(map(find.named, columns.texts))
-    if needs_text and not bodies and (usual := find.one(None, _TEXTS, "--text-column")) is not None:
+    if needs_text and not bodies and (usual := find.one(None, TEXT_NAMES, "--text-column")) is not None:
         bodies = [usual]
-    label = None if columns.targets else find.one(columns.labels, _LABELS, "--label-column")
-    identifier = find.one(columns.id, _IDS if needs_text else (*_IDS, "document"), "--id-column")
+    label = None if columns.targets else find.one(columns.labels, LABEL_NAMES, "--label-column")
+    identifier = find.one(columns.id, ID_NAMES if needs_text else (*ID_NAMES, "document"), "--id-column")
     named = {column_key(name): find.named(name) for name in columns.fields}
-    if not named and (title := find.one(None, _TITLES, "--field-column")) not in (None, *bodies):
+    if not named and (title := find.one(None, TITLE_NAMES, "--field-column")) not in (None, *bodies):
         named = {"title": title}
     targets = list(map(find.named, columns.targets))
+    others = set(range(len(table.header))) - {*bodies, identifier, label, *named.values(), *targets}
+    sample = {i: [cells[i] for _, cells in islice(table.rows, _SAMPLE_ROWS)] for i in sorted(others)}
+    if (
+        needs_text
+        and not (bodies or columns.fields)
+        and (prose := [i for i in sample if any(map(is_prose, sample[i]))])
+    ):
+        message = f"the column {table.titles[prose[0]]} looks like text, and only the title would be read"
+        raise InputError(Diagnostic("column", message, str(path), fix="name the text with --text-column"))
     if label is None and not targets:
-        others = set(range(len(table.header))) - {*bodies, identifier, *named.values()}
         targets = _targets_among(others, table)
+        if len(targets) <= 2 and any(_could_be_labels(cells) for i, cells in sample.items() if i not in targets):
+            targets = []  # a flag such as `reviewed` is no category
+    read = {"text": [*named.values(), *bodies], "labels": targets or [label], "ids": [identifier]}
+    for what, places in read.items():
+        titles = [table.titles[i] for i in places if i is not None]
+        guesses += [f"{what} from {', '.join(titles[:5])}{' and more' * (len(titles) > 5)}"] * bool(titles)
     for number, (line, cells) in enumerate(table.rows, 1):
         content = "\n\n".join(filter(None, (str(cells[i]) for i in bodies)))
         content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content
@@ -123,8 +105,28 @@ class _Finder(NamedTuple):
         return found[0] if found else None
 
 
-def _is_narrow(rows: Iterable[Row]) -> bool:
-    return all(sum(map(bool, cells)) == 1 for _, cells in rows)
+def _could_be_labels(cells: list[object]) -> bool:
+    distinct = {str(cell) for cell in cells if any(map(str.isalpha, str(cell)))}
+    return 1 < len(distinct) < len(cells)
+
+
+def _merit(columns: Columns, needs_text: bool, header: list[str]) -> int:
+    """A header has a column for the text. One with other known columns too beats a title that looks like one."""
+    if not needs_text:
+        return bool({*ID_NAMES, "document"} & set(header))
+    texts = set(map(column_key, columns.texts)) or set(TEXT_NAMES)
+    named = (column_key(name) for name in (columns.labels, columns.id, *columns.fields, *columns.targets) if name)
+    has_text, known = bool(texts & set(header)), set(header) & {*texts, *TITLE_NAMES, *LABEL_NAMES, *ID_NAMES, *named}
+    has_title = not columns.texts and bool(known & set(TITLE_NAMES))
+    return has_text + min(2, len(known)) if has_text or has_title else 0
+
+
+def _annif_start(head: list[Row]) -> int | None:
+    """Where the documents start, if the rows are in Annif's headless form. An empty row ends a title."""
+    first = next((i for i, (_, cells) in enumerate(head) if len(cells) > 1 and _URIS.fullmatch(str(cells[1]))), None)
+    if first is None:
+        return None
+    return max((i for i in range(1, first + 1) if head[i][0] > head[i - 1][0] + 1), default=0)
 
 
 def _targets_among(columns: set[int], table: Table) -> list[int]:
@@ -146,8 +148,10 @@ def _truth(cell: object, title: str, path: Path, line: int) -> bool:
 def _labels(cell: str | list[str], separator: str | None) -> tuple[str, ...] | None:
     if isinstance(cell, list):
         return tuple(cell)
-    if not cell:
+    if cell in _MISSING:
         return None
+    if _URIS.fullmatch(cell):
+        return _uris([cell])
     return tuple(filter(None, map(str.strip, cell.split(separator)))) if separator else (Cell(cell),)
 
 

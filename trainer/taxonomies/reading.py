@@ -11,9 +11,9 @@ from ..matrix.stop_words import ISO_CODES
 from .shapes import code_edges, level_paths, pair_edges, path_edges, split_path, tree_number_edges
 from .skos import SYNTAXES, skos_edges
 
-_ID = "id|categoryid|category|child|childid|uri|descui|descriptorui|.*code"
+_ID = "id|uniqueid|conceptid|categoryid|category|child|childid|uri|descui|descriptorui|.*code"
 _PARENT = "parent|parentid|parentcode|broader"
-_NAME = "name|label|term|preflabel|.*title|.*name|description"
+_NAME = "name|label|term|preflabel|.*title|.*name|description|label[a-z]{2}"
 _LEVEL = r"(?:level|tier|l)\d+.*|segment|family|class|commodity|category|subcategory"
 _FORMS = "id, parent and name; parent-child pairs; A > B > C paths; a column a level; codes; MeSH tree numbers; or SKOS"
 
@@ -42,7 +42,7 @@ def _edges(path: Path, language: str) -> list[Edge]:
         if all(re.fullmatch(r"[^\s,;]+ +[^\s,;]+", line) for _, line in lines):
             pairs = [(number, line.split()) for number, line in lines]
             return pair_edges(pairs[lines[0][1].lower().split() == ["parent", "child"] :])
-    rows = list(read_rows(path))
+    rows = list(read_rows(path, merit=_is_header))
     if table := find_table(rows, _is_header, path):
         return _table_edges(table, language)
     rows = [row for row in rows if not row[1][0].startswith("#")]

@@ -10,6 +10,9 @@ from ...dsl.saved import read_data, suffix_of
 
 SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".owl": "xml"}
 
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+_ALIKE = {"no": ("nb", "no", "nn"), "hr": ("sr", "sh", "hr", "bs")}  # Serbian comes here by its stop words' code
+
 
 def skos_edges(path: Path, language: str) -> list[Edge]:
     """Ids are URIs. Links to concepts that the file does not describe are left out, as extracts have many."""
@@ -20,15 +23,37 @@ def skos_edges(path: Path, language: str) -> list[Edge]:
     except Exception as error:
         raise InputError(Diagnostic("skos", f"this is not RDF: {error}", str(path))) from None
 
-    def labels(concept: Any, kind: Any, any_language: bool = False) -> list[str]:
-        found = (label for label in graph.objects(concept, kind) if isinstance(label, rdflib.Literal))
-        wanted = (each for each in found if any_language or (each.language or language).partition("-")[0] == language)
-        return sorted(" ".join(label.replace("|", " ").split()) for label in wanted)
+    extension, codes = rdflib.Namespace(_SKOS_XL), _ALIKE.get(language, (language,))
 
-    concepts, edges = set(graph.subjects(rdflib.RDF.type, skos.Concept)), []
+    def labels(concept: Any, kind: Any, any_language: bool = False) -> list[str]:
+        found = graph.objects(concept, kind | extension[kind.fragment] / extension.literalForm)
+        literals = (label for label in found if isinstance(label, rdflib.Literal))
+        coded = [((each.language or codes[0]).lower().partition("-")[0], each) for each in literals]
+        ranked = [(codes.index(c) if c in codes else 0, str(text)) for c, text in coded if any_language or c in codes]
+        return [" ".join(text.replace("|", " ").split()) for _, text in sorted(set(ranked))]
+
+    def parents_of(concept: Any) -> set[Any]:
+        """A deprecated concept's children go under its own parents."""
+        found, waiting = set(), [concept]
+        while waiting:
+            child = waiting.pop()
+            new = {*graph.objects(child, skos.broader), *graph.subjects(skos.narrower, child)} - found
+            found |= new
+            waiting += new & deprecated
+        return found & concepts
+
+    deprecated = {each for each, flag in graph.subject_objects(rdflib.OWL.deprecated) if str(flag) in ("true", "1")}
+    placed = {
+        *graph.objects(None, skos.hasTopConcept),
+        *graph.subjects(skos.topConceptOf),
+        *graph.subjects(skos.broader),
+    }
+    placed |= {*graph.objects(None, skos.narrower)}
+    untyped = {each for each in placed if labels(each, skos.prefLabel, True) and not graph.value(each, rdflib.RDF.type)}
+    concepts, edges = ({*graph.subjects(rdflib.RDF.type, skos.Concept)} | untyped) - deprecated, []
     for concept in sorted(concepts):
         name, *more = labels(concept, skos.prefLabel) or labels(concept, skos.prefLabel, True)[:1] or [""]
-        parents = {*graph.objects(concept, skos.broader), *graph.subjects(skos.narrower, concept)} & concepts
+        parents = parents_of(concept)
         synonyms = (*more, *labels(concept, skos.altLabel), *labels(concept, skos.hiddenLabel))
         edges += (Edge(str(concept), str(parent), name, synonyms) for parent in sorted(parents) or [""])
     return edges
