@@ -1,5 +1,6 @@
 """Why a document has a tag."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import pairwise, product
@@ -95,10 +96,15 @@ def plain(value: Any) -> Any:
     return list(map(plain, value)) if isinstance(value, list) else value
 
 
-class Explainer:
-    """Reads reasons out of the trace of a slice of documents."""
+class TooManySpans(Exception):
+    """The reasons would have more spans than the caller has room for."""
 
-    def __init__(self, model: Model, tags: Tags, trace: Trace) -> None:
+
+class Explainer:
+    """Reads reasons out of the trace of a slice of documents. It stops as soon as they pass `most_spans` in all."""
+
+    def __init__(self, model: Model, tags: Tags, trace: Trace, most_spans: float = math.inf) -> None:
+        self._room = most_spans
         self._model, self._tags, self._trace = model, tags, trace
         self._values, self._is_rules_first = cue_values(trace.hits), len(model.tables.weigher.weights) > 0
 
@@ -110,7 +116,7 @@ class Explainer:
     def reasons_for(self, document: int, categories: list[int], origins: list[int]) -> list[Reasons]:
         """Those of some categories, tagged or not. A category's origin is the descendant that lifted it, or itself."""
         model, spans, row_of = self._model, self._spans(document), self.rows(document)
-        own, below, asked = self._rules(document, spans)
+        own, below, asked = self._rules(document, set(categories), spans)
         cues, all_reasons = self._cues(document, set(categories), asked, spans), []
         for category, origin in zip(categories, origins, strict=True):
             log_odds, weighed, row = None, [], row_of.get(category)
@@ -158,6 +164,11 @@ class Explainer:
         documents, *rest = (column[starts[row] : starts[row + 1]].tolist() for column in columns)
         return list(map(Neighbour, map(self._model.neighbour_ids.__getitem__, documents), *rest))
 
+    def _spend(self, spans: int) -> None:
+        self._room -= spans
+        if self._room < 0:
+            raise TooManySpans
+
     def _spans(self, document: int) -> Callable[[int], list[Span]]:
         """What gives the spans of a term."""
         terms, starts, spans, fields = self._trace.matches
@@ -165,7 +176,9 @@ class Explainer:
         rows = dict(zip(terms.items[first:end].tolist(), pairwise(starts[first : end + 1].tolist()), strict=True))
         return lambda term: [Span(fields[at], a, b) for at, a, b in spans[slice(*rows.get(term, (0, 0)))].tolist()]
 
-    def _rules(self, document: int, spans: Callable[[int], list[Span]]) -> tuple[_Fired, _Fired, set[tuple[int, int]]]:
+    def _rules(
+        self, document: int, wanted: set[int], spans: Callable[[int], list[Span]]
+    ) -> tuple[_Fired, _Fired, set[tuple[int, int]]]:
         """Each category's own fired rules, those of its descendants, and the terms that they ask for."""
         model, sources, (starts, items) = self._model, self._model.tables.sources, self._trace.fired
         (texts, text, file, line), fired = model.rules, sorted(items[starts[document] : starts[document + 1]].tolist())
@@ -175,10 +188,13 @@ class Explainer:
             category, bounds = int(sources.rule_category[rule]), sources.rule_terms.starts[rule : rule + 2]
             confidence = None if sources.rule_kind[rule] == DECISIVE else float(sources.rule_confidence[rule])
             terms = sources.rule_terms.items[bounds[0] : bounds[1]].tolist()
-            found = sorted({span for term in terms for span in spans(term)})
+            lineage = model.taxonomy.with_ancestors([category]) if self._is_rules_first else {category}
+            shown = len(lineage & wanted) if not lineage & barring else category in wanted
+            found = sorted({span for term in terms for span in spans(term)}) if shown else []
+            self._spend(len(found) * shown)
             place = model.files[file[rule]], int(line[rule])
             own[category].append(FiredRule(texts[text[rule]], *place, confidence, found, model.categories[category]))
-            if self._is_rules_first and not (lineage := model.taxonomy.with_ancestors([category])) & barring:
+            if self._is_rules_first and not lineage & barring:
                 asked.update(product(lineage, terms))
                 for ancestor in lineage - {category}:
                     below[ancestor].append(own[category][-1])
@@ -200,5 +216,6 @@ class Explainer:
                 ):
                     part = float(sources.cue_weights[cue]) * float(self._values[hit])
                     place = model.files[file[cue]], int(line[cue])
-                    cues[category, is_tied].append(CueHit(texts[text[cue]], *place, part, spans(term)))
+                    cues[category, is_tied].append(CueHit(texts[text[cue]], *place, part, found := spans(term)))
+                    self._spend(len(found))
         return cues

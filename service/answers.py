@@ -15,7 +15,7 @@ from ..dsl import Tagger
 from ..dsl.arrays import Array
 from ..dsl.engine.decide import Selection
 from ..dsl.language.syntax import TEXT_FIELD
-from ..dsl.reasons import Explainer, plain
+from ..dsl.reasons import Explainer, TooManySpans, plain
 from ..dsl.tagger import NO_REGIONS
 from ..dsl.text.texts import Content, Texts, encode, padded, slices
 from ..dsl.workspace import Found
@@ -26,6 +26,7 @@ _EMPTY_DOCUMENT = api.TagRequest(document={}).SerializeToString()
 _ALL_TAGS, _ONE = Selection(), (slice(0, 1),)
 _UNMARKED = np.zeros(0, np.uint8)
 _NOT_A_MESSAGE = "the request is not a valid message"
+_LEAST_SPAN_BYTES = 10  # on the wire, in a field named text
 _WARM_UP_WORDS = 2000
 _TAGGING_THREADS = 2  # each has a word table of its own
 
@@ -113,7 +114,10 @@ class Answers:
                 data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
             )
             if (errors or trace or selection.boundary) and len(encoded) <= room:
-                encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), found)
+                try:
+                    encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), found, room)
+                except TooManySpans:
+                    room = -1
             if (room := room - len(encoded)) < 0:
                 message = f"the reply would be over {limits.reply_bytes:,} bytes; send fewer documents"
                 raise Refusal(grpc.StatusCode.RESOURCE_EXHAUSTED, message)
@@ -123,11 +127,11 @@ class Answers:
         parts.append(self._revision)
         return Answer(b"".join(parts), count - untagged, untagged - len(errors), doubtful, list(errors.values()))
 
-    def _completed(self, encoded: bytes, errors: Sequence[str | None], found: Found) -> bytes:
+    def _completed(self, encoded: bytes, errors: Sequence[str | None], found: Found, room: int) -> bytes:
         """Add errors, reasons and the boundary to encoded results."""
         tags, marks, trace = found
         response = api.TagBatchResponse.FromString(encoded)
-        explainer = trace and Explainer(self.tagger.model, tags, trace)
+        explainer = trace and Explainer(self.tagger.model, tags, trace, room // _LEAST_SPAN_BYTES)
         for document, (result, error) in enumerate(zip(response.results, errors, strict=True)):
             if error:
                 result.error = error

@@ -9,7 +9,7 @@ from ..engine.evaluate import FAILS, Programs
 from ..engine.evidence import NEVER
 from ..engine.neighbours import BLOCKS, MOST_NEIGHBOURS, NeighbourIndex
 from ..engine.pipeline import Tables
-from ..engine.positional import TERM, TIMES, Positional
+from ..engine.positional import COPY, LAST_ONE, TERM, Positional
 from ..folder.settings import DECISIONS
 from ..model import Model, Places
 from ..text.analysis import LANGUAGES
@@ -96,15 +96,17 @@ def _check_positional(positional: Positional, states: int) -> None:
     _numbers(terms, len(guards.entry), 0, states)
     _lists(phrases, states, states)
     _lists(gaps, max(len(gaps.starts) - 1, 0), 1 << 21)
-    _lists(Lists(starts, steps[:, 0]), len(terms), TIMES + 1)
-    is_term = steps[:, 0] == TERM
+    _lists(Lists(starts, steps[:, 0]), len(terms), LAST_ONE + 1)
+    is_term, is_copy = steps[:, 0] == TERM, steps[:, 0] == COPY
     _, term, _, gap = steps[is_term].astype(np.int64).T
     _numbers(term, len(term), 0, states)
     _numbers(gap, len(gap), -1, np.maximum(len(gaps.starts) - 1 - np.diff(phrases.starts)[term], 0))
-    _numbers(steps[~is_term, 1], int((~is_term).sum()), 1, len(steps))
+    takes = ~(is_term | is_copy)
+    _numbers(steps[takes, 1], int(takes.sum()), 1, len(steps))
     # Each step leaves the stack with at least one entry, and each program with exactly one.
-    depths = np.cumsum(np.where(is_term, 1, 1 - steps[:, 1].astype(np.int64))) - row_of_each(starts)
+    depths = np.cumsum(np.where(takes, 1 - steps[:, 1].astype(np.int64), 1)) - row_of_each(starts)
     _need(bool((np.diff(starts) > 0).all() and (depths >= 1).all() and (depths[starts[1:] - 1] == 1).all()), "steps")
+    _numbers(steps[is_copy, 2], int(is_copy.sum()), 0, depths[is_copy] - 1)
 
 
 def _check_scoring(tables: Tables, categories: int) -> None:

@@ -1,5 +1,6 @@
 """Compiles the terms that depend on where words are."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -20,6 +21,7 @@ _OPERATIONS = {
     "times": machine.TIMES,
     "atleast": machine.ATLEAST,
 }
+_Step = tuple[int, int, int, int]
 
 
 def is_positional(atom: Term | Call) -> bool:
@@ -32,7 +34,19 @@ def compile_positional(
     """`state_of` has these atoms, and their terms' plain forms."""
     gaps: list[list[int]] = []
 
-    def add(expression: Expression, steps: list[tuple[int, int, int, int]]) -> list[tuple[int, int, int, int]]:
+    def program(atom: Term | Call) -> list[_Step]:
+        """A part that is used several times is found once, at the bottom of the stack, and then copied."""
+        steps, places = list[_Step](), dict[Expression, int]()
+        for part in _repeated_parts(atom):
+            add(part, steps, places)
+            places[part] = len(places)
+        add(atom, steps, places)
+        return steps + [(machine.LAST_ONE, len(places) + 1, 0, 0)] * bool(places)
+
+    def add(expression: Expression, steps: list[_Step], places: dict[Expression, int]) -> None:
+        if places and expression in places:
+            steps.append((machine.COPY, 0, places[expression], 0))
+            return
         if isinstance(expression, Term):
             words, field, own_gaps = expression
             steps.append(
@@ -44,20 +58,18 @@ def compile_positional(
                 )
             )
             gaps.extend(list(map(ord, gap)) for gap in own_gaps)
-            return steps
-        is_count = isinstance(expression, Call) and expression.name == "atleast"
-        operands = choices_of(expression) if isinstance(expression, Call) and is_count else operands_of(expression)
+            return
+        operands = _operands(expression)
         for operand in operands:
-            add(operand, steps)
+            add(operand, steps, places)
         if isinstance(expression, Call):
             steps.append((_OPERATIONS[expression.name], len(operands), expression.number, 0))
         elif isinstance(expression, Not):
             steps.append((machine.NOT, 1, 0, 0))
         else:
             steps.append((machine.ATLEAST, len(operands), len(operands) if isinstance(expression, And) else 1, 0))
-        return steps
 
-    programs = [add(atom, []) for atom in atoms]
+    programs = list(map(program, atoms))
     guards = [relaxed(atom) or And(()) for atom in atoms]
     return Positional(
         compile_programs(guards, state_of, len(phrases.starts) - 1),
@@ -67,3 +79,23 @@ def compile_positional(
         phrases,
         lists_of(gaps),
     )
+
+
+def _operands(expression: Expression) -> Sequence[Expression]:
+    is_count = isinstance(expression, Call) and expression.name == "atleast"
+    return choices_of(expression) if isinstance(expression, Call) and is_count else operands_of(expression)
+
+
+def _repeated_parts(atom: Expression) -> list[Expression]:
+    """The parts that a program would work out more than once, each after those within it."""
+    uses, inner_first = Counter[Expression](), list[Expression]()
+
+    def visit(part: Expression) -> None:
+        uses[part] += 1
+        if uses[part] == 1:
+            for operand in _operands(part):
+                visit(operand)
+            inner_first.append(part)
+
+    visit(atom)
+    return [part for part in inner_first if uses[part] > 1]

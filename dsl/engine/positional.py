@@ -27,8 +27,11 @@ from .occurrences import (
 )
 
 # A step is (TERM, a plain term, a field or -1, the first of a literal's gaps or -1),
-# or (another operation, how many operands it takes from the stack, its number, 0).
-TERM, ATLEAST, NOT, NEAR, BEFORE, SENTENCE, OUTSIDE, TIMES = range(8)
+# or (COPY, 0, the place on the stack of an entry to push again, 0),
+# or (another operation, how many operands it takes from the stack, its number, 0). LAST_ONE gives its last operand.
+TERM, ATLEAST, NOT, NEAR, BEFORE, SENTENCE, OUTSIDE, TIMES, COPY, LAST_ONE = range(10)
+
+MOST_SPANS = 1000  # of one term in one document, that reasons list
 
 
 class Positional(NamedTuple):
@@ -106,6 +109,7 @@ def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, A
                     terms[count], ends[count + 1] = positional.terms[program] if program >= 0 else item, ends[count]
                     count += 1
                     if is_asked:
+                        size = min(size, MOST_SPANS)
                         all_found = with_room(all_found, ends[count] + size)
                         for i in range(size):
                             all_found[ends[count] + i] = found[i]
@@ -137,6 +141,11 @@ def _run(steps: Array, page: Page, hits: Hits, d: int, finder: Finder, found: Ar
                 found = with_room(found, bounds[depth] + hits.counts[hit])
                 size = _list_term(page, finder, hits, hit, second, third, found[bounds[depth] :])
             truths[depth] = size > 0
+        elif operation == COPY:
+            size, truths[depth] = bounds[second + 1] - bounds[second], truths[second]
+            found = with_room(found, bounds[depth] + size)
+            for place in range(size):
+                found[bounds[depth] + place] = found[bounds[second] + place]
         else:
             depth -= first
             size = bounds[depth + first] - bounds[depth]
@@ -172,6 +181,11 @@ def _apply(operation: int, number: int, page: Page, found: Array, bounds: Array,
     start, end, holding = bounds[0], bounds[len(truths)], 0
     for truth in truths:
         holding += truth
+    if operation == LAST_ONE:
+        first_kept = bounds[len(truths) - 1]
+        for i in range(end - first_kept):
+            found[start + i] = found[first_kept + i]
+        return end - first_kept if truths[-1] else -1
     if operation == NOT:
         return -1 if holding else 0
     if operation == ATLEAST:
