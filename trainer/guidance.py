@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..dsl.arrays import lists_of, starts_of
+from ..dsl.arrays import Array, lists_of, starts_of
 from ..dsl.language.syntax import ANY_WORD, Cue, Expression, Or, Rule, Term, asked_terms
 from ..dsl.probe import matching_documents
 from ..dsl.text.texts import Content
@@ -41,6 +41,8 @@ class Guidance(NamedTuple):
     bans: list[tuple[str, Term]]
     manual: list[str]
     histories: list[tuple[str, History]]
+    older: list[tuple[str, Array]]
+    """The documents that were labelled with the category's parent before the category existed."""
 
     def __bool__(self) -> bool:
         return any(map(len, self))
@@ -97,6 +99,9 @@ def guided(
     guides = {category: _guide(part) for category, part in parts.items()}
     for category in map(number.__getitem__, guidance.manual):
         guides[category] = guides.get(category, Guide())._replace(is_manual=True)
+    for category, documents in guidance.older:
+        unknown = np.setdiff1d(documents, sample.positives(number[category])).astype(np.int32)
+        guides[number[category]] = guides.get(number[category], Guide())._replace(unknown=unknown)
     for category, history in guidance.histories:
         guides[number[category]] = _with_history(guides.get(number[category], Guide()), history, lookup)
     terms = sample.terms.with_columns(len(matches))

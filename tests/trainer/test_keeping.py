@@ -148,3 +148,13 @@ def test_a_moved_category_is_reported_and_then_leaves_its_old_parent(project, ta
     project.train()
     assert "moved-category" not in "".join(taxorule("check", project.rules)[1:])
     assert ids(Tagger.load(project.rules).tag("beef slaughter cattle")) == ["cattle", "money"]
+
+
+def test_older_documents_of_a_parent_do_not_count_against_a_new_child(project):
+    older = [*news(300), *({"text": f"dairy cattle herd {i}", "labels": ["cattle"]} for i in range(40))]
+    project.train(documents=older)
+    (project.root / "taxonomy.tsv").write_text(TAXONOMY + "dairy\tcattle\tDairy\n")
+    for more in ([], [{"text": "dairy cattle yields", "labels": ["dairy"]}]):
+        project.train(documents=older + more)
+        assert "(dairy) @" in project.block("dairy")
+        assert (project.tags("dairy cattle prices"), project.tags("beef cattle prices")) == (["dairy"], ["cattle"])

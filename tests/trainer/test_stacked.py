@@ -126,7 +126,7 @@ def test_cues_come_near_the_optimum_of_their_objective(seed):
     signs = np.array([1 if each["labels"] == ["wheat"] else -1 for each in documents])
     matrix = cues.cue_matrix(sample.matrix, sample.members, (np.arange(len(terms)) < terms.learnable).astype(float))
     problem, positives = cues.new_cue_problem(matrix), np.flatnonzero(signs > 0).astype(np.int32)
-    chosen, weights, bias = cues.learn_cues(problem, positives, np.zeros(0, np.int32), np.zeros(0, np.int32), 12)
+    chosen, weights, bias = cues.learn_cues(problem, positives, *np.zeros((3, 0), np.int32), 12)
     chosen, weights = chosen[weights != 0], weights[weights != 0]
     assert len(chosen) == 12
     assert sum(terms[term].words[0].startswith("wheat") for term in chosen) == 8

@@ -81,10 +81,15 @@ def new_cue_problem(matrix: SharedFields) -> Held[CueProblem]:
 
 @kernel
 def learn_cues(
-    held: Held[CueProblem], positives: Array, named: Array, banned: Array, budget: int
+    held: Held[CueProblem], positives: Array, unknown: Array, named: Array, banned: Array, budget: int
 ) -> tuple[Array, Array, float]:
-    """At most `budget` terms, their weights, and the bias. `named` lists the terms of the category's name."""
+    """At most `budget` terms, their weights, and the bias. `named` lists the terms of the category's name.
+
+    The `unknown` documents are neither positives nor negatives.
+    """
     problem = held.value
+    for document in unknown:
+        problem.is_used[document] = True
     fit = _candidates(problem, positives, named, banned)
     batch = 2 * len(positives) + 100
     documents = np.empty(min(problem.size, len(positives) + batch * (_SEARCHES + 1)), np.int32)
@@ -109,6 +114,8 @@ def learn_cues(
         if turn == 0:  # with no negatives to learn from, it only served to find some
             duals[:], fit.sums[:], fit.weights[:], bias, l1 = 0.0, 0.0, 0.0, -1.0, _LEAST_L1
     for document in documents[:count]:
+        problem.is_used[document] = False
+    for document in unknown:
         problem.is_used[document] = False
     for place in range(len(fit.terms)):
         problem.by_term[fit.terms[place]] = 0

@@ -54,7 +54,8 @@ def _fit(problem: Held[CueProblem], sample: Sample, category: int, banned: Array
     positives = sample.positives(category)
     if not len(positives) or sample.guide(category).is_manual:
         return NO_CUES
-    terms, weights, bias = learn_cues(problem, positives, sample.names[category].terms, banned, budget)
+    unknown, named = sample.guide(category).unknown, sample.names[category].terms
+    terms, weights, bias = learn_cues(problem, positives, unknown, named, banned, budget)
     kept = np.flatnonzero(np.abs(weights) >= _LEAST_WEIGHT)
     kept = kept[np.argsort(-weights[kept], kind="stable")]
     return LearnedCues(terms[kept], np.round(weights[kept], 2), bias + 1, np.zeros(len(kept), bool))

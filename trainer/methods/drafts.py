@@ -10,7 +10,7 @@ from ...dsl.arrays import Array, lists_of
 from ...dsl.jit import Held
 from ..learners.boollear import Search
 from ..learners.plain import Material, hold_material, pick_terms
-from ..learners.tallies import NEW_RIGHT, NEW_WRONG, RIGHT, WRONG, tally_rules
+from ..learners.tallies import IN_GRANDPARENT, IN_PARENT, NEW_RIGHT, NEW_WRONG, RIGHT, WRONG, tally_rules
 from .boollear import Searcher, counted, covered_by_people, search_category, searchers_of
 from .learned import LearnedRule, Literals
 from .sample import Sample
@@ -95,7 +95,7 @@ def held_out_counts(drafts: list[Draft], held_out: Sample) -> Array:
     for category, draft in enumerate(drafts):
         if draft.rules:
             positives = held_out.positives(category)
-            tally = partial(_tally, drafter, positives, np.ones(len(positives)))
+            tally = partial(_tally, drafter, held_out.guide(category).unknown, positives, np.ones(len(positives)))
             parts.append(np.c_[tally(draft.rules)[:, NEW_RIGHT], _by_precision(draft, tally)])
     return np.concatenate(parts)
 
@@ -105,7 +105,7 @@ def new_matches(sample: Sample, questions: Iterable[tuple[int, list[Literals]]])
     drafter = _drafters_of(sample)()
     for category, rules in questions:
         positives = sample.positives(category)
-        yield _tally(drafter, positives, np.ones(len(positives)), rules)[:, NEW_RIGHT]
+        yield _tally(drafter, sample.guide(category).unknown, positives, np.ones(len(positives)), rules)[:, NEW_RIGHT]
 
 
 def _draft_of_json(draft: list[Any]) -> Draft:
@@ -150,7 +150,7 @@ def _draft(plan: _Plan, drafter: _Drafter, sample: Sample, category: int) -> Dra
         distinct = standing | distinct  # they go first, so that a fresh rule is judged by what it adds to them
     if not (rules := list(distinct.values())):
         return _NO_DRAFT
-    tally, path = partial(_tally, drafter, positives, parts), sample.taxonomy.path(category)
+    tally, path = partial(_tally, drafter, guide.unknown, positives, parts), sample.taxonomy.path(category)
     draft = Draft(rules, _kinds(rules, sample, category), tally(rules, path[-2:][0], path[-3:][0]), np.zeros(0))
     return draft._replace(by_precision=_by_precision(draft, tally))
 
@@ -201,10 +201,22 @@ def _kinds(rules: list[Literals], sample: Sample, category: int) -> Array:
 
 
 def _tally(
-    drafter: _Drafter, positives: Array, parts: Array, rules: list[Literals], parent: int = -1, grandparent: int = -1
+    drafter: _Drafter,
+    unknown: Array,
+    positives: Array,
+    parts: Array,
+    rules: list[Literals],
+    parent: int = -1,
+    grandparent: int = -1,
 ) -> Array:
-    problem = drafter.searcher.problems[0]
-    return tally_rules(problem, drafter.material, positives, parts, *lists_of(rules), parent, grandparent)
+    """A match of an `unknown` document is neither right nor wrong."""
+    problem, listed = drafter.searcher.problems[0], lists_of(rules)
+    tallies = tally_rules(problem, drafter.material, positives, parts, *listed, parent, grandparent)
+    if len(unknown):
+        excused, wrongs = np.append(positives, unknown), [WRONG, NEW_WRONG, IN_PARENT, IN_GRANDPARENT]
+        lenient = tally_rules(problem, drafter.material, excused, np.ones(len(excused)), *listed, parent, grandparent)
+        tallies[:, wrongs] = lenient[:, wrongs]
+    return tallies
 
 
 def _by_precision(draft: Draft, tally: Callable[[list[Literals]], Array]) -> Array:

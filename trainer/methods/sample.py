@@ -41,6 +41,8 @@ class Guide(NamedTuple):
     """Their rules, here and below, that could also be learned."""
     allows_catch_all: bool = True
     is_manual: bool = False
+    unknown: Array = _NO_TERMS
+    """Documents that are older than the category, and so no evidence against it."""
     # What an earlier training of `stacked` left:
     has_history: bool = False
     standing: Sequence[Literals] = ()

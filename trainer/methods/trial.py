@@ -42,6 +42,8 @@ class Trial:
     def __init__(self, rules: Sequence[list[LearnedRule]], cues: Sequence[LearnedCues], held_out: Sample) -> None:
         self.held_out, terms = held_out, held_out.terms
         guides = list(map(held_out.guide, range(len(rules))))
+        pairs = (c << 32 | guide.unknown.astype(np.int64) for c, guide in held_out.guides.items())
+        self._unknown = np.concatenate([np.zeros(0, np.int64), *pairs])
         lists = [*rules, *(guide.rules for guide in guides)]
         cues = [guide.with_cues(each) for guide, each in zip(guides, cues, strict=False)]
         flat = [rule for each in lists for rule in each]
@@ -82,11 +84,11 @@ class Trial:
         def prepare() -> Callable[[Evidence, Lists, Array], R]:
             stacking, weighing, walk = stack_scratch(count), weigh_scratch(weigher), walk_scratch(count)
 
-            def score(evidence: Evidence, true: Lists, lengths: Array) -> R:
+            def score(evidence: Evidence, true: Lists, documents: Array) -> R:
                 if weights.is_rules_first:
                     scores, features = weigh(
                         evidence,
-                        lengths,
+                        self.held_out.matrix.lengths[documents],
                         weigher,
                         scorer.seen,
                         scorer.shares,
@@ -99,11 +101,21 @@ class Trial:
                 else:
                     never = no_lists(len(true.starts) - 1)
                     scores, features = stack(evidence, never, scorer, hierarchy, stacking, walk, True)
-                return use(Scored(scores, features, are_true(Lists(*scores[:2]), true), evidence.values))
+                scored = Scored(scores, features, are_true(Lists(*scores[:2]), true), evidence.values)
+                return use(self._known(scored, documents) if weights.is_rules_first else scored)
 
             return score
 
         return self._map(workers, prepare, weights.is_rules_first)
+
+    def _known(self, scored: Scored, documents: Array) -> Scored:
+        """Without the rows of documents that are older than their category."""
+        if not len(self._unknown):
+            return scored
+        starts, categories, scores = scored.scores
+        kept = ~np.isin(categories.astype(np.int64) << 32 | documents[row_of_each(starts)], self._unknown)
+        known = Scores(starts_of(kept)[starts], categories[kept], scores[kept])
+        return Scored(known, *(each[kept] for each in scored[1:]))
 
     def _map(
         self, workers: Workers, prepare: Callable[[], Callable[[Evidence, Lists, Array], R]], is_rules_first: bool
@@ -123,7 +135,7 @@ class Trial:
                 )
             else:
                 evidence, _ = gather(terms, values, fired, sources, gathering.get())
-            return use(evidence, take_lists(sample.labels.true, documents), lengths)
+            return use(evidence, take_lists(sample.labels.true, documents), documents)
 
         return workers.map(run, range(0, len(sample), _SLICE))
 

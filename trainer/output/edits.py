@@ -153,6 +153,7 @@ class EditedFolder:
             [(item.category, item.value) for _, item in items if item.kind == "ban"],
             [item.category for _, item in items if item.kind == "manual"],
             [],
+            [],
         )
         return guidance, [item for item, _ in filled if item.kind == "rule"]
 

@@ -6,6 +6,7 @@ Each row is a kind, a key and values:
     cues      CATEGORY  weight and words, with | between cues; a tied cue's weight is in brackets
     category  CATEGORY  a hash of its rows in the taxonomy that training was given
     parents   CATEGORY  those that it had in training
+    older     the checksums of a parent's documents from before a split  the children that it added
     decision  the one that training chose, if it was left to choose
     scorer    a hash of the scorer's file
     neighbours  a hash of the neighbour index
@@ -13,6 +14,8 @@ Each row is a kind, a key and values:
 """
 
 import hashlib
+import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,6 +36,7 @@ class Ledger:
     cues: dict[str, str] = field(default_factory=dict)
     categories: dict[str, str] = field(default_factory=dict)
     parents: dict[str, list[str]] = field(default_factory=dict)
+    older: dict[str, str] = field(default_factory=dict)
     decision: str = ""
     scorer: str = ""
     neighbours: str = ""
@@ -65,9 +69,10 @@ def parse_ledger(text: str, path: Path) -> Ledger:
                 ledger.categories[key] = values[0]
             elif kind == "parents":
                 ledger.parents[key] = values
+            elif kind == "older":
+                ledger.older |= dict.fromkeys(values, _checksums(key))
             elif kind in _SINGLE_VALUES:
-                setattr(ledger, kind, key)
-                [int(each, 16) for each in ledger.documents.split()]
+                setattr(ledger, kind, _checksums(key) if kind == "documents" else key)
             else:
                 raise ValueError
     except (ValueError, IndexError):
@@ -77,15 +82,25 @@ def parse_ledger(text: str, path: Path) -> Ledger:
     return ledger
 
 
+def _checksums(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{1,8}(?: [0-9a-f]{1,8})*+", text):
+        raise ValueError
+    return text
+
+
 def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
     """Without its stamp."""
     rules = [(category, rule) for category, each in sorted(ledger.rules.items()) for rule in each]
     stems = stems_of((term for _, rule in rules for term in terms_of(rule.expression)), analysis)
+    children: dict[str, list[str]] = defaultdict(list)
+    for category, checksums in sorted(ledger.older.items()):
+        children[checksums].append(category)
     return tsv_text(
         [
             *((kind, value) for kind in _SINGLE_VALUES if (value := getattr(ledger, kind))),
             *(("category", *pair) for pair in sorted(ledger.categories.items())),
             *(("parents", category, *parents) for category, parents in sorted(ledger.parents.items())),
+            *(("older", checksums, *categories) for checksums, categories in children.items()),
             *(
                 ("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}", str(r.rank))
                 for c, r in rules

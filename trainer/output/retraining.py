@@ -29,6 +29,7 @@ from .learned_lines import LearnedLines
 from .ledger import digest, ledger_text
 from .moves import bereft_categories, parents_of
 from .recovery import write_files
+from .splits import older_documents, record_splits
 
 _TOP_LEVEL = ("language", "stemming", "synonyms", "decision")
 _THRESHOLD_STEP = 0.051
@@ -81,6 +82,8 @@ class Retraining:
         if not self.replaces_corpus:
             refuse_partial_corpus(folder, corpus.checksums, numbered, categories.taxonomy)
         guidance, own_items = folder.guidance()
+        record_splits(folder.ledger, self._trained, categories.taxonomy, numbered, corpus.checksums, self._renames)
+        guidance.older.extend(older_documents(folder.ledger, corpus.checksums))
         afresh = bereft_categories(folder.ledger.parents, categories.taxonomy, self._renames)
         if self.options.method == "stacked" and folder.ledger.run:
             known = (
