@@ -158,8 +158,10 @@ class EditedFolder:
         return guidance, [item for item, _ in filled if item.kind == "rule"]
 
     def _sort_rules(self, category: str) -> None:
-        recorded = [(self.forms.of(rule.expression), rule) for rule in self.ledger.rules.get(category, ())]
-        learned = dict(recorded)
+        recorded: dict[str, list[Rule]] = defaultdict(list)  # after a merge of categories, a form can have several
+        for rule in self.ledger.rules.get(category, ()):
+            recorded[self.forms.of(rule.expression)].append(rule)
+        learned = {form: rules[-1] for form, rules in recorded.items()}
         items = self.rules.items_of(category) or self.retired.items_of(category)
         stated = {item: self.forms.of(item.value.expression) for item in items if item.kind in ("rule", "reject")}
         deleted = {form: rule for form, rule in learned.items() if form not in stated.values()}
@@ -170,11 +172,9 @@ class EditedFolder:
             if item.kind != "rule":
                 continue
             rule, has_measures = item.value, bool(MEASURES.match(item.comment))
-            # After a merge of categories, several recorded rules can have one form.
-            originals = [pair for pair in recorded if pair[0] == stated[item]] if stated[item] in learned else []
-            same = [pair for pair in originals if (rule.confidence, rule.rank) == (pair[1].confidence, pair[1].rank)]
-            if same:
-                recorded.remove(same[0])
+            originals = recorded.get(stated[item], [])
+            if same := [each for each in originals if (each.confidence, each.rank) == (rule.confidence, rule.rank)]:
+                originals.remove(same[0])
                 has_note = MEASURES.sub("", item.comment, 1) or (above and above.kind == "comment")
                 item.role = PINNED if has_note or any("#" in line for line in item.lines[:-1]) else LEARNED
             elif originals or rule.confidence is None:

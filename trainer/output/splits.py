@@ -17,6 +17,8 @@ def record_splits(
     older = {renames.get(category, category): each for category, each in ledger.older.items()}
     ledger.older = {category: each for category, each in older.items() if category in taxonomy.number}
     new = [c for c in taxonomy.top_down if taxonomy.ids[c] not in trained and taxonomy.parents[c]] if ledger.run else []
+    if not new:
+        return
     owners, split, texts = row_of_each(labels.given.starts), dict[int, frozenset[int]](), dict[frozenset[int], str]()
     for category in new:
         parents = split[category] = frozenset().union(*(split.get(p, [p]) for p in taxonomy.parents[category]))
