@@ -42,7 +42,7 @@ def textbook_search(vectorizer: Any, documents: list[dict]) -> Searcher:
 def compiled_search(model: Model) -> Searcher:
     """The second level's own scanner, index and kernels, without its restriction."""
     vocabulary, automaton, index = Vocabulary(Lexicon(model)), model.tables.automaton, model.tables.neighbours
-    table, matching, searching = WordTable(vocabulary.learn), match_scratch(automaton), search_scratch(index)
+    table, matching, searching = WordTable(vocabulary.learn, "english"), match_scratch(automaton), search_scratch(index)
 
     def search(texts: list[str], k: int) -> tuple[Array, Array]:
         parts = []

@@ -38,6 +38,7 @@ def command(
     method: Annotated[str | None, Option(help="stacked (default), boollear, boollear-h or vprsvm-rknn.")] = None,
     language: Annotated[str | None, Option(help="english (default), another Snowball language, or chinese.")] = None,
     stemming: Annotated[bool | None, Option(help="Whether words match by their stems. On by default.")] = None,
+    html: Annotated[bool | None, Option(help="Whether documents are HTML, whose markup is passed over.")] = None,
     decision: Annotated[str | None, Option(help="flat, top-down, single or first-match.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

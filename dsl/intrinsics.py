@@ -1,6 +1,7 @@
 """Machine operations that numba lacks, as portable LLVM code. They can be called from kernels only."""
 
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, cast
 
 from llvmlite import ir
@@ -33,7 +34,11 @@ def load_eight(_typing: Any, data: Any, _index: Any) -> Any:
 
 @_intrinsic
 def word_byte_mask(_typing: Any, data: Any, _index: Any) -> Any:
-    """`word_byte_mask(data, i)`: a bit for each of 64 bytes that is an ASCII letter or digit, or not ASCII."""
+    """`word_byte_mask(data, i)`: a bit for each of 64 bytes that may be in a word.
+
+    Those are ASCII letters and digits, all that is not ASCII, an apostrophe between two such, and a full stop or a
+    comma between two that may be digits. The bytes just outside the 64 are taken to be digits.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def each(value: int) -> Any:
@@ -42,9 +47,19 @@ def word_byte_mask(_typing: Any, data: Any, _index: Any) -> Any:
         def within(block: Any, first: str, count: int) -> Any:
             return builder.icmp_unsigned("<", builder.sub(block, each(ord(first))), each(count))
 
+        def bits(*tests: Any) -> Any:
+            return builder.bitcast(reduce(builder.or_, tests), _I64)
+
+        def between(mask: Any) -> Any:
+            after = builder.or_(builder.shl(mask, _I64(1)), _I64(1))
+            return builder.and_(after, builder.or_(builder.lshr(mask, _I64(1)), _I64(-(1 << 63))))
+
         block = builder.load(_address(context, builder, signature, arguments, _BLOCK), align=1)
-        alphanumeric = builder.or_(within(builder.or_(block, each(0x20)), "a", 26), within(block, "0", 10))
-        return builder.bitcast(builder.or_(alphanumeric, builder.icmp_signed("<", block, each(0))), _I64)
+        digits = bits(within(block, "0", 10), builder.icmp_signed("<", block, each(0)))
+        words = builder.or_(digits, bits(within(builder.or_(block, each(0x20)), "a", 26)))
+        apostrophes = builder.and_(bits(within(block, "'", 1)), between(words))
+        points = builder.and_(bits(within(builder.or_(block, each(2)), ".", 1)), between(digits))
+        return builder.or_(words, builder.or_(apostrophes, points))
 
     return types.int64(data, types.int64), generate
 

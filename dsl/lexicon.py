@@ -9,7 +9,7 @@ from .arrays import Array, Lists, appended, lists_of
 from .engine.match import Symbols
 from .model import Model
 from .text.patterns import Patterns, has_cased
-from .text.words import fold
+from .text.words import fold, with_own_case
 
 
 class Lexicon:
@@ -22,11 +22,11 @@ class Lexicon:
 
     def symbols(self, words: list[str]) -> tuple[Array, Lists | None]:
         """Each word's stem and, if the rules have any patterns, those that it fits."""
-        folded = list(map(fold, words)) if self.keeps_case else words
+        folded = [fold(with_own_case(word, self._analysis.language)) for word in words] if self.keeps_case else words
         stems = np.fromiter(map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(words))
         if not self._patterns:
             return stems, None
-        starts, numbers = lists_of(list(map(self._patterns.fitting, folded, words)))
+        starts, numbers = lists_of(list(map(self._patterns.fitting, words, folded, map(self._analysis.plain, folded))))
         return stems, Lists(starts, numbers + (len(self._stems) + 1))
 
 

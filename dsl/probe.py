@@ -19,7 +19,10 @@ def probe(expressions: Sequence[Expression], analysis: Analysis) -> Tagger:
     """A Tagger whose category number i, with that number for its id, is expression i."""
     blocks = [Block(f"{i:09}", rules=[Rule(expression)]) for i, expression in enumerate(expressions)]
     settings = Settings(
-        language=analysis.language, stemming=analysis.stemming, synonyms=list(map(list, analysis.synonyms))
+        language=analysis.language,
+        stemming=analysis.stemming,
+        synonyms=list(map(list, analysis.synonyms)),
+        html=analysis.html,
     )
     return Tagger(compile_rule_set(RuleSet(settings, flat_taxonomy(block.category for block in blocks), blocks)))
 

@@ -19,7 +19,7 @@ from .language.syntax import TEXT_FIELD
 from .lexicon import Lexicon, Vocabulary
 from .model import Model
 from .text.scanner import Words
-from .text.texts import Texts
+from .text.texts import Texts, shown
 from .text.word_table import Layout, WordTable
 
 # Past either bound the word table starts afresh. It then takes about 20 MB.
@@ -68,6 +68,8 @@ class Workspace:
 
     def tag(self, texts: Texts, selection: Selection, tell: bool) -> Found:
         part, positional = None, _NO_LISTS
+        if self._model.settings.html:
+            texts = shown(texts)
         if tell or self._is_positional:
             words, layout = self._table.words_and_layout(texts)
             part = self._slice(texts, words, layout)
@@ -91,7 +93,7 @@ class Workspace:
 
     def _forget_words(self) -> None:
         self._vocabulary = Vocabulary(self._lexicon)
-        self._table = WordTable(self._vocabulary.learn, self._lexicon.keeps_case)
+        self._table = WordTable(self._vocabulary.learn, self._model.settings.language, self._lexicon.keeps_case)
 
     def _slice(self, texts: Texts, words: Words, layout: Layout) -> Slice:
         numbers = {name: i for i, name in enumerate(self._model.fields)}

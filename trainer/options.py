@@ -25,7 +25,7 @@ _LEAST = {
 _MOST = {"longest_phrase": 10, "min_precision": 1, "beta": 1}
 _LISTS = {"synonyms": "groups of single words", "stop_words": "a list of words", "phrases": "a list of terms"}
 _REALS = ("mpos", "gpos", "min_precision", "beta")
-_SWITCHES = ("stemming", "second_level")
+_SWITCHES = ("stemming", "html", "second_level")
 _METHODS_OF = {
     "max_cues": ("stacked",),
     "min_precision": ("stacked", "boollear-h", "vprsvm-rknn"),
@@ -45,6 +45,7 @@ class Options:
     language: str = "english"
     stemming: bool = True
     synonyms: list[list[str]] | None = None
+    html: bool | None = None
     stop_words: list[str] | None = None
     phrases: list[str] | None = None
     decision: str | None = None
@@ -93,7 +94,7 @@ class Options:
 
     @property
     def analysis(self) -> Analysis:
-        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms or ())))
+        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms or ())), bool(self.html))
 
     @property
     def has_second_level(self) -> bool:
@@ -105,6 +106,7 @@ class Options:
             "language": settings.language,
             "stemming": settings.stemming,
             "synonyms": settings.synonyms or None,
+            "html": settings.html or None,
             "decision": decision,
         }
         for key in settings.training.keys() - (names := [each.name for each in fields(Options)]):
@@ -117,7 +119,7 @@ class Options:
         kept = {k: v for k, v in self.stated().items() if method in _METHODS_OF.get(k, METHODS)}
         if method != self.method:  # each method has its own default, and no index is to be written unasked
             kept.pop("second_level", None)
-        return Options(**kept | given)
+        return Options(**{name: value for name, value in (kept | given).items() if (name, value) != ("html", False)})
 
     def stated(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}

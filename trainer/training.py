@@ -13,7 +13,7 @@ from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.language.syntax import Expression, Term
 from ..dsl.text.scanner import Words
 from ..dsl.text.texts import Content
-from ..dsl.text.words import split_words
+from ..dsl.text.words import split_words, with_own_case
 from .corpus.document import Document
 from .corpus.labels import Labels, ResolvedLabels
 from .corpus.spooled import Corpus
@@ -108,7 +108,7 @@ def read_sample(
     if options.stop_words is None:
         stops = stop_words(options.language)
     else:
-        stops = {word for each in options.stop_words for word in split_words(each)}
+        stops = {word for each in options.stop_words for word in split_words(with_own_case(each, options.language))}
     vocabulary = choose_vocabulary(stream, stops, options.min_documents, options.longest_phrase, count, workers)
     vocabulary = with_phrases(vocabulary, stream, len(phrases))
     workers.report(_READING, 0.8)

@@ -3,6 +3,8 @@
 A bundle is compiled afresh from this where its tables were made by another stemmer or another engine.
 """
 
+import contextlib
+import re
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -11,13 +13,15 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ..errors import InputError
 from ..folder.neighbours import NEIGHBOURS_FILE, neighbours_text, parse_neighbours
 from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import Edge, build_taxonomy
 from ..folder.weights import ADDITIVE, KINDS, default_weights
-from ..language.postfix import expression_of, plain_term, postfix
-from ..language.syntax import Block, Cue, Rule
+from ..language.postfix import expression_of, plain_term, postfix, stored_term
+from ..language.printer import term_text
+from ..language.syntax import Block, Cue, Expression, ListName, Rule, Term, operands_of, parts_of, with_operands
 
 _LARGEST_RATIO = 200  # of the JSON's size to the compressed size; real ones stay under 20
 
@@ -51,7 +55,35 @@ def load_source(data: memoryview) -> RuleSet:
         for name, column in source["weights"].items():
             weights.table[source["seen"], weights.kind.columns.index(name)] = column
     neighbours = parse_neighbours(text, Path(NEIGHBOURS_FILE), taxonomy) if (text := source.get("neighbours")) else None
-    return RuleSet(Settings(**source["settings"]), taxonomy, list(map(_block, source["blocks"])), weights, neighbours)
+    settings, blocks = Settings(**source["settings"]), list(map(_block, source["blocks"]))
+    for block in () if "html" in source["settings"] else blocks:  # format 1, whose words were cut otherwise
+        block.rules = [rule._replace(expression=_read_again(rule, settings.language)) for rule in block.rules]
+        block.cues = [cue._replace(term=stored_term(" ".join(cue.term.words))) for cue in block.cues]
+    return RuleSet(settings, taxonomy, blocks, weights, neighbours)
+
+
+def _read_again(rule: Rule, language: str) -> Expression:
+    """A rule is read from its text, unless that names a list, which a bundle does not have."""
+    if not rule.text.isascii() or re.search("[.,']", rule.text) or language == "turkish":
+        from ..language.parser import parse
+
+        with contextlib.suppress(InputError):
+            expression = parse(f"category x\n({rule.text})", "", language)[1].value.expression
+            if not any(isinstance(part, ListName) for part in parts_of(expression)):
+                return expression
+    return _cut_again(rule.expression)
+
+
+def _cut_again(expression: Expression) -> Expression:
+    if not isinstance(expression, Term):
+        return with_operands(expression, list(map(_cut_again, operands_of(expression))))
+    if expression.gaps:
+        from ..language.lexemes import read_term
+
+        return read_term(term_text(expression))._replace(field=expression.field)
+    if any("*" in word or "?" in word for word in expression.words):
+        return expression
+    return stored_term(" ".join(expression.words))._replace(field=expression.field)
 
 
 def _block_json(block: Block) -> list[Any]:

@@ -15,6 +15,7 @@ from ..folder.neighbours import neighbours_text
 from ..folder.rule_set import RuleSet
 from ..folder.settings import DECISIONS
 from ..language.canonical import canonical, stems_of
+from ..language.postfix import stored_term
 from ..language.printer import term_text
 from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, atoms_of, terms_of
 from ..model import Model, Places
@@ -23,6 +24,7 @@ from .neighbours import NO_NEIGHBOURS, compile_neighbours
 from .positional import compile_positional, is_positional
 from .programs import compile_programs
 from .scorer import compile_hierarchy, compile_regions, compile_scorer, compile_singling, compile_weigher
+from .spellings import with_other_spellings
 
 
 class _Stated(NamedTuple):
@@ -34,6 +36,7 @@ class _Stated(NamedTuple):
 
 
 def compile_rule_set(rule_set: RuleSet) -> Model:
+    rule_set = with_other_spellings(rule_set)
     settings, taxonomy, blocks = rule_set.settings, rule_set.taxonomy, rule_set.blocks
     files = {file: i for i, file in enumerate(dict.fromkeys(block.file for block in blocks))}
     stated = [_Stated(taxonomy.number[b.category], files[b.file], rule) for b in blocks for rule in b.rules]
@@ -43,7 +46,7 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     written = dict.fromkeys(term for each in stated for term in terms_of(_tested(each.rule)))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
     neighbours = rule_set.neighbours or NO_NEIGHBOURS
-    index_terms = [Term(tuple(words.split(" "))) for words in neighbours.terms]
+    index_terms = list(map(stored_term, neighbours.terms))
     plain = list(dict.fromkeys(Term(term.words) for term in written) | cue_terms | dict.fromkeys(index_terms))
     stem_of = stems_of(plain, settings.analysis)
     distinct = _distinct(stated, stem_of | stems_of([ANY_WORD], settings.analysis))
@@ -145,6 +148,7 @@ def _revision(
         ),
         *(rule_lines if settings.decision == "first-match" else sorted(rule_lines)),
         *sorted(cue_lines),
+        *["html"] * settings.html,
     ]
     digest = hashlib.sha256("\n".join(facts).encode())
     if weights:

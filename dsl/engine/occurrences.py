@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 from ..arrays import Array, Lists, list_at
 from ..jit import inline
+from ..text.markup import FILLER
 from ..text.scanner import decode
 from .match import Symbols
 
 LAST = 0xFFFFFFFF
+_FILLER = ord(FILLER)
 
 
 class Page(NamedTuple):
@@ -23,6 +25,7 @@ class Page(NamedTuple):
     numbers: Array
     places: Array
     texts: Array
+    ordinals: Array  # how many words come before it, apart from each BREAK
     sentences: Array  # filled in when first needed; until then the first is -1
 
 
@@ -56,7 +59,7 @@ def has_gaps(page: Page, gaps: Lists, gap: int, first: int, last: int) -> bool:
         while at < end and (word < last or seen < len(wanted)):
             code, width = decode(page.data, at)
             at += width
-            if word == last or not _is_space(code):
+            if code != _FILLER and (word == last or not _is_space(code)):
                 if seen == len(wanted) or _plain(code) != wanted[seen]:
                     return False
                 seen += 1
@@ -158,7 +161,7 @@ def in_order(page: Page, earlier: Array, later: Array, distance: int, ends: Arra
 
 @inline
 def _are_near(page: Page, last: int, first: int, distance: int) -> bool:
-    return first - last - 1 <= distance and page.texts[first] == page.texts[last]
+    return page.ordinals[first] - page.ordinals[last] - 1 <= distance and page.texts[first] == page.texts[last]
 
 
 @inline

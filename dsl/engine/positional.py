@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Lists, list_at, with_room
 from ..jit import Held, helper, kernel
-from ..text.scanner import Words
+from ..text.scanner import BREAK_NUMBER, Words
 from .automaton import Automaton
 from .evaluate import EvaluateScratch, Programs, evaluate
 from .match import Hits, MatchScratch, Symbols, match
@@ -126,7 +126,11 @@ def _open(part: Slice, d: int, hits: Hits, finder: Finder) -> Page:
     sentences = np.empty(end - first + 1, np.int64)
     sentences[0] = -1
     words = part.numbers[first:end], part.places[first:end], part.texts[first:end]
-    return Page(part.data, part.spans, part.fields, words[0], words[1], words[2], sentences)
+    ordinals, count = np.empty(end - first, np.int64), 0
+    for word in range(end - first):
+        ordinals[word] = count
+        count += words[0][word] != BREAK_NUMBER
+    return Page(part.data, part.spans, part.fields, words[0], words[1], words[2], ordinals, sentences)
 
 
 @helper

@@ -11,7 +11,7 @@ import orjson
 from ..arrays import Array, Lists, lists_of, starts_of
 from ..engine.neighbours import MOST_NEIGHBOURS
 from ..errors import Diagnostic, InputError
-from ..text.words import split_words
+from ..text.words import is_pattern, split_term
 from .taxonomy import Taxonomy
 
 NEIGHBOURS_FILE = "neighbours.index"
@@ -87,7 +87,7 @@ def parse_neighbours(text: str, path: Path, taxonomy: Taxonomy) -> Neighbours:
 
 class _Numbering(dict[str, int]):
     def __missing__(self, term: str) -> int:
-        _need(split_words(term) == term.split(" ") and term.count(" ") < _LONGEST_TERM)
+        _need(0 < len(split_term(term)) <= _LONGEST_TERM and not any(map(is_pattern, term.split(" "))))
         self[term] = len(self)
         return self[term]
 

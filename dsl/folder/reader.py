@@ -39,7 +39,7 @@ def read_rule_set(path: Path) -> RuleSet:
         # The scorer's weights suppose the evidence of the whole folder.
         settings = replace(settings_in(folder), scorer="", neighbours="")
     base = base_of(path)
-    blocks, runs = _read_blocks(files, base, with_generated=bool(settings.scorer))
+    blocks, runs = _read_blocks(files, base, settings)
     if path.is_dir() and (runs or settings.training or (path / LEDGER_FILE).exists()):
         refuse_incomplete(path, [SETTINGS_FILE, TAXONOMY_FILE])
     if folder and os.path.lexists(folder / TAXONOMY_FILE):
@@ -71,7 +71,7 @@ def settings_in(folder: Path | None) -> Settings:
     return read_settings(folder / SETTINGS_FILE) if folder and os.path.lexists(folder / SETTINGS_FILE) else Settings()
 
 
-def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[list[Block], dict[Path, str]]:
+def _read_blocks(files: list[Path], base: Path, settings: Settings) -> tuple[list[Block], dict[Path, str]]:
     """Also gives the run of each generated file. Those hold cues, which only a scorer reads."""
     blocks: list[Block] = []
     generated: list[Block] = []
@@ -81,7 +81,7 @@ def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[l
     for file in files:
         try:
             text = read_text(file)
-            statements = parse_once(text, str(file))
+            statements = parse_once(text, str(file), settings.language)
         except InputError as error:
             faults += error.diagnostics
             continue
@@ -99,7 +99,7 @@ def _read_blocks(files: list[Path], base: Path, with_generated: bool) -> tuple[l
         raise InputError(*faults)
     manual = {block.category for block in blocks if block.is_manual}
     for block in generated:
-        if block.category in manual or not with_generated:
+        if block.category in manual or not settings.scorer:
             block.cues = []
     fill_in_lists(blocks, definitions, base)
     return blocks, runs

@@ -22,6 +22,8 @@ class Settings:
     format: int = FORMAT
     language: str = "english"
     stemming: bool = True
+    html: bool = False
+    """Whether documents are HTML."""
     decision: str = "flat"
     scorer: str = ""
     """The scorer's file, relative to the folder; empty for none."""
@@ -37,7 +39,7 @@ class Settings:
 
     @property
     def analysis(self) -> Analysis:
-        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms)))
+        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms)), self.html)
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:

@@ -3,16 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 from ..text.analysis import Analysis
-from ..text.words import is_pattern
 from .calls import choices_of
 from .syntax import And, Call, Expression, ListName, Not, Or, Term
 
 
 def stems_of(terms: Iterable[Term], analysis: Analysis) -> dict[str, str]:
     """The stem of each word of the terms. A pattern is its own stem."""
-    words = dict.fromkeys(word for term in terms for word in term.words)
-    plain = [word for word in words if not is_pattern(word)]
-    return {word: word for word in words} | dict(zip(plain, analysis.stems(plain), strict=True))
+    words = list(dict.fromkeys(word for term in terms for word in term.words))
+    return dict(zip(words, analysis.term_forms(words), strict=True))
 
 
 def canonical(expression: Expression, stems: Mapping[str, str]) -> str:
@@ -39,7 +37,7 @@ class Forms(dict[str, str]):
         self._analysis = analysis
 
     def __missing__(self, word: str) -> str:
-        self[word] = word if is_pattern(word) else self._analysis.stems([word])[0]
+        self[word] = self._analysis.term_forms([word])[0]
         return self[word]
 
     def of(self, expression: Expression) -> str:

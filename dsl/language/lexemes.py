@@ -4,7 +4,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ..text.words import is_pattern, is_word_character, split_literal, split_term
+from ..text.characters import is_invisible, is_word_character
+from ..text.words import is_pattern, split_literal, split_term
 from .calls import LARGEST_NUMBER, SIGNATURES
 from .printer import category_text, is_bare_category
 from .syntax import Term
@@ -118,10 +119,11 @@ def _check_bare(text: str) -> None:
         return
     _check_quotes(text)
     for word in re.finditer(r"\S+", text):
-        inner = range(word.end() - len(word.group().lstrip("-'.")), word.start() + len(word.group().rstrip("-'.")))
+        inner = range(word.end() - len(word.group().lstrip("-'’.")), word.start() + len(word.group().rstrip("-'’.")))
         for offset in range(*word.span()):
             character = text[offset]
-            if is_word_character(character) or character in "*?" or (character in "-'." and offset in inner):
+            is_inner = offset in inner and (character in "-'’." or is_invisible(character))
+            if is_word_character(character) or character in "*?" or is_inner:
                 continue
             shown = character if character.isprintable() else unicodedata.name(character, ascii(character))
             if character == "#":

@@ -23,7 +23,7 @@ class Item:
     """For the use of whoever edits the file."""
 
 
-def outline(text: str, file: str) -> list[Item]:
+def outline(text: str, file: str, language: str = "english") -> list[Item]:
     """Raises InputError."""
     lines = text.removesuffix("\n").split("\n") if text else []
     items: list[Item] = []
@@ -32,7 +32,7 @@ def outline(text: str, file: str) -> list[Item]:
     def add_until(line: int) -> None:
         items.extend(Item("comment" if each.strip() else "blank", [each], category) for each in lines[done:line])
 
-    for kind, value, extent in parse_once(text, file):
+    for kind, value, extent in parse_once(text, file, language):
         first, last = extent.line - 1, extent.last_line - 1
         add_until(first)
         if kind == "cues":

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedToken
 
 from ..errors import Diagnostic, InputError
+from ..text.words import with_own_case
 from .lexemes import Fault, read_call, read_category, read_confidence, read_sample, read_term
 from .misplaced import misplaced
 from .printer import category_text
@@ -56,9 +57,9 @@ class Statement(NamedTuple):
     extent: Extent
 
 
-def parse(text: str, file: str) -> list[Statement]:
+def parse(text: str, file: str, language: str = "english") -> list[Statement]:
     """Parse text whose lines end in line feeds. Raises InputError with all of its faults."""
-    return _File(text, file).statements()
+    return _File(text, file, language).statements()
 
 
 def tokens_of(lines: list[str]) -> list[Token]:
@@ -145,8 +146,8 @@ class _KeepLines:
 
 
 class _File:
-    def __init__(self, text: str, file: str) -> None:
-        self.file = file
+    def __init__(self, text: str, file: str, language: str) -> None:
+        self.file, self.language = file, language
         self.lines = text.split("\n")
         self.faults: list[Diagnostic] = []
         for marker in _CONFLICT_MARKER.finditer(text):
@@ -206,10 +207,14 @@ class _File:
         if not self.tokens_are_sound(statement):
             return None
         parser = _lark().parse_interactive()
-        fed = 0
+        fed, keeps_case = 0, False
         try:
             for token in statement:
-                parser.feed_token(token)
+                is_term = token.type in ("WORD", "QUOTED") and statement[0].type not in ("CATEGORY", "TEST")
+                if is_term and not (fed and statement[fed - 1].type == "WORD"):
+                    keeps_case = token.startswith("==")
+                is_changed = is_term and not keeps_case and with_own_case(token, self.language) != token
+                parser.feed_token(token.update(value=with_own_case(token, self.language)) if is_changed else token)
                 fed += 1
             return parser.feed_eof()
         except UnexpectedToken:
@@ -283,7 +288,9 @@ class _File:
                 if abs(weight := float(cue[1])) > HEAVIEST_CUE:
                     raise Fault("cue-weight", f"a cue weighs at most {HEAVIEST_CUE:,.0f}", "write a rule instead")
                 is_tied = cue[2].startswith("(") and cue[2].endswith(")")
-                cues.append(Cue(read_term(cue[2][1:-1].strip() if is_tied else cue[2]), weight, line, is_tied))
+                term = cue[2][1:-1].strip() if is_tied else cue[2]
+                term = term if term.startswith("==") else with_own_case(term, self.language)
+                cues.append(Cue(read_term(term), weight, line, is_tied))
             except Fault as fault:
                 self.report(fault, line, cue.start(2) + 1)
         return cues

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
+from ..text.words import split_term
 from .syntax import And, Call, Expression, ListName, Not, Or, Term, operands_of
 
 _NAMES: dict[type, str] = {And: "and", Or: "or", Not: "not"}
@@ -48,3 +49,11 @@ def expression_of(steps: list[Any]) -> Expression:
 @lru_cache(maxsize=1 << 16)
 def plain_term(words: str) -> Term:
     return Term(tuple(words.split(" ")))
+
+
+@lru_cache(maxsize=1 << 16)
+def stored_term(words: str) -> Term:
+    """The term for words that were stored with spaces between them, perhaps by a release that cut words otherwise."""
+    marks = "=" * words.count("=", 0, 2)
+    found = split_term(words.replace("=", ""), keep_case=marks == "==")
+    return Term(tuple(marks + word for word in found)) if found else plain_term(words)

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..text.words import is_word_character, join_words, stands_alone
+from ..text.characters import is_word_character, stands_alone
+from ..text.words import BREAK, join_words
 from .calls import SIGNATURES
 from .syntax import And, Call, Expression, ListName, Not, Or, Rule, Term, operands_of, parts_of
 
@@ -18,6 +19,7 @@ class Notation(NamedTuple):
 
 NOTATIONS = {"paper": Notation("¬", "^"), "ascii": Notation("~", "&")}
 _PAPER = NOTATIONS["paper"]
+_NEEDS_QUOTES = re.compile(f"[ ,٫٬{BREAK}]")
 
 
 def category_text(category: str) -> str:
@@ -41,10 +43,13 @@ def term_text(term: Term) -> str:
         inner = (
             gap or ("" if stands_alone(word[0]) else " ") for gap, word in zip(term.gaps[1:], words[1:], strict=False)
         )
-        text = "".join(gap + word for gap, word in zip([term.gaps[0], *inner], words, strict=True)) + term.gaps[-1]
+        text = (
+            "".join(gap + word.replace(BREAK, "") for gap, word in zip([term.gaps[0], *inner], words, strict=True))
+            + term.gaps[-1]
+        )
         return f"{'==' * (prefix == '==')}`{text}`"
     text = join_words(words) if prefix != "==" else " ".join(words)
-    return f'{prefix}"{text}"' if " " in text or text in KEYWORDS else prefix + text
+    return f'{prefix}"{text}"' if _NEEDS_QUOTES.search(text) or text in KEYWORDS else prefix + text
 
 
 def expression_text(expression: Expression, notation: Notation = _PAPER) -> str:

@@ -12,13 +12,13 @@ from .postfix import expression_of, plain_term, postfix
 from .syntax import Cue, Definition, Example, Rule
 
 
-def parse_once(text: str, file: str) -> list[Statement]:
+def parse_once(text: str, file: str, language: str) -> list[Statement]:
     """What `parse` gives. It comes from the cache if this text has been parsed before."""
     maker = f"{code_digest(Path(__file__).parents[1])} {unicodedata.unidata_version}"
-    shelf, key = Shelf("parsed"), hashlib.sha256(f"{maker} {text}".encode()).hexdigest()
+    shelf, key = Shelf("parsed"), hashlib.sha256(f"{maker} {language} {text}".encode()).hexdigest()
     if (rows := shelf.get(key)) is not None:
         return [Statement(kind, _value(kind, row, extent[0], file), Extent(*extent)) for kind, row, extent in rows]
-    statements = parser.parse(text, file)
+    statements = parser.parse(text, file, language)
     shelf.put(key, [(kind, _row(kind, value), extent) for kind, value, extent in statements])
     return statements
 

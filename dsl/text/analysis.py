@@ -1,5 +1,6 @@
 """The language settings that rules and documents share."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,38 +8,66 @@ from importlib.metadata import version
 
 import Stemmer
 
-from .words import fold
+from .accents import without_accents
+from .clitics import without_clitics
+from .words import fold, is_pattern, with_own_case
 
 UNSTEMMED_LANGUAGES = ("chinese", "japanese", "thai")
 LANGUAGES = tuple(sorted({*Stemmer.algorithms(), *UNSTEMMED_LANGUAGES}))
 
 _LONGEST_STEMMED = 256  # some stemmers take time in the square of a word's length
+# Snowball knows these endings only with their accents, so they get them back.
+_ACCENTED_ENDINGS = {
+    "french": ("ée", "ées", "ité", "ités", "ière", "ières", "ièrement", "ément", "éments"),
+    "italian": ("ità",),
+    "portuguese": ("ação", "ações", "ução", "uções", "ência", "ências", "ância", "ável", "ível"),
+    "spanish": ("ación", "ución", "logía", "logías"),
+}
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """How folded words become the stems that terms match."""
+    """How a document's words are read, and how they become the stems that terms match."""
 
     language: str = "english"
     stemming: bool = True
     synonyms: tuple[tuple[str, ...], ...] = ()
     """Groups of words that all count as the first."""
+    html: bool = False
+    """Whether documents are HTML, whose markup is passed over."""
 
     def stems(self, words: list[str]) -> list[str]:
+        """The stem of each folded word."""
         stems = self._stemmed(words)
         return list(map(self._heads.get, stems, stems)) if self.synonyms else stems
 
+    def term_forms(self, words: list[str]) -> list[str]:
+        """What each word of a term is matched by: its stem, or a pattern."""
+        stems = iter(self.stems([word for word in words if not is_pattern(word)]))
+        return [word if word[0] == "=" else self.plain(word) if is_pattern(word) else next(stems) for word in words]
+
+    def plain(self, word: str) -> str:
+        """A folded word without the accents that do not matter."""
+        # English without stemming is the setting for every language that has no name here.
+        return without_accents(word, self.language if self.stemming or self.language != "english" else "")
+
     @cached_property
     def _heads(self) -> dict[str, str]:
-        groups = [self._stemmed(list(map(fold, group))) for group in self.synonyms]
+        groups = [self._stemmed([fold(with_own_case(word, self.language)) for word in each]) for each in self.synonyms]
         return {stem: group[0] for group in groups for stem in group}
 
     def _stemmed(self, words: list[str]) -> list[str]:
-        if not self.stemming or self.language in UNSTEMMED_LANGUAGES:
+        language = self.language
+        words = [w if w.isascii() and "'" not in w else without_clitics(self.plain(w), language) or w for w in words]
+        if not self.stemming or language in UNSTEMMED_LANGUAGES:
             return words
+        if endings := {self.plain(ending): ending for ending in _ACCENTED_ENDINGS.get(language, ())}:
+            ending = re.compile(f"(?:{'|'.join(endings)})$")
+            words = [ending.sub(lambda found: endings[found[0]], word) for word in words]
         # A stemmer is cheap to make and not thread-safe. Its cache only slows words that come once.
-        stem = Stemmer.Stemmer(self.language, 0).stemWord
-        return [(len(word) <= _LONGEST_STEMMED and stem(word)) or word for word in words]
+        stem = Stemmer.Stemmer(language, 0).stemWord
+        stems = [(len(word) <= _LONGEST_STEMMED and stem(word)) or word for word in words]
+        return list(map(self.plain, stems)) if endings else stems
 
     @property
     def fingerprint(self) -> str:

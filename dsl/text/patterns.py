@@ -7,6 +7,9 @@ from functools import lru_cache
 
 import ahocorasick
 
+from .clitics import without_possessive
+from .words import BREAK
+
 _CASED = "=="
 
 
@@ -28,12 +31,22 @@ class Patterns:
             self._pieces.add_word(piece, numbers)
         self._pieces.make_automaton()
 
-    def fitting(self, folded: str, spelled: str) -> list[int]:
-        text = f"^{folded}$" if spelled == folded else f"^{folded}$^{spelled}$"
-        candidates = {i for _, numbers in self._pieces.iter(text) for i in numbers} if folded else ()
-        return [
-            i for i in candidates if _test(self._patterns[i])(spelled if self._patterns[i][:2] == _CASED else folded)
-        ]
+    def fitting(self, spelled: str, folded: str, plain: str) -> list[int]:
+        """The numbers of the patterns that a word fits, given its own letter case, folded, and without accents.
+
+        A word with a possessive ending also fits whatever it fits without.
+        """
+        found = self._fitting(spelled, folded, plain) if folded else []
+        if (bare := without_possessive(folded)) != folded:
+            found = sorted({*found, *self._fitting(without_possessive(spelled), bare, without_possessive(plain))})
+        return found
+
+    def _fitting(self, spelled: str, folded: str, plain: str) -> list[int]:
+        text = f"^{folded}$" if spelled == folded == plain else f"^{folded}$^{spelled}$^{plain}$"
+        by_marks = ("" if plain == BREAK else plain, folded, spelled)
+        candidates = {i for _, numbers in self._pieces.iter(text) for i in numbers}
+        tried = ((i, by_marks[self._patterns[i].count("=", 0, 2)]) for i in candidates)
+        return [i for i, word in tried if word and _test(self._patterns[i])(word)]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -11,10 +11,24 @@ import numpy as np
 from ..arrays import Array
 from ..intrinsics import high_product, load_eight, popcount, trailing_zeros, unsigned, word_byte_mask
 from ..jit import Held, inline, kernel
-from .characters import COMBINING, LETTER, SEPARATOR, UNCLASSIFIED
+from .characters import (
+    ALONE,
+    APOSTROPHE,
+    CONSONANT,
+    DIGIT,
+    MARK,
+    POINT,
+    PUNCTUATION,
+    SEPARATOR,
+    SIGN,
+    UNCLASSIFIED,
+    VOWEL,
+)
 
 PADDING = 64  # readable bytes that must follow the last document
 MOST_WORDS_A_BYTE = 2  # one three-byte square such as ㌖ is six words
+
+BREAK_NUMBER = 1  # that of the word BREAK
 
 # What stops a scan, as negative results.
 TABLE_FULL, NEW_SCRIPT = -1, -2
@@ -22,7 +36,7 @@ TABLE_FULL, NEW_SCRIPT = -1, -2
 # Places in `Chunks.counters`.
 NUMBERS, SPELLING_BYTES, SEED = range(3)
 
-HAS_PARTS = -(1 << 31)  # a slot's sign bit
+HAS_PARTS = -(1 << 31)  # a slot's sign bit, which keeps a chunk off the fast path
 _NUMBER = ~HAS_PARTS
 _KEY_BYTES = 16
 _LONGEST_LIKELY_WORD = 40
@@ -30,7 +44,7 @@ _KEY_MASKS = np.frombuffer(b"".join((b"\xff" * length).ljust(16, b"\0") for leng
 
 
 class Chunks(NamedTuple):
-    """A hash table from a chunk's bytes to its number, counting from 1.
+    """A hash table from a chunk's bytes to its number, counting from 2.
 
     Keys lie in the order in which they were met, so that those of common words share a few cache lines.
     """
@@ -90,10 +104,10 @@ def locate(data: Array, spans: Array, held: Held[Chunks], classes: Array, words:
         text, edges, first = data[start:], np.empty(end - start + 80, np.int32), count
         for run in range(_find_runs(text, end - start, edges)):
             at, stop = int(edges[2 * run]), int(edges[2 * run + 1])
-            is_ascii = True
+            is_plain = True
             for i in range(at, stop):
-                is_ascii &= text[i] < 0x80
-            if is_ascii:
+                is_plain &= 0x30 <= text[i] < 0x80
+            if is_plain:
                 places[count, 0], places[count, 1] = at, stop
                 count += 1
             else:
@@ -224,33 +238,51 @@ def decode(text: Array, at: int) -> tuple[int, int]:
 def _cut_run(
     text: Array, at: int, end: int, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
 ) -> int:
-    """Cut a run at its separators and around one-character words, never before a combining character.
-
-    `places` gets each word's start and end, if it has room.
-    """
-    start, inside = at, SEPARATOR
-    if at > 0 and text[at - 1] > 0x20:
-        start = at - 1  # a separator can absorb a mark: = and a slash make ≠
+    """Cut a run into chunks, as `split_words` does. `places` gets each word's start and end, if it has room."""
+    start, inside, kind = at, SEPARATOR, SEPARATOR  # `inside` is ALONE, SIGN, CONSONANT for any word, or SEPARATOR
     while True:
         code, width = decode(text, at) if at < end else (0x20, 1)
-        kind = classes[unsigned(code)]
-        if kind == UNCLASSIFIED:
+        before, kind = kind, int(classes[unsigned(code)])
+        role = CONSONANT if kind in (VOWEL, DIGIT) else kind
+        if inside == CONSONANT and at + width < end and (kind == APOSTROPHE or (kind == POINT and before == DIGIT)):
+            following = classes[unsigned(decode(text, at + width)[0])]
+            role = CONSONANT if following == (CONSONANT if kind == APOSTROPHE else DIGIT) else role
+            role = UNCLASSIFIED if following == UNCLASSIFIED else role
+        if role == UNCLASSIFIED:
             return NEW_SCRIPT
-        if kind == COMBINING:
-            inside = LETTER  # what follows may continue a word that the mark starts
-        elif kind != LETTER or inside != LETTER:
+        if role != MARK and (role != CONSONANT or inside != CONSONANT):
             if inside != SEPARATOR:
-                first, count = count, _number_chunk(text, start, at - start, chunks, out, count)
+                first, count = count, _number_chunk(text, start, at - start, inside == ALONE, chunks, out, count)
                 for word in range(first, min(count, len(places))):
                     places[word, 0], places[word, 1] = start, at
             if count < 0 or at >= end:
                 return count
-            start, inside = at, kind
+            if role == ALONE and inside == SEPARATOR and _is_after_a_break(text, at, classes):
+                if count < len(places):
+                    places[count, 0], places[count, 1] = at, at
+                out[count] = BREAK_NUMBER
+                count += 1
+            start, inside = at, role if role in (CONSONANT, ALONE, SIGN) else SEPARATOR
         at += width
 
 
 @inline
-def _number_chunk(text: Array, start: int, length: int, chunks: Chunks, out: Array, count: int) -> int:
+def _is_after_a_break(text: Array, at: int, classes: Array) -> bool:
+    """Whether the word before a place is a one-character word, with punctuation after it."""
+    has_punctuation = False
+    while at > 0:
+        at -= 1
+        if text[at] & 0xC0 != 0x80:
+            kind = classes[unsigned(decode(text, at)[0])]
+            if kind in (PUNCTUATION, APOSTROPHE, POINT):
+                has_punctuation = True
+            elif kind not in (SEPARATOR, MARK):
+                return has_punctuation and kind == ALONE
+    return False
+
+
+@inline
+def _number_chunk(text: Array, start: int, length: int, is_alone: bool, chunks: Chunks, out: Array, count: int) -> int:
     if length <= _KEY_BYTES:
         slot = _short_slot(text, start, length, chunks.slots, chunks.keys, chunks.counters[SEED])
     else:
@@ -265,6 +297,8 @@ def _number_chunk(text: Array, start: int, length: int, chunks: Chunks, out: Arr
         number = _add_chunk(text, start, length, slot, chunks)
         if number == TABLE_FULL:
             return TABLE_FULL
+        if is_alone:  # it may need a BREAK before it, which the fast path would not see
+            chunks.slots[slot], chunks.parts[number, 0], chunks.parts[number, 1] = HAS_PARTS | number, number, 1
     out[unsigned(count)] = number
     return count + 1
 
@@ -293,6 +327,6 @@ def place(entries: Array, keys: Array, slots: Array, seed: int) -> None:
     for entry in entries:
         key = 2 * int(entry & _NUMBER)
         slot = _home(keys[key], keys[key + 1] if keys[key] & 0xFF else 0, slots, seed)
-        while slots[slot] != 0 and slots[slot] != entry & _NUMBER:
+        while slots[slot] != 0 and slots[slot] & _NUMBER != entry & _NUMBER:
             slot = (slot + 1) & (len(slots) - 1)
         slots[slot] = entry

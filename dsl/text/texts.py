@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Array, starts_of
 from ..jit import kernel
 from ..language.syntax import TEXT_FIELD
+from .markup import without_markup
 from .scanner import PADDING
 
 Content: TypeAlias = str | Mapping[str, str]
@@ -47,6 +48,12 @@ def encode(documents: Sequence[Any]) -> Iterator[Texts]:
     else:
         for part in slices(lengths):
             yield Texts(*_encoded(documents[part], lengths[part]))
+
+
+def shown(texts: Texts) -> Texts:
+    """The same texts with their HTML markup blanked out."""
+    plain = [without_markup(str(texts.data[start:end].data, "utf-8")) for start, end in texts.spans.tolist()]
+    return Texts(*_encoded(plain, _lengths(plain)), texts.fields)
 
 
 def _fields_of(document: Content) -> list[tuple[str, str]]:

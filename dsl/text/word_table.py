@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, row_of_each, starts_of
-from .characters import CLASSES, classify_all_in
+from .characters import CLASS_OF, UNCLASSIFIED
 from .scanner import (
+    BREAK_NUMBER,
     HAS_PARTS,
     NEW_SCRIPT,
     NUMBERS,
@@ -22,10 +23,14 @@ from .scanner import (
     scan,
 )
 from .texts import Texts
-from .words import is_combining, split_words
+from .words import BREAK, split_words, with_own_case
 
 _FIRST_CAPACITY = 1 << 14
 _SLOTS_A_CHUNK = 4  # a sparse table, so that the first probe nearly always hits
+_BLOCK_BITS = 7
+
+CLASSES = np.zeros(1 << 21, np.uint8)
+"""The class of each code point, filled in a block at a time as scripts are met."""
 
 
 class Layout(NamedTuple):
@@ -42,13 +47,14 @@ class WordTable:
     A number that stands for no single word has the empty string, and is in no result, except for 0.
     """
 
-    def __init__(self, on_new_words: Callable[[list[str]], None], keep_case: bool = False) -> None:
-        self._on_new_words, self._keep_case = on_new_words, keep_case
-        self.numbers, self.spelling_bytes = 1, 0
-        counters = np.array([1, 0, secrets.randbits(63) | 1], np.int64)
+    def __init__(self, on_new_words: Callable[[list[str]], None], language: str, keep_case: bool = False) -> None:
+        self._on_new_words, self._language, self._keep_case = on_new_words, language, keep_case
+        self.numbers, self.spelling_bytes = BREAK_NUMBER + 1, 0
+        counters = np.array([self.numbers, 0, secrets.randbits(63) | 1], np.int64)
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)
         self._held = hold_chunks(self._chunks)
-        on_new_words([""])
+        _classify_all_in("a")
+        on_new_words(["", BREAK])
 
     def words(self, texts: Texts) -> Words:
         """By document. Number 0 follows each named field, so that no phrase goes from one field into the next."""
@@ -71,7 +77,7 @@ class WordTable:
             if status == self.numbers:
                 return Words(starts, numbers)
             if status == NEW_SCRIPT:
-                classify_all_in(b"".join([texts.data[start:end].data for start, end in texts.spans.tolist()]).decode())
+                _classify_all_in(b"".join([texts.data[start:end].data for start, end in texts.spans.tolist()]).decode())
             elif status < 0:
                 self._grow()
             elif self._analyse_new_chunks():
@@ -81,14 +87,14 @@ class WordTable:
         """Returns whether each new chunk was one word, as the scanner had assumed."""
         slots, keys, parts, spellings, counters = self._chunks
         spelled = spellings[self.spelling_bytes : counters[SPELLING_BYTES] - 1].tobytes().decode()
+        spelled = spelled if self._keep_case else with_own_case(spelled, self._language)
         words = (spelled if self._keep_case else spelled.lower()).split("\n")
         with_parts: list[int] = []
         for i, chunk in enumerate([] if spelled.isascii() else spelled.split("\n")):
             if chunk.isascii():
                 continue
             found = split_words(chunk, self._keep_case)
-            # A run that starts with a mark must always be cut, since the separator before it can absorb the mark.
-            if len(found) == 1 and not is_combining(chunk[0]):
+            if len(found) == 1:
                 words[i] = found[0]
             else:
                 with_parts.append(HAS_PARTS | self.numbers + i)
@@ -113,6 +119,14 @@ class WordTable:
             # The oldest go first, so that common words keep the first probe.
             place(entries[np.argsort(entries & ~HAS_PARTS)], new.keys, new.slots, int(old.counters[SEED]))
         self._held = hold_chunks(self._chunks)
+
+
+def _classify_all_in(text: str) -> None:
+    """Threads that race here write the same values."""
+    codes = np.frombuffer(text.encode("utf-32-le"), np.uint32)
+    for block in np.unique(codes[CLASSES[codes] == UNCLASSIFIED] >> _BLOCK_BITS).tolist():
+        block_codes = range(block << _BLOCK_BITS, (block + 1) << _BLOCK_BITS)
+        CLASSES[block_codes.start : block_codes.stop] = list(map(CLASS_OF.__getitem__, block_codes))
 
 
 def _joined(words: Words, documents: Array) -> tuple[Words, Array]:

@@ -1,91 +1,109 @@
-"""What a word is. The scanner only decides where text may safely be cut; this module decides the rest."""
+"""What a word is. The scanner cuts documents at the same places, and asks this module about each new spelling."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from itertools import pairwise
 
-_WILDCARD = re.compile(r"([*?])")
-_ONE_CHARACTER_WORDS = re.compile(
-    "[\u0e00-\u0e7f"  # Thai
-    "\u3040-\u30ff\u31f0-\u31ff\U0001aff0-\U0001b16f"  # Kana
-    "\u3005-\u3007\u3021-\u3029\u3038-\u303b\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"  # Han
-)
+from .characters import APOSTROPHES, CLASS_OF, MARK, is_invisible, stands_alone
+
+BREAK = "。"
+"""The word that stands for punctuation between two one-character words, so that no term runs across it unasked."""
+
+# These two read a text that is spelt in the classes of its characters. A wildcard is a `w`.
+_CHUNK = re.compile(r"[AS]m*+|[vcdw](?:[vcdwm]++|'(?=c)|(?<=[dw])\.(?=[dw]))*+")
+_PUNCTUATION = re.compile(r"[p'.]")
+
+_WILDCARD = re.compile(r"[*?]")
+_FOOTNOTE = re.compile(r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{3})|(?<=\d{4}))[⁰¹²³⁴-⁹]++$")  # which spares km² and 10³
+_PERSIAN_HALF_SPACE = re.compile("(?<=[\u0600-\u06ff])\u200c")
 _LONGEST_MARK_RUN = 30  # as in Unicode's stream-safe text format
 _LONG_MARK_RUN = re.compile(f"m{{{_LONGEST_MARK_RUN}}}(?=m)")
+_PLAIN_SYMBOLS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {ord("’"): ord("'")}
 
 
-def is_word_character(character: str) -> bool:
-    return unicodedata.category(character)[0] in "LMN"
-
-
-def stands_alone(character: str) -> bool:
-    """Whether a character is a word by itself, as in scripts that are written without spaces."""
-    return bool(_ONE_CHARACTER_WORDS.match(character)) and is_word_character(character)
-
-
-def is_combining(character: str) -> bool:
-    """Whether normalisation can merge a character into the one before it, or move it."""
-    return unicodedata.combining(unicodedata.normalize("NFKD", character)[0]) != 0
-
-
-class _Spacing(dict[int, str]):
-    """A `str.translate` table that leaves words with spaces between them."""
+class _Visible(dict[int, str]):
+    """A `str.translate` table that drops invisible characters and gives all apostrophes one form."""
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
-        spaced = f" {character} " if stands_alone(character) else character
-        self[code] = spaced if is_word_character(character) else " "
+        self[code] = "'" if character in APOSTROPHES else "" if is_invisible(character) else character
         return self[code]
 
 
-class _Marks(dict[int, str]):
-    """A `str.translate` table that gives `m` for a combining character and a dot for any other."""
-
-    def __missing__(self, code: int) -> str:
-        self[code] = "m" if is_combining(chr(code)) else "."
-        return self[code]
-
-
-_SPACING, _MARKS = _Spacing(), _Marks()
+_VISIBLE = _Visible()
 
 
 def fold(text: str, keep_case: bool = False) -> str:
-    """NFKC and case folding. Folding can undo the normal form, so it is restored."""
+    """Drop invisible characters, and apply NFKC and case folding."""
     if text.isascii():
         return text if keep_case else text.lower()
+    text = text.translate(_VISIBLE)
     # Normalising takes time in the square of a run of marks, so longer runs than any script has go in pieces.
-    cuts = [run.end() for run in _LONG_MARK_RUN.finditer(text.translate(_MARKS))] if text[_LONGEST_MARK_RUN:] else []
+    cuts = [run.end() for run in _LONG_MARK_RUN.finditer(text.translate(CLASS_OF))] if text[_LONGEST_MARK_RUN:] else []
     pieces = [unicodedata.normalize("NFKC", text[start:end]) for start, end in pairwise([0, *cuts, len(text)])]
-    return "".join(pieces if keep_case else (unicodedata.normalize("NFKC", piece.casefold()) for piece in pieces))
+    if keep_case:
+        return "".join(pieces)
+    # Folding can undo the normal form, and leaves the dot of İ on an i that has its own.
+    return "".join(unicodedata.normalize("NFKC", piece.casefold().replace("i\u0307", "i")) for piece in pieces)
+
+
+def with_own_case(text: str, language: str) -> str:
+    """Lower the one capital that depends on the language: in Turkish, I is the capital of ı."""
+    return text.replace("I\u0307", "İ").replace("I", "ı") if language == "turkish" else text
 
 
 def split_words(text: str, keep_case: bool = False) -> list[str]:
     """The folded, unstemmed words of a text."""
-    return fold(text, keep_case).translate(_SPACING).split()
+    if text.isalpha() and text.translate(CLASS_OF).strip("vc") == "":
+        return _words_of(text, keep_case, False)
+    return [word for _, _, word in _located(text, keep_case, False)]
 
 
 def split_term(text: str, keep_case: bool = False) -> tuple[str, ...]:
     """The words of a rule's term, with their wildcards."""
-    if not _WILDCARD.search(text):
-        return tuple(split_words(text, keep_case))
-    words: list[str] = []
-    for run in text.split():
-        pieces = _WILDCARD.split(run)
-        pieces[::2] = [fold(piece, keep_case).translate(_SPACING) for piece in pieces[::2]]
-        found = "".join(pieces).split()
-        if any(stands_alone(word[0]) for word in found):
-            found = [word for word in found if word.strip("*")]  # a star has nothing to add to a one-character word
-        words += found
-    return tuple(words)
+    if text.isascii() and text.replace(" ", "").isalnum():
+        return tuple(fold(text, keep_case).split())
+    words = tuple(word for _, _, word in _located(text, keep_case, True))
+    # Folders of format 1 can hold a learned term of marks alone. It stays a word, which no document has.
+    return words or ((text,) if text and all(CLASS_OF[ord(each)] == MARK for each in text) else ())
 
 
 def split_literal(text: str, keep_case: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """A literal's words, and the symbols before, between and after them. It has no wildcards."""
-    rest, words, gaps = fold(text, keep_case).replace("’", "'"), split_words(text, keep_case), []
-    for word in words:
-        gap, _, rest = rest.partition(word)
-        gaps.append(gap)
-    return tuple(words), tuple("".join(gap.split()) for gap in [*gaps, rest])
+    found = list(_located(text, keep_case, False))
+    bounds = zip([0, *(end for _, end, _ in found)], [*(start for start, _, _ in found), len(text)], strict=True)
+    gaps = ("".join(text[start:end].translate(_PLAIN_SYMBOLS).split()) for start, end in bounds)
+    return tuple(word for _, _, word in found), tuple(gaps)
+
+
+def _classes(text: str, has_wildcards: bool) -> str:
+    classes = text.translate(CLASS_OF)
+    if has_wildcards and _WILDCARD.search(text):
+        return "".join("w" if character in "*?" else kind for character, kind in zip(text, classes, strict=True))
+    return classes
+
+
+def _located(text: str, keep_case: bool, has_wildcards: bool) -> Iterator[tuple[int, int, str]]:
+    """Each word, after its start and its end."""
+    classes, after_alone = _classes(text, has_wildcards), None
+    for chunk in _CHUNK.finditer(classes):
+        start, end = chunk.span()
+        if not text[start:end].strip("*") and "A" in classes[max(start - 1, 0) : end + 1]:
+            continue  # a star has nothing to add to a one-character word
+        if classes[start] == "A" and after_alone and _PUNCTUATION.search(classes, after_alone, start):
+            yield start, start, BREAK
+        after_alone = end if classes[start] == "A" else None
+        for word in _words_of(text[start:end], keep_case, has_wildcards):
+            yield start, end, word
+
+
+def _words_of(chunk: str, keep_case: bool, has_wildcards: bool) -> list[str]:
+    """A chunk is nearly always one word, but folding can make it several."""
+    if chunk.isascii():
+        return [fold(chunk, keep_case)]
+    folded = fold(_PERSIAN_HALF_SPACE.sub(" ", _FOOTNOTE.sub("", chunk)), keep_case)
+    return [folded[slice(*word.span())] for word in _CHUNK.finditer(_classes(folded, has_wildcards))]
 
 
 def is_pattern(word: str) -> bool:
@@ -93,9 +111,14 @@ def is_pattern(word: str) -> bool:
     return "*" in word or "?" in word or word[0] == "="
 
 
+def is_number(word: str) -> bool:
+    return word.replace(".", "").replace(",", "").isdigit()
+
+
 def join_words(words: tuple[str, ...] | list[str]) -> str:
     """Write words as people do: with spaces, except between the characters of unspaced scripts."""
     text = words[0]
-    for word in words[1:]:
-        text += word if stands_alone(text[-1]) and stands_alone(word[0]) else f" {word}"
+    for before, word in pairwise(words):
+        is_unspaced = all(each == BREAK or stands_alone(each[0]) for each in (before, word))
+        text += word if is_unspaced else f" {word}"
     return text if split_term(text) == tuple(words) else " ".join(words)

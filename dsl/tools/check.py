@@ -15,7 +15,8 @@ from ..language.logic import Logic, needs_a_term
 from ..language.outline import Item, outline
 from ..language.parser import tokens_of
 from ..language.syntax import Block, Rule, terms_of
-from ..text.words import split_words, stands_alone
+from ..text.characters import stands_alone
+from ..text.words import split_words
 
 _ALLOW = re.compile(r"#.*\ballow:([\w\s,-]*)")
 _LEAST_MANUAL = 0.3

@@ -3,8 +3,10 @@ import pytest
 from tests.folders import read_lines, write_folder, write_lines
 from tests.shared import shared_lines
 
+CASES = [*shared_lines("cases/rules.jsonl"), *shared_lines("cases/words.jsonl")]
 
-@pytest.mark.parametrize("case", shared_lines("cases/rules.jsonl"), ids=lambda case: case["name"])
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
 def test_case(taxorule, tmp_path, case):
     folder = write_folder(tmp_path / "rules", case["rules"], case.get("settings"), case.get("taxonomy"))
     documents = case.get("documents", [])

@@ -31,13 +31,13 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def parsed(monkeypatch):
     names, parse = [], parser.parse
-    monkeypatch.setattr(parser, "parse", lambda text, file: names.append(Path(file).name) or parse(text, file))
+    monkeypatch.setattr(parser, "parse", lambda text, file, _: names.append(Path(file).name) or parse(text, file))
     return names
 
 
 def test_statements_come_back_as_they_were_parsed(parsed):
-    parse_once(ALL_KINDS, "old.rules")
-    assert repr(parse_once(ALL_KINDS, "new.rules")) == repr(parser.parse(ALL_KINDS, "new.rules"))
+    parse_once(ALL_KINDS, "old.rules", "english")
+    assert repr(parse_once(ALL_KINDS, "new.rules", "english")) == repr(parser.parse(ALL_KINDS, "new.rules", "english"))
     assert parsed == ["old.rules", "new.rules"]
 
 
@@ -54,12 +54,12 @@ def test_only_changed_files_are_parsed_again(taxorule, tmp_path, parsed):
 
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(folder, monkeypatch):
-    right = parse_once(ALL_KINDS, "f")
+    right = parse_once(ALL_KINDS, "f", "english")
     (entry,) = (folder / "parsed").iterdir()
     entry.write_bytes(entry.read_bytes()[:-1])
-    assert parse_once(ALL_KINDS, "f") == right
+    assert parse_once(ALL_KINDS, "f", "english") == right
     monkeypatch.setenv("TAXORULE_CACHE", str(entry))
-    assert parse_once(ALL_KINDS, "f") == right
+    assert parse_once(ALL_KINDS, "f", "english") == right
 
 
 def test_only_its_own_old_entries_are_dropped(folder):

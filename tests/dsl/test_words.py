@@ -11,7 +11,7 @@ from tests.folders import ids
 from tests.reference import matcher
 
 AWKWARD = [
-    *"abZ09  \n\0_-=<.'’—…🙂❤ßİıǰﬁＲ½²™´¨ͅς北京々〇ーかｶﾞ㌖ﷺกำ่ิ한ᄒᆫЖжé",
+    *"abZ09  \n\0_-=<.,.''’。ស—…🙂❤ßİıǰﬁＲ½²™´¨ͅς北京々〇ーかｶﾞ㌖ﷺกำ่ิ한ᄒᆫЖжé",
     *"\u0301\u0338\u3099\ufe0f\u200d\u00ad\u00a0\U00020000\U0001d400",
     "\u1161",
     "abcdefgh",
@@ -21,7 +21,7 @@ AWKWARD = [
 
 def scanned(texts, table=None, spelled=None):
     spelled = [] if spelled is None else spelled
-    table = table or WordTable(spelled.extend)
+    table = table or WordTable(spelled.extend, "english")
     found = []
     for part in encode(texts):
         starts, numbers = table.words(part)
@@ -78,4 +78,4 @@ def test_terms_keep_their_wildcards(text, words):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_language_matches_a_word_to_itself(load, language):
     tagger = load("category x\nkäsittely ^ работа ^ 北京", settings=f'language = "{language}"')
-    assert [ids(tags) for tags in tagger.tag_batch(["KÄSITTELY, Работа北京", "käsittely"])] == [["x"], []]
+    assert [ids(tags) for tags in tagger.tag_batch(["KÄSiTTELY, Работа北京", "käsittely"])] == [["x"], []]

@@ -1,5 +1,6 @@
 """What people stored with a release must open, whole, in every later one. Each folder here is a format's sample."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from taxorule.dsl.bundle.container import unpack
 from tests.folders import read_lines
 
 SAMPLES = [path for path in sorted(Path(__file__).parent.iterdir()) if path.name[0].isdigit()]
+WORDS = Path(__file__).with_name("words-of-1")
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.name)
@@ -27,3 +29,23 @@ def test_stored_rules_give_their_tags(taxorule, monkeypatch, sample, rules, engi
 def test_stored_rules_keep_their_revision(sample):
     header, _ = unpack((sample / "rules.bundle").read_bytes())
     assert Tagger.load(sample / "rules").revision == Tagger.load(sample / "rules.bundle").revision == header["revision"]
+
+
+@pytest.mark.parametrize("rules", ["rules", "rules.bundle"])
+def test_words_that_format_1_cut_otherwise_give_the_same_categories(taxorule, rules):
+    found = read_lines(taxorule("tag", WORDS / rules, WORDS / "documents.jsonl").out)
+    expected = read_lines((WORDS / "tags.jsonl").read_text())
+    assert [{tag["category"] for tag in line["tags"]} for line in found] == [
+        {tag["category"] for tag in line["tags"]} for line in expected
+    ]
+    tagger = Tagger.load(WORDS / rules)
+    for text in ("up 2.5 percent", "Crohn's disease", "McDonald's tablets", "O'Brien tablets", "Zorvex's"):
+        assert tagger.tag(text)[0].score == 1, "people's decisive rules still fire"
+
+
+def test_retraining_takes_no_new_cut_of_a_word_for_an_edit(taxorule, tmp_path):
+    folder = shutil.copytree(WORDS / "rules", tmp_path / "rules")
+    assert taxorule("train", WORDS / "documents.jsonl", "--out", folder).status == 0
+    assert (folder / "ours.rules").read_text() == (WORDS / "rules/ours.rules").read_text()
+    lines = [line.split()[0] for file in folder.glob("rules/*") for line in file.read_text().splitlines() if line]
+    assert [line for line in lines if line[0] in "r+-"] == []

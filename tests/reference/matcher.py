@@ -6,38 +6,75 @@ from functools import cache
 
 import Stemmer
 
-ALONE = (
-    "CJK UNIFIED",
-    "CJK COMPATIBILITY IDEOGRAPH",
-    "HIRAGANA",
-    "KATAKANA",
-    "THAI",
-    "COMBINING KATAKANA",
-    "IDEOGRAPHIC",
-)
+ALONE = ("CJK UNIFIED", "CJK COMPATIBILITY IDEOGRAPH", "HIRAGANA", "KATAKANA", "THAI", "IDEOGRAPHIC", "KHMER")
+BREAK = "。"
+
+
+def is_invisible(character):
+    is_format = unicodedata.category(character) == "Cf" and character != "\u200b"
+    return is_format or unicodedata.name(character, "").startswith("VARIATION SELECTOR")
+
+
+def kind(character, keep):
+    if character in keep:
+        return "digit"
+    plain, name = unicodedata.normalize("NFKD", character), unicodedata.name(character, "")
+    if is_invisible(character) or (unicodedata.category(plain[0])[0] == "M" and not name.startswith("THAI")):
+        return "mark"
+    letters = [each for each in plain if each.isalnum() or name.startswith("THAI CHARACTER")]
+    if not letters or character == "™":
+        return "gap"
+    if unicodedata.name(letters[0]).startswith(ALONE):
+        return "alone"
+    if any(unicodedata.category(each)[0] not in "LMN" for each in plain):
+        return "sign"
+    if character.isdecimal():
+        return "digit"
+    return "consonant" if plain[0].isalpha() and plain[0].lower() not in "aeiouyhæœ" else "vowel"
+
+
+def pieces(text, keep):
+    """Each is a kind and a text: a word, a one-character word, a sign, or a gap between them."""
+    kinds, found = ["gap", *(kind(each, keep) for each in text), "gap"], [["gap", ""]]
+    for character, before, own, after in zip(text, kinds, kinds[1:], kinds[2:], strict=False):
+        is_inner = (character in "'’´" and after == "consonant") or (character in ".," and before == after == "digit")
+        own = "word" if own in ("digit", "consonant", "vowel") or (is_inner and found[-1][0] == "word") else own
+        if own == "mark" or (own == found[-1][0] and own in ("word", "gap")):
+            found[-1][1] += character
+        else:
+            found.append([own, character])
+    return found
+
+
+def folded(word):
+    word = "".join(each for each in re.sub("[’´]", "'", word) if not is_invisible(each))
+    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", word).casefold().replace("i\u0307", "i"))
 
 
 def words(text, keep=""):
-    found = [""]
-    for character in unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold()):
-        if unicodedata.category(character)[0] not in "LMN" and character not in keep:
-            found.append("")
-        elif unicodedata.name(character, "").startswith(ALONE):
-            found += [character, ""]
-        else:
-            found[-1] += character
-    return [word for word in found if word]
+    found, all_pieces = [], [["gap", ""], *pieces(text, keep), ["gap", ""]]
+    for (before, _), (own, piece), (after, _) in zip(all_pieces, all_pieces[1:], all_pieces[2:], strict=False):
+        if own != "gap":
+            piece = re.sub(r"(?:(?<=[^\W\d_²]{3})|(?<=\d{4}))²+$", "", piece)
+            found += [word for each, word in pieces(folded(piece), keep) if each != "gap"]
+        elif before == after == "alone" and any(unicodedata.category(c)[0] in "PS" and c not in "-_" for c in piece):
+            found.append(BREAK)
+    return found
+
+
+def plain(word):
+    return re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))
 
 
 @cache
 def stem(word, language="english"):
-    return Stemmer.Stemmer(language).stemWord(word)
+    return Stemmer.Stemmer(language).stemWord(plain(word).removesuffix("'s") or word)
 
 
 @cache
 def fits(wanted, word):
     if "*" in wanted or "?" in wanted:
-        return bool(re.fullmatch(wanted.replace("*", ".*").replace("?", "."), word))
+        return word != BREAK and bool(re.fullmatch(plain(wanted).replace("*", ".*").replace("?", "."), plain(word)))
     return stem(wanted) == stem(word)
 
 

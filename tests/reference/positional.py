@@ -9,7 +9,9 @@ from typing import NamedTuple
 from taxorule.dsl.language.syntax import Call, Term, operands_of
 from tests.reference import matcher
 
-WORD = re.compile(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+")
+WORD = re.compile(
+    r"[\u4e00-\u9fff]|(?:[^\W_\u4e00-\u9fff]|(?<=\d)[.,](?=\d)|(?<=\w)'(?=[b-dfgj-np-tv-xzB-DFGJ-NP-TV-XZ]))+"
+)
 
 
 class Word(NamedTuple):
@@ -52,9 +54,14 @@ class Page:
             if all(first + i in self.places(kind, each) for i, each in enumerate(wanted)):
                 words = self.words[first : first + len(wanted)]
                 is_placed = {word.field for word in words} == {field or words[0].field}
-                if is_placed and (kind != "literal" or self.has_symbols(words, WORD.split(text))):
+                if is_placed and (
+                    self.has_symbols(words, WORD.split(text)) if kind == "literal" else self.is_unbroken(words)
+                ):
                     found.add((first, first + len(wanted) - 1))
         return found
+
+    def is_unbroken(self, words):
+        return matcher.BREAK not in matcher.words(self.fields[words[0].field][words[0].start : words[-1].end])
 
     def has_symbols(self, words, gaps):
         text, gaps = self.fields[words[0].field], ["".join(gap.split()) for gap in gaps]

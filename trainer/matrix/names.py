@@ -10,7 +10,7 @@ import numpy as np
 from ...dsl.arrays import Array
 from ...dsl.engine.match import Hits
 from ...dsl.folder.taxonomy import Taxonomy
-from ...dsl.text.words import split_words
+from ...dsl.text.words import is_number, split_words
 from .terms import Terms
 
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
@@ -107,7 +107,7 @@ def _spelling(last_word_of: dict[int, int], terms: Terms) -> tuple[int, ...]:
     spans = [
         (last + 1 - len(words), -len(words), term)
         for term, last in last_word_of.items()
-        if len(words := terms[term].words) == 1 or any(len(word) == 1 or word.isdigit() for word in words)
+        if len(words := terms[term].words) == 1 or any(len(word) == 1 or is_number(word) for word in words)
     ]
     spelling, covered = [], 0
     for first, negated_length, term in sorted(spans):

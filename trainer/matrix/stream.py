@@ -9,7 +9,7 @@ import numpy as np
 from ...dsl.arrays import Array, appended, starts_of
 from ...dsl.text.analysis import Analysis
 from ...dsl.text.scanner import Words
-from ...dsl.text.texts import Content, encode
+from ...dsl.text.texts import Content, encode, shown
 from ...dsl.text.word_table import WordTable
 from ..running.scratch import Spool
 from ..running.workers import PerThread, Workers
@@ -40,7 +40,7 @@ def read_stream(batches: Iterable[Sequence[Content]], analysis: Analysis, worker
 
     workers.here.stream(
         lambda scanners, batch: scanners.get().words(batch),
-        [PerThread(lambda: _Scanner(forms, numbering))],
+        [PerThread(lambda: _Scanner(forms, numbering, analysis))],
         batches,
         keep,
     )
@@ -52,12 +52,20 @@ def read_stream(batches: Iterable[Sequence[Content]], analysis: Analysis, worker
 class _Scanner:
     """One thread's word table, which gives the numbers that all threads share."""
 
-    def __init__(self, forms: dict[str, int], numbering: threading.Lock) -> None:
+    def __init__(self, forms: dict[str, int], numbering: threading.Lock, analysis: Analysis) -> None:
+        self._is_html = analysis.html
         self._forms, self._numbering, self._new = forms, numbering, list[str]()
-        self._table, self._form_of, self._known = WordTable(self._new.extend), np.zeros(0, np.int32), 0
+        self._table, self._form_of, self._known = (
+            WordTable(self._new.extend, analysis.language),
+            np.zeros(0, np.int32),
+            0,
+        )
 
     def words(self, texts: Sequence[Content]) -> list[Words]:
-        parts, forms = [self._table.words(part) for part in encode(texts)], self._forms
+        parts, forms = (
+            [self._table.words(shown(part) if self._is_html else part) for part in encode(texts)],
+            self._forms,
+        )
         with self._numbering:
             new = np.array([forms.setdefault(word, len(forms)) for word in self._new], np.int32)
         self._form_of, self._known = appended(self._form_of, self._known, new), self._known + len(new)

@@ -7,8 +7,10 @@ import numpy as np
 from ...dsl.arrays import Array, Lists, lists_of, starts_of, with_room
 from ...dsl.intrinsics import high_product, unsigned
 from ...dsl.jit import kernel
+from ...dsl.text.characters import stands_alone
+from ...dsl.text.clitics import without_possessive
 from ...dsl.text.scanner import Words
-from ...dsl.text.words import split_term, stands_alone
+from ...dsl.text.words import is_number, split_term
 from ..running.workers import Workers
 from .stream import Stream
 
@@ -52,8 +54,8 @@ def choose_vocabulary(
     """
     forms, (bounds, numbers) = stream.forms, stream.words
     is_alone = np.array([not form.isascii() and stands_alone(form[0]) for form in forms], bool)
-    is_stop = np.array([form in stop_words for form in forms], bool)
-    is_number = np.array([form.isdigit() for form in forms], bool)
+    is_stop = np.array([without_possessive(form) in stop_words for form in forms], bool)
+    is_numeral = np.array(list(map(is_number, forms)), bool)
     is_letter = np.array([len(form) == 1 for form in forms], bool) & ~is_alone
     # A rule file must give back the word that was counted.
     is_writable = np.array([(form.isascii() and form != "") or split_term(form) == (form,) for form in forms], bool)
@@ -75,7 +77,9 @@ def choose_vocabulary(
             fits = (weight <= longest_phrase) & (unspaced | (length <= longest_phrase + 1))
             ends_well = ~is_stop[words[:, 0]] & ~is_stop[words[:, -1]]
             chosen = fits & (ends_well | (unspaced & (length > 1)))
-            plain: Array = (is_number[words[chosen]].sum(axis=1) == 0) & (is_letter[words[chosen]].sum(axis=1) < length)
+            plain: Array = (is_numeral[words[chosen]].sum(axis=1) == 0) & (
+                is_letter[words[chosen]].sum(axis=1) < length
+            )
             found.append(_Chosen(grams.first[frequent[chosen]], words[chosen], plain, unspaced[chosen]))
             grows = np.zeros(len(grams.first) + 1, bool)
             grows[frequent] = fits & (unspaced | (~is_stop[words[:, 0]] & (length <= longest_phrase > 1)))

@@ -82,7 +82,7 @@ class EditedFolder:
                     self.retired if name.startswith(f"{RETIRED_FOLDER}/") else self.cues if run_of(text) else self.rules
                 )
                 try:
-                    kind.add_file(name, outline(text, str(path / name)))
+                    kind.add_file(name, outline(text, str(path / name), self.settings.language))
                 except InputError as error:
                     faults += error.diagnostics
         if faults := faults or self._cue_faults():
@@ -194,17 +194,16 @@ class EditedFolder:
 
     def _sort_cues(self, category: str, is_current: bool) -> None:
         """Move out of the generated files all that training did not write there."""
-        learned = self.ledger.cues_of(category)
+        learned, stated = self.ledger.cues_of(category), set[Term]()
+        recorded = set(learned)
         headers = [item.comment for item in self.rules.items_of(category) if item.kind == "category"]
         for name, block in self.cues.blocks[category]:
             is_of_run = run_of(self.texts[name]) == self.ledger.run
             is_current |= is_of_run
             for item in list(block):
-                if item.kind == "cue" and (
-                    not is_of_run or learned.get(item.value.term) == item.value._replace(line=0)
-                ):
-                    if not item.comment:
-                        learned.pop(item.value.term, None)
+                if item.kind == "cue":
+                    stated.add(item.value.term)
+                    if not item.comment and (not is_of_run or item.value._replace(line=0) in recorded):
                         continue
                 elif item.kind == "category" and not any(each.startswith(item.comment) for each in headers):
                     if item.comment.count("#") > 1 or any(item.comment.startswith(each) for each in headers):
@@ -212,11 +211,9 @@ class EditedFolder:
                     continue
                 elif item.kind in ("blank", "category") or run_of(item.lines[0]):
                     continue
-                if item.kind == "cue":
-                    learned.pop(item.value.term, None)
                 block.remove(item)
                 self._add(item)
-        for term in learned if is_current else ():
+        for term in dict.fromkeys(cue.term for cue in learned if is_current and cue.term not in stated):
             self._add(ban(category, term))
 
     def _add(self, new: Item) -> None:

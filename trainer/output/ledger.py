@@ -23,6 +23,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import run_of
 from ...dsl.folder.tsv import tsv_rows, tsv_text
 from ...dsl.language.canonical import canonical, stems_of
+from ...dsl.language.postfix import stored_term
 from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, Term, joined, operands_of, terms_of
 from ...dsl.text.analysis import Analysis
 
@@ -42,10 +43,12 @@ class Ledger:
     neighbours: str = ""
     documents: str = ""
 
-    def cues_of(self, category: str) -> dict[Term, Cue]:
+    def cues_of(self, category: str) -> list[Cue]:
         cues = (cue.split(" ") for cue in self.cues.get(category, "").split("|") if cue)
-        found = (Cue(Term(tuple(words)), float(weight.strip("()")), 0, weight[:1] == "(") for weight, *words in cues)
-        return {cue.term: cue for cue in found}
+        return [
+            Cue(stored_term(" ".join(words)), float(weight.strip("()")), 0, weight[:1] == "(")
+            for weight, *words in cues
+        ]
 
 
 def digest(text: str) -> str:
@@ -116,5 +119,5 @@ def _words(conjunction: Expression) -> str:
 
 
 def _conjunction(words: str) -> Expression:
-    terms = [(literal[0] == "~", Term(tuple(literal.lstrip("~").split()))) for literal in words.split("&")]
+    terms = [(literal[0] == "~", stored_term(literal.lstrip("~"))) for literal in words.split("&")]
     return joined(And, [Not(term) if is_absent else term for is_absent, term in terms])

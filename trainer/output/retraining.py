@@ -31,7 +31,7 @@ from .moves import bereft_categories, parents_of
 from .recovery import write_files
 from .splits import older_documents, record_splits
 
-_TOP_LEVEL = ("language", "stemming", "synonyms", "decision")
+_TOP_LEVEL = ("language", "stemming", "synonyms", "html", "decision")
 _THRESHOLD_STEP = 0.051
 _ATTRIBUTES_NOTE = "# Code hosts fold the files that taxorule generates."
 
@@ -223,6 +223,7 @@ class Retraining:
         document: Any = tomlkit.parse(self._folder.texts.get(SETTINGS_FILE, ""))
         options = self.options.stated() | {"decision": training.learned.decision}
         top = {"format": FORMAT} | {name: options.pop(name, None) for name in _TOP_LEVEL}
+        top["html"] = top["html"] or None
         top["scorer"] = SCORER_FILE if training.learned.weights else None
         _update(document, top | {"neighbours": NEIGHBOURS_FILE if training.learned.neighbours else None})
         if self._former != self._folder.settings.renamed:
