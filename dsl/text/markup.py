@@ -15,7 +15,9 @@ _TAG = (
 _TAGS = re.compile(_TAG, re.IGNORECASE | re.DOTALL)
 _REFERENCES = re.compile(r"&#?[a-zA-Z0-9]{1,32};?")
 _FILLERS = re.compile(f"{FILLER}++")
-_INLINE = "a abbr b bdi big cite code del em font i ins kbd mark q s small span strike strong sub tt u var wbr".split()
+_INLINE = re.compile(
+    "|[abiqsu]|abbr|bdi|big|cite|code|del|em|font|ins|kbd|mark|small|span|strike|strong|sub|tt|var|wbr"
+)
 _LINE_BREAKS = ("br", "img", "sup")
 
 
@@ -26,7 +28,7 @@ def without_markup(text: str) -> str:
 
 def _blank(tag: re.Match[str]) -> str:
     name, length = (tag["name"] or "").lower(), len(tag[0])
-    if not name or name in _INLINE:
+    if _INLINE.fullmatch(name):
         return FILLER * length
     return ("" if name in _LINE_BREAKS else "\n\n¶"[:length]).ljust(length)  # the ¶ ends a run of one-character words
 

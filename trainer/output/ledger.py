@@ -24,7 +24,7 @@ from ...dsl.folder.generated import run_of
 from ...dsl.folder.tsv import tsv_rows, tsv_text
 from ...dsl.language.canonical import canonical, stems_of
 from ...dsl.language.postfix import stored_term
-from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, Term, joined, operands_of, terms_of
+from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, joined, operands_of, terms_of
 from ...dsl.text.analysis import Analysis
 
 _SINGLE_VALUES = ("decision", "scorer", "neighbours", "documents")
