@@ -16,7 +16,7 @@ _TAGS = re.compile(_TAG, re.IGNORECASE | re.DOTALL)
 _REFERENCES = re.compile(r"&#?[a-zA-Z0-9]{1,32};?")
 _FILLERS = re.compile(f"{FILLER}++")
 _INLINE = re.compile(
-    "|[abiqsu]|abbr|bdi|big|cite|code|del|em|font|ins|kbd|mark|small|span|strike|strong|sub|tt|var|wbr"
+    "|[abiqsu]|abbr|big|cite|code|del|em|font|ins|kbd|mark|small|span|strike|strong|sub|tt|var|wbr"
 )
 _LINE_BREAKS = ("br", "img", "sup")
 
