@@ -14,7 +14,7 @@ from taxorule.dsl import Tagger
 from taxorule.dsl.compiler.compile import compile_rule_set
 from taxorule.dsl.folder.rule_set import RuleSet
 from taxorule.dsl.language.syntax import Block, Rule, Term
-from taxorule.dsl.loading import load_rule_set
+from taxorule.dsl.tagging.loading import load_rule_set
 from taxorule.trainer.corpus.documents import read_documents
 
 from .material import LANGUAGES, split, train

@@ -8,8 +8,8 @@ import grpc
 import numpy as np
 
 from taxorule.dsl import Tagger
-from taxorule.dsl.files import write_atomically
-from taxorule.dsl.loading import bundle_of
+from taxorule.dsl.io.files import write_atomically
+from taxorule.dsl.tagging.loading import bundle_of
 from taxorule.service import Client
 from taxorule.v1 import tagger_pb2 as api
 from tests.service.harness import Server, steady_load

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from taxorule.dsl import Tagger
 from taxorule.dsl.exchange.importing import import_table
-from taxorule.dsl.folder.reader import read_rule_set
+from taxorule.dsl.folder.project import Project
 from tests.reference.positional import Page, as_tuples
 
 from .material import DATA, texts_of
@@ -18,7 +18,7 @@ CHECKED = 30
 def measure(name: str, documents: list[dict[str, str]], file: Path) -> None:
     text, count, _ = import_table(DATA / f"rulesets/{name}.csv", TABLES[name])
     file.write_text(text, encoding="utf-8")
-    tagger, blocks = Tagger.load(file), read_rule_set(file).blocks
+    tagger, blocks = Tagger.load(file), Project(file).rule_set().blocks
     rules = [(block.category, as_tuples(rule.expression)) for block in blocks for rule in block.rules]
     found = [{tag.category for tag in tags} for tags in tagger.tag_batch(documents)]
     plain = [i for i, document in enumerate(documents) if all(map(str.isascii, document.values()))]

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.neighbors import NearestNeighbors
 
-from taxorule.dsl.arrays import Array, Lists
+from taxorule.dsl.compiler.model import Model
 from taxorule.dsl.engine.evidence import cue_values
 from taxorule.dsl.engine.match import match, match_scratch
 from taxorule.dsl.engine.neighbours import BLOCKS, NeighbourIndex, Search, add_nearest, compare, forget, search_scratch
 from taxorule.dsl.folder.taxonomy import Taxonomy
-from taxorule.dsl.lexicon import Lexicon, Vocabulary
-from taxorule.dsl.model import Model
+from taxorule.dsl.native.arrays import Array, Lists
+from taxorule.dsl.tagging.lexicon import KnownWords, Lexicon
 from taxorule.dsl.text.texts import encode
 from taxorule.dsl.text.word_table import WordTable
 
@@ -41,7 +41,7 @@ def textbook_search(vectorizer: Any, documents: list[dict]) -> Searcher:
 
 def compiled_search(model: Model) -> Searcher:
     """The second level's own scanner, index and kernels, without its restriction."""
-    vocabulary, automaton, index = Vocabulary(Lexicon(model)), model.tables.automaton, model.tables.neighbours
+    vocabulary, automaton, index = KnownWords(Lexicon(model)), model.tables.automaton, model.tables.neighbours
     table, matching, searching = WordTable(vocabulary.learn, "english"), match_scratch(automaton), search_scratch(index)
 
     def search(texts: list[str], k: int) -> tuple[Array, Array]:

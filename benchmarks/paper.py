@@ -17,11 +17,11 @@ from sklearn.svm import LinearSVC
 from taxorule.dsl.folder.taxonomy import read_taxonomy
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.learners.boollear import Search
-from taxorule.trainer.methods.boollear import search_category, searchers_of
-from taxorule.trainer.methods.sample import Sample
-from taxorule.trainer.options import Options
+from taxorule.trainer.methods.registry import options_of
 from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.training import plain_sample
+from taxorule.trainer.stages.rules import search_category, searchers_of
+from taxorule.trainer.stages.sample import Sample
+from taxorule.trainer.training.run import plain_sample
 
 from .material import DATA, split
 from .measure import print_header, print_row
@@ -76,7 +76,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     documents = list(read_documents([split("medline-mesh", "train"), split("medline-mesh", "test")]))
     taxonomy = read_taxonomy(DATA / "corpora/medline-mesh/taxonomy.tsv")
-    sample = plain_sample(documents, taxonomy, Options(method="boollear"), Workers())
+    sample = plain_sample(documents, taxonomy, options_of(method="boollear"), Workers())
     counts = term_counts(sample)
     print_header("positives", "method", "micro-F1", "macro-F1")
     for size in (50, 500):

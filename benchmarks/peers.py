@@ -10,7 +10,7 @@ import ahocorasick
 import hyperscan
 import Stemmer
 
-from taxorule.dsl.folder.reader import read_rule_set
+from taxorule.dsl.folder.project import Project
 from taxorule.dsl.language.syntax import And, Not
 
 _WORD = re.compile(r"[^\W_]+")
@@ -23,7 +23,7 @@ class RulesByTerm:
     def __init__(self, path: Path, spell: Callable[[list[str]], list[str]]) -> None:
         self.terms: dict[str, int] = {}
         rules = []
-        for block in read_rule_set(path).blocks:
+        for block in Project(path).rule_set().blocks:
             for rule in block.rules:
                 present, absent = set(), set()
                 for literal in rule.expression.operands if isinstance(rule.expression, And) else [rule.expression]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taxorule.dsl.arrays import Array, grouped
+from taxorule.dsl.native.arrays import Array, grouped
 
 RULES_A_LEAF = 3
 

@@ -22,11 +22,11 @@ from sklearn.svm import LinearSVC
 from taxorule.dsl.folder.taxonomy import read_taxonomy
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.learners.boollear import Search
-from taxorule.trainer.methods.boollear import learn_category, searchers_of
-from taxorule.trainer.methods.sample import Sample
-from taxorule.trainer.options import Options
+from taxorule.trainer.methods.registry import options_of
 from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.training import plain_sample
+from taxorule.trainer.stages.rules import learn_category, searchers_of
+from taxorule.trainer.stages.sample import Sample
+from taxorule.trainer.training.run import plain_sample
 
 from .material import cost_of
 from .measure import check, print_header, print_row, seconds
@@ -49,7 +49,7 @@ def command(folder: Path, *options: object) -> None:
 
 def sampled(folder: Path, shape: Shape) -> None:
     started, rng = time.perf_counter(), np.random.default_rng(0)
-    options, taxonomy = Options(method="boollear", longest_phrase=1), read_taxonomy(folder / "taxonomy.tsv")
+    options, taxonomy = options_of(method="boollear", longest_phrase=1), read_taxonomy(folder / "taxonomy.tsv")
     sample = plain_sample(read_documents([folder / "train.jsonl"]), taxonomy, options, Workers())
     searcher, sizes = searchers_of(sample)(), sample.sizes
 

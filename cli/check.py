@@ -16,17 +16,18 @@ def command(
 ) -> None:
     """Find errors, contradictions, duplicates and other rules that cannot be what was meant."""
     from ..dsl import InputError
-    from ..dsl.folder.reader import base_of, read_rule_set
+    from ..dsl.folder.project import Project
     from ..dsl.tools.check import check
     from ..trainer.corpus.documents import read_documents
-    from ..trainer.misfires import misfires
-    from ..trainer.output.moves import move_findings
+    from ..trainer.inspection.misfires import misfires
+    from ..trainer.retraining.moves import move_findings
 
     try:
-        rule_set = read_rule_set(rules)
-        base = base_of(rules)
-        findings = check(rule_set, base, misfires(rule_set, base, read_documents(corpus)) if corpus else ())
-        findings += move_findings(rules, rule_set.taxonomy)
+        project = Project(rules)
+        findings = check(
+            project, lambda rule_set: misfires(rule_set, project.base, read_documents(corpus)) if corpus else ()
+        )
+        findings += move_findings(rules, project.taxonomy) if project.taxonomy else []
     except InputError as error:
         findings = error.diagnostics
     finish(findings, as_json, f"Findings: {len(findings):,}.")

@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Tag documents through a running server, and print what `taxorule tag` would."""
     from ..service import Client
-    from ..service.security import read_tokens
+    from ..service.core.security import read_tokens
     from ..trainer.corpus.document import Document, batches
     from ..trainer.corpus.documents import read_documents
 
@@ -63,7 +63,7 @@ def command(
 def _credentials(ca: Path | None, key: Path | None, certificate: Path | None) -> "grpc.ChannelCredentials":
     import grpc
 
-    from ..service.security import read_pem
+    from ..service.core.security import read_pem
 
     if bool(key) != bool(certificate):
         raise BadParameter("--tls-cert and --tls-key go together")

@@ -32,11 +32,16 @@ def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
             ),
         )
 
-    kept = [each for each in inspect.signature(command).parameters.values() if each.name != "columns"]
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-        for name, kind in _OPTIONS.items()
-    ]
-    vars(wrapper)["__signature__"] = inspect.Signature([*kept, *added])
-    wrapper.__annotations__ = {each.name: each.annotation for each in (*kept, *added)}
+    add_options(wrapper, _OPTIONS)
     return wrapper
+
+
+def add_options(command: Callable[..., None], options: dict[str, Any]) -> None:
+    """Add annotated options, which default to None, to the signature that Typer reads."""
+    parameters = inspect.signature(command).parameters.values()
+    kept = [each for each in parameters if each.name not in ("columns", *options) and each.kind != each.VAR_KEYWORD]
+    added = [
+        inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=k) for n, k in options.items()
+    ]
+    vars(command)["__signature__"] = inspect.Signature([*kept, *added])
+    command.__annotations__ = {each.name: each.annotation for each in (*kept, *added)}

@@ -14,7 +14,7 @@ from .output import print_json
 if TYPE_CHECKING:
     from ..dsl.folder.rule_set import RuleSet
 
-_SIDE = "A path, a git REVISION:PATH, or a git revision of the other side's path."
+_SIDE = "A path, a git COMMIT:PATH, or a git commit of the other side's path."
 _MOST_RULES, _MOST_LINES, _MOST_IDS, _LONGEST_RULE = 100, 20, 5, 200
 
 
@@ -28,8 +28,8 @@ def command(
 ) -> None:
     """Show which rules changed, and what that does to a corpus."""
     from ..dsl.errors import printable
-    from ..trainer.comparison import compare
     from ..trainer.corpus.documents import read_documents
+    from ..trainer.evaluation.comparison import compare
 
     result = compare(_load(old, new), _load(new, old), list(read_documents(corpus)) if corpus else None)
     if as_json:
@@ -45,15 +45,15 @@ def command(
 
 
 def _load(side: str, other: str) -> "RuleSet":
-    from ..dsl.loading import load_rule_set
-    from ..trainer.revisions import checked_out
+    from ..dsl.tagging.loading import load_rule_set
+    from ..trainer.retraining.git import checked_out
 
     if Path(side).exists():
         return load_rule_set(Path(side))
-    revision, _, path = side.partition(":")
+    commit, _, path = side.partition(":")
     if not (path := path or (other if Path(other).exists() else other.partition(":")[2])):
-        raise BadParameter(f"{side} is no file; for a git revision, write {side}:PATH")
-    with checked_out(revision, Path(path)) as copy:
+        raise BadParameter(f"{side} is no file; for a git commit, write {side}:PATH")
+    with checked_out(commit, Path(path)) as copy:
         return load_rule_set(copy)
 
 

@@ -26,11 +26,11 @@ def command(
 ) -> None:
     """Measure precision, recall and F1: overall, by level and by category."""
     from ..dsl import Tagger
-    from ..dsl.extras import needs
-    from ..dsl.files import replacing
-    from ..trainer.assessment import assess
+    from ..dsl.io.extras import needs
+    from ..dsl.io.files import replacing
+    from ..trainer.batch.parquet import write_rows
     from ..trainer.corpus.documents import read_documents
-    from ..trainer.results.parquet import write_rows
+    from ..trainer.evaluation.assessment import assess
 
     check_out(out, (".parquet",), corpora)
     if out:

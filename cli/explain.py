@@ -21,7 +21,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Say why a text gets each of its tags, and what stops others."""
-    from ..dsl.loading import load_rule_set
+    from ..dsl.tagging.loading import load_rule_set
     from ..dsl.tools.explain import explain
 
     if any("=" not in pair for pair in field or ()):
@@ -122,6 +122,8 @@ def _vote(neighbours: list[dict[str, Any]]) -> list[str]:
 
 
 def _missing_lines(miss: dict[str, Any], winners: list[str], full: bool) -> list[str]:
+    from ..dsl.engine.decisions import HIGHEST_SCORE
+
     lines = [f"not {miss['category']}", *(f"barred by never {_rule(rule)}" for rule in miss["barred_by"])]
     if miss["reasons"]["rules"] and not miss["barred_by"]:
         lines += _account_lines(miss, full)
@@ -132,7 +134,7 @@ def _missing_lines(miss: dict[str, Any], winners: list[str], full: bool) -> list
     else:
         lines.append("it has no rule of its own")
     if miss["score"] is not None and not miss["barred_by"]:
-        if (miss["threshold"] or 0) > 1:
+        if (miss["threshold"] or 0) > HIGHEST_SCORE:
             lines.append("only a descendant's tag brings it")
         elif miss["score"] < (miss["threshold"] or 0):
             lines.append(f"its score {miss['score']:.3f} is below its threshold {miss['threshold']:g}")

@@ -21,13 +21,13 @@ def command(
     """Print a line for each category: its id, a tab, and its rules as one query."""
     from ..dsl.errors import printable
     from ..dsl.exchange.exporting import export_queries
-    from ..dsl.files import write_atomically
-    from ..dsl.loading import load_rule_set
+    from ..dsl.io.files import write_atomically
+    from ..dsl.tagging.loading import load_rule_set
 
     if target == "tables":
         from ..trainer.corpus.documents import read_documents
         from ..trainer.corpus.resolving import Resolver
-        from ..trainer.rule_tables import rule_tables
+        from ..trainer.inspection.rule_tables import rule_tables
 
         if not out:
             raise BadParameter("--to tables needs --out DIR")

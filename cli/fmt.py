@@ -16,10 +16,10 @@ def command(
 ) -> None:
     """Lay rule files out in the one standard way."""
     from ..dsl import Diagnostic, InputError
-    from ..dsl.files import encoded_like, write_atomically
     from ..dsl.folder.layout import folder_of_file
+    from ..dsl.io.files import encoded_like, write_atomically
     from ..dsl.tools.formatter import misformatted
-    from ..trainer.output.recovery import writing
+    from ..trainer.retraining.recovery import writing
 
     if not check and rules.exists():
         context.with_resource(writing(rules if rules.is_dir() else folder_of_file(rules) or rules.parent))

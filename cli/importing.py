@@ -23,9 +23,9 @@ def command(
 
     from ..dsl import Diagnostic, InputError
     from ..dsl.exchange.importing import import_table
-    from ..dsl.files import write_atomically
-    from ..dsl.folder.reader import settings_in
-    from ..trainer.output.recovery import writing
+    from ..dsl.folder.settings import settings_in
+    from ..dsl.io.files import write_atomically
+    from ..trainer.retraining.recovery import writing
 
     context.with_resource(writing(out))
     target = out / f"{table.stem.lstrip('.') or 'imported'}.rules"

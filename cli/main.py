@@ -59,6 +59,8 @@ def main() -> None:
     gc.set_threshold(50_000)  # parsing and training make millions of small objects, and hardly any cycles
     sys.setswitchinterval(0.0002)  # a thread that comes back from a kernel waits this long for the GIL
     atexit.register(gc.freeze)  # spares the last collections
+    if sys.argv[1:2] == ["train"]:
+        train.add_training_options()
     try:
         app()
     except OSError as error:

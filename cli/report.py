@@ -20,9 +20,9 @@ def command(
     columns: Any,
 ) -> None:
     """Write one page, which works offline, of what the rules do on a labelled corpus."""
-    from ..dsl.files import write_atomically
     from ..dsl.folder.generated import CORRECTIONS_FILE
-    from ..dsl.loading import load_rule_set
+    from ..dsl.io.files import write_atomically
+    from ..dsl.tagging.loading import load_rule_set
     from ..trainer.corpus.corrections import Corrections
     from ..trainer.corpus.documents import read_documents
     from ..trainer.corpus.resolving import Resolver

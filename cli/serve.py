@@ -52,7 +52,7 @@ def command(
 ) -> None:
     """Serve tags over gRPC."""
     from ..service.config import Config, Limits
-    from ..service.supervisor import serve
+    from ..service.processes.supervisor import serve
 
     config = Config(
         rules=rules,

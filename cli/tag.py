@@ -31,12 +31,12 @@ def command(
     """Print a JSON line of tags for each document, in input order."""
     from ..dsl import Tagger
     from ..dsl.engine.decide import Selection
-    from ..dsl.files import replacing
+    from ..dsl.io.files import replacing
+    from ..trainer.batch.lines import JsonLines
+    from ..trainer.batch.parquet import Parquet
+    from ..trainer.batch.request import Request
     from ..trainer.corpus.document import batches
     from ..trainer.corpus.documents import read_documents
-    from ..trainer.results.batches import Request
-    from ..trainer.results.lines import JsonLines
-    from ..trainer.results.parquet import Parquet
 
     check_out(out, (".jsonl", ".parquet"), [documents])
     if out:

@@ -14,7 +14,7 @@ import grpc
 from taxorule.v1 import tagger_pb2 as api
 from taxorule.v1.tagger_pb2_grpc import TaggerServiceStub
 
-Content = str | Mapping[str, str]
+from ..dsl.text.fields import Content
 
 _CHUNK_DOCUMENTS, _CHUNK_BYTES = 500, 1 << 20
 _FRAMING_BYTES = 32
@@ -31,6 +31,8 @@ _CHANNEL_OPTIONS = [
 
 
 class Tagged(NamedTuple):
+    """One document's result. Its tags are protobuf messages with a category, a score, a region and any reasons."""
+
     id: str
     tags: Sequence[api.Tag]
     error: str | None
@@ -72,10 +74,12 @@ class Client:
         self.close()
 
     def close(self) -> None:
+        """Close the connections. A `with` block does this at its end."""
         for connection in self._connections:
             connection.channel.close()
 
     def rule_set(self, categories: bool = True) -> api.GetRuleSetResponse:
+        """Describe the rules that the server has loaded, its limits and, unless `categories` is false, its taxonomy."""
         self._meet()
         return self._call("GetRuleSet", api.GetRuleSetRequest(omit_categories=not categories))
 
@@ -88,6 +92,7 @@ class Client:
         reasons: bool = False,
         boundary: bool = False,
     ) -> Tagged:
+        """Tag one document, with the options of `Tagger.tag`. `boundary` also lists the doubtful categories."""
         self._meet()
         options = api.TagOptions(min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary)
         response = self._call("Tag", api.TagRequest(document=_document("", text), options=options))

@@ -5,9 +5,9 @@ import random
 
 from taxorule.dsl.folder.taxonomy import flat_taxonomy
 from taxorule.trainer.corpus.document import Document
-from taxorule.trainer.options import Options
+from taxorule.trainer.methods.registry import options_of
 from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.training import plain_sample
+from taxorule.trainer.training.run import plain_sample
 
 FINANCE = (
     "id\tparent\tname\nfin\t\tFinance\nlaw\t\tLaw\nrates\tfin\tRates\ntax\tfin\tTax\ntax\tlaw\tTax\nvat\ttax\tVAT\n"
@@ -54,7 +54,9 @@ def many_topics(count, seed=0):
 
 
 def sample_of(texts, jobs=3, **options):
-    return plain_sample((Document(0, text, ()) for text in texts), flat_taxonomy([]), Options(**options), Workers(jobs))
+    return plain_sample(
+        (Document(0, text, ()) for text in texts), flat_taxonomy([]), options_of(**options), Workers(jobs)
+    )
 
 
 def write_lines(path, rows):

@@ -12,16 +12,15 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from ..dsl import Diagnostic, InputError, Tagger
-from ..dsl.arrays import Array
 from ..dsl.compiler.compile import compile_rule_set
-from ..dsl.loading import load_rule_set
-from ..dsl.text.texts import Content
+from ..dsl.native.arrays import Array
+from ..dsl.tagging.loading import load_rule_set
+from ..dsl.text.fields import Content
 from .corpus.document import Document
 from .corpus.resolving import Resolver
-from .corpus.spooled import Corpus
-from .output.edits import ATTRIBUTES_FILE, read_texts
-from .output.recovery import write_files, writing
-from .output.retraining import Retraining
+from .job import Job
+from .retraining.edits import ATTRIBUTES_FILE, read_texts
+from .retraining.recovery import write_files, writing
 from .running.workers import Workers, usable_cores
 from .taxonomies.reading import read_any_taxonomy
 
@@ -73,7 +72,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "rules")
             with writing(folder):
-                Retraining(folder, given).run(Corpus(documents), taxonomy, Workers(self.jobs or usable_cores()))
+                (job := Job(folder, given)).run(job.read(documents), taxonomy, Workers(self.jobs or usable_cores()))
             self.files_, rule_set = read_texts(folder), load_rule_set(folder)
         self.tagger_ = Tagger(compile_rule_set(rule_set))
         if rule_set.weights:

@@ -1,125 +1,89 @@
-"""What a person can ask of the trainer."""
+"""What a person can ask of the trainer: the options that all methods share, and how a method declares its own."""
 
-from dataclasses import asdict, dataclass, fields
-from typing import Any
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+from ..dsl.engine.decisions import DECISIONS
 from ..dsl.errors import Diagnostic, InputError, did_you_mean
-from ..dsl.folder.settings import DECISIONS, Settings, are_synonyms
+from ..dsl.folder.settings import are_synonyms
 from ..dsl.text.analysis import LANGUAGES, Analysis
 
-METHODS = ("stacked", "boollear", "boollear-h", "vprsvm-rknn")
-META_MODELS = ("shared", "per-leaf")
 
-STEPS = ("very-low", "low", "medium", "high", "very-high")
-DIALS = {  # medium is the paper's; the other steps are ours
-    "generalization": {"mpos": (2.0, 4.0, 8.0, 16.0, 32.0)},
-    "purity": {"gpos": (4.0, 6.0, 8.0, 11.0, 15.0)},
-    "exhaustiveness": {"max_tries_out": (10, 25, 50, 100, 200), "max_tries_in": (30, 75, 150, 300, 600)},
-}
+class Option(NamedTuple):
+    """One option, as the command line, `taxorule.toml` and the estimator all take it."""
 
-_CHOICES = {"method": METHODS, "language": LANGUAGES, "decision": DECISIONS, "meta": META_MODELS}
-_LEAST = {
-    "min_documents": 1, "longest_phrase": 1, "mpos": 1, "gpos": 0, "max_tries_out": 1, "max_tries_in": 1,
-    "min_supports": 1, "max_candidates": 1, "max_rules": 1, "max_cues": 0, "min_precision": 0, "beta": 0.5,
-}  # fmt: skip
-_MOST = {"longest_phrase": 10, "min_precision": 1, "beta": 1}
-_LISTS = {"synonyms": "groups of single words", "stop_words": "a list of words", "phrases": "a list of terms"}
-_REALS = ("mpos", "gpos", "min_precision", "beta")
-_SWITCHES = ("stemming", "html", "second_level")
-_METHODS_OF = {
-    "max_cues": ("stacked",),
-    "min_precision": ("stacked", "boollear-h", "vprsvm-rknn"),
-    "meta": ("boollear-h",),
-    **dict.fromkeys(("beta", "second_level"), ("stacked", "vprsvm-rknn")),
-    **dict.fromkeys(
-        ("mpos", "gpos", "max_tries_out", "max_tries_in", "min_supports", "max_candidates", "max_rules"), METHODS[:3]
-    ),
-}
+    name: str
+    kind: type
+    """str, bool, int, float, or list. On the command line, a list is a file with an entry on each line."""
+    help: str
+    default: Any = None
+    """None leaves the choice to the method."""
+    choices: Collection[str] = ()
+    least: float = 0
+    most: float = 10**9
+    is_sound: Callable[[list[Any]], bool] = lambda entries: all(isinstance(each, str) for each in entries)
+    """For a list, whether its entries are."""
+
+    def check(self, value: Any) -> None:
+        """Raises InputError unless the option can have this value."""
+        if type(value) is not self.kind and (type(value), self.kind) != (int, float):
+            fix = f"give a {self.kind.__name__}"
+        elif self.choices and value not in self.choices:
+            fix = did_you_mean(value, self.choices, f"choose from {', '.join(self.choices)}")
+        elif self.kind in (int, float) and not self.least <= value <= self.most:
+            fix = f"give a number from {self.least} to {self.most:,}"
+        elif self.kind is list and not self.is_sound(value):
+            raise InputError(Diagnostic("option", f"{self.name} has an entry that cannot be used", fix=self.help))
+        else:
+            return
+        raise InputError(Diagnostic("option", f"{self.name} cannot be {value!r}", fix=fix))
+
+
+LANGUAGE = Option("language", str, "english (default), another Snowball language, or chinese.", "english", LANGUAGES)
+STEMMING = Option("stemming", bool, "Whether words match by their stems. On by default.", True)
+SYNONYMS = Option("synonyms", list, "Groups of single words that count as one, a group a line.", is_sound=are_synonyms)
+HTML = Option("html", bool, "Whether documents are HTML, whose markup is passed over.")
+STOP_WORDS = Option("stop_words", list, "Words to use in place of the language's stop words, one a line.")
+PHRASES = Option("phrases", list, "Terms of several words, one a line.")
+DECISION = Option("decision", str, "flat, top-down, single or first-match.", choices=DECISIONS)
+MIN_DOCUMENTS = Option("min_documents", int, "Ignore terms that fewer documents hold (2).", 2, least=1)
+LONGEST_PHRASE = Option("longest_phrase", int, "The most words in a learned term (2).", 2, least=1, most=10)
+
+SETTINGS = (LANGUAGE, STEMMING, SYNONYMS, HTML, DECISION)
+"""The options that tagging reads too, and that therefore stand at the top of `taxorule.toml`."""
+SHARED = (*SETTINGS, STOP_WORDS, PHRASES, MIN_DOCUMENTS, LONGEST_PHRASE)
+
+
+class Method(NamedTuple):
+    """A way to train. `trainer/methods/registry.py` lists them all."""
+
+    name: str
+    train: Callable[..., Any]
+    """Takes the Sample, its Splits, the Options and the Stages, and returns what was Learned."""
+    options: tuple[Option, ...] = ()
+    """Its own, beside the shared ones."""
+    has_scorer: bool = True
+    learns_rules: bool = True
+    is_rules_first: bool = False
+    """Whether only rules propose tags. Such a method also reads names, and says each thing in only one category."""
 
 
 @dataclass(frozen=True)
 class Options:
-    """All that decides what is learned. None leaves the choice to the method."""
+    """All that decides what is learned. `options[OPTION]` gives an option's value."""
 
-    method: str = "stacked"
-    language: str = "english"
-    stemming: bool = True
-    synonyms: list[list[str]] | None = None
-    html: bool | None = None
-    stop_words: list[str] | None = None
-    phrases: list[str] | None = None
-    decision: str | None = None
-    min_documents: int = 2
-    longest_phrase: int = 2
-    max_cues: int | None = None
-    min_precision: float | None = None
-    beta: float | None = None
-    second_level: bool | None = None
-    meta: str | None = None
-    mpos: float | None = None
-    gpos: float | None = None
-    max_tries_out: int | None = None
-    max_tries_in: int | None = None
-    min_supports: int | None = None
-    max_candidates: int | None = None
-    max_rules: int | None = None
+    method: Method
+    values: Mapping[str, Any]
+    """By name: those that were given, and the shared ones that have a default."""
 
-    def __post_init__(self) -> None:
-        for name, value in self.stated().items():
-            if name in _LISTS:
-                is_right = isinstance(value, list) and (
-                    are_synonyms(value) if name == "synonyms" else all(isinstance(each, str) for each in value)
-                )
-                if not is_right:
-                    raise InputError(Diagnostic("option", f"{name} must be {_LISTS[name]}", fix="check each entry"))
-                continue
-            kinds = (
-                (str,) if name in _CHOICES else (bool,) if name in _SWITCHES else (int, float)[: 1 + (name in _REALS)]
-            )
-            if type(value) not in kinds:
-                raise InputError(
-                    Diagnostic("option", f"{name} cannot be {value!r}", fix=f"give a {kinds[-1].__name__}")
-                )
-            if name in _CHOICES and value not in _CHOICES[name]:
-                fix = did_you_mean(str(value), _CHOICES[name], f"choose from {', '.join(_CHOICES[name])}")
-                raise InputError(Diagnostic("option", f"{name} cannot be {value!r}", fix=fix))
-            if name in _LEAST and not _LEAST[name] <= value <= (most := _MOST.get(name, 10**9)):
-                fix = f"give a number from {_LEAST[name]} to {most:,}"
-                raise InputError(Diagnostic("option", f"{name} cannot be {value!r}", fix=fix))
-            if self.method not in _METHODS_OF.get(name, METHODS):
-                fix = f"it is for {' and '.join(_METHODS_OF[name])}"
-                raise InputError(Diagnostic("option", f"{self.method} has no {name}", fix=fix))
-        if self.decision == "first-match" and self.method != "boollear":
-            raise InputError(Diagnostic("option", "first-match takes no scorer", fix="use it with the method boollear"))
+    def __getitem__(self, option: Option) -> Any:
+        own = (each.default for each in self.method.options if each.name == option.name)
+        return self.values.get(option.name, next(own, None))
 
     @property
     def analysis(self) -> Analysis:
-        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms or ())), bool(self.html))
-
-    @property
-    def has_second_level(self) -> bool:
-        return self.method == "vprsvm-rknn" if self.second_level is None else self.second_level
-
-    @staticmethod
-    def of_settings(settings: Settings, decision: str | None = None) -> "Options":
-        analysis: dict[str, Any] = {
-            "language": settings.language,
-            "stemming": settings.stemming,
-            "synonyms": settings.synonyms or None,
-            "html": settings.html or None,
-            "decision": decision,
-        }
-        for key in settings.training.keys() - (names := [each.name for each in fields(Options)]):
-            raise InputError(Diagnostic("option", f"{key} is not an option", fix=did_you_mean(key, names, "remove it")))
-        return Options(**settings.training | analysis)
-
-    def overridden(self, given: dict[str, Any]) -> "Options":
-        """With the given options in their place, and without those that the method then has no use for."""
-        method = given.get("method", self.method)
-        kept = {k: v for k, v in self.stated().items() if method in _METHODS_OF.get(k, METHODS)}
-        if method != self.method:  # each method has its own default, and no index is to be written unasked
-            kept.pop("second_level", None)
-        return Options(**{name: value for name, value in (kept | given).items() if (name, value) != ("html", False)})
+        return Analysis(self[LANGUAGE], self[STEMMING], tuple(map(tuple, self[SYNONYMS] or ())), bool(self[HTML]))
 
     def stated(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        return {"method": self.method.name, **self.values}

@@ -10,16 +10,16 @@ import numpy as np
 import orjson
 
 from ..compiler.compile import compile_rule_set
+from ..compiler.model import Model
 from ..errors import Diagnostic, InputError
 from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import flat_taxonomy
-from ..model import Model
-from .container import Refusal, pack, unpack
+from .container import BadBundle, pack, unpack
 from .soundness import check_model
 from .source import dump_source, load_source, settings_json
 
-ENGINE = 5
+ENGINE = 6
 """Raise this whenever the tables change shape or meaning: older bundles are then compiled from their source."""
 
 _FIELDS = (
@@ -72,7 +72,7 @@ def open_bundle(data: bytes | mmap, name: str, afresh: bool = False) -> tuple[Mo
             source = load_source(sections["source"])
             model = compile_rule_set(source)
         check_model(model)
-    except Refusal as refusal:
+    except BadBundle as refusal:
         code, message, fix = refusal.args
         raise InputError(Diagnostic(code, message, name, fix=fix)) from None
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, zlib.error) as error:

@@ -17,7 +17,7 @@ _CHECKED_FROM = _PREFIX.size - 8
 _ALIGNMENT = 64
 
 
-class Refusal(Exception):
+class BadBundle(Exception):
     """Why a bundle cannot be used: a code, a message and a fix."""
 
 
@@ -40,19 +40,19 @@ def unpack(data: bytes | mmap) -> tuple[dict[str, Any], dict[str, memoryview]]:
     view = memoryview(data)
     if not MAGIC.startswith(view[: len(MAGIC)]):
         fix = "give a rule folder, a file whose name ends in .rules, or a file from `taxorule compile`"
-        raise Refusal("not-a-bundle", "this is not a bundle", fix)
+        raise BadBundle("not-a-bundle", "this is not a bundle", fix)
     if len(view) < _PREFIX.size:
-        raise Refusal("truncated-bundle", f"this bundle is truncated to {len(view)} bytes", "copy it again")
+        raise BadBundle("truncated-bundle", f"this bundle is truncated to {len(view)} bytes", "copy it again")
     _, version, length, checksum, header_length = _PREFIX.unpack_from(view)
     if version > FORMAT:
         message = f"this bundle has the newer format {version}; this taxorule reads up to format {FORMAT}"
-        raise Refusal("newer-bundle", message, "upgrade taxorule, or compile the rules with this version")
+        raise BadBundle("newer-bundle", message, "upgrade taxorule, or compile the rules with this version")
     if len(view) < length:
-        raise Refusal(
+        raise BadBundle(
             "truncated-bundle", f"this bundle is truncated: {len(view):,} of {length:,} bytes", "copy it again"
         )
     if version < 1 or len(view) != length or hashlib.sha256(view[_CHECKED_FROM:]).digest() != checksum:
-        raise Refusal("altered-bundle", "this bundle was altered: its checksum is wrong", "copy or compile it again")
+        raise BadBundle("altered-bundle", "this bundle was altered: its checksum is wrong", "copy or compile it again")
     body = view[_PREFIX.size + header_length :]
     header = orjson.loads(view[_PREFIX.size : _PREFIX.size + header_length])
     return header, {name: body[start : start + size] for name, (start, size) in header["sections"].items()}

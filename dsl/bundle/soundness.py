@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ..arrays import Array, Lists, row_of_each, starts_of
+from ..compiler.model import Model, Places
 from ..engine import stack, weigh
 from ..engine.automaton import Automaton
+from ..engine.decisions import DECISIONS
 from ..engine.evaluate import FAILS, Programs
 from ..engine.evidence import NEVER
 from ..engine.neighbours import BLOCKS, MOST_NEIGHBOURS, NeighbourIndex
 from ..engine.pipeline import Tables
 from ..engine.positional import COPY, LAST_ONE, TERM, Positional
-from ..folder.settings import DECISIONS
-from ..model import Model, Places
+from ..native.arrays import Array, Lists, row_of_each, starts_of
 from ..text.analysis import LANGUAGES
 
 _LARGEST = 1e7
@@ -35,7 +35,7 @@ def check_model(model: Model) -> None:
     )
     _need(all(type(each) is list and set(map(type, each)) <= {str} for each in texts), "names")
     _need(type(model.revision) is str and model.settings.language in LANGUAGES, "settings")
-    _need(0 <= tables.decision < len(DECISIONS) and model.settings.decision in DECISIONS, "decision")
+    _need(tables.decider.decision in DECISIONS.values() and model.settings.decision in DECISIONS, "decision")
     _need((automaton.stems, automaton.patterns) == (len(model.stems), len(model.patterns)), "symbols")
     _need(len(set(model.stems)) == len(model.stems) and len(model.names) == categories, "symbols")
     _check_automaton(automaton)
@@ -117,9 +117,9 @@ def _check_scoring(tables: Tables, categories: int) -> None:
     for table, engine, rows in ((scorer, stack, categories - weighed), (tables.weigher, weigh, weighed)):
         _reals(table.belief_weights, (rows, len(engine.OWN_FEATURES)), -_LARGEST, _LARGEST)
         _reals(table.weights, (rows, len(engine.FEATURES)), -_LARGEST, _LARGEST)
-    last_resorts = tables.singling.last_resorts
+    last_resorts = tables.decider.last_resorts
     _reals(last_resorts, (categories if len(last_resorts) else 0,), -_LARGEST, _LARGEST)
-    _reals(scorer.thresholds, (categories,), -_LARGEST, _LARGEST)
+    _reals(tables.decider.thresholds, (categories,), -_LARGEST, _LARGEST)
     _reals(scorer.shares, (categories,), -_LARGEST, _LARGEST)
     for thresholds in tables.regions:
         _reals(thresholds, (categories if len(tables.regions.upper) else 0,), -_LARGEST, _LARGEST)

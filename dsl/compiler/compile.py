@@ -7,24 +7,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Lists, grouped, lists_of, read_only, take_lists
 from ..engine.automaton import Automaton, build_automaton
-from ..engine.evidence import DECISIVE, EVIDENCE, NEVER, Sources
-from ..engine.pipeline import Tables
+from ..engine.evidence import DECISIVE, EVIDENCE, NEVER
 from ..folder.neighbours import neighbours_text
 from ..folder.rule_set import RuleSet
-from ..folder.settings import DECISIONS
 from ..language.canonical import canonical, stems_of
 from ..language.postfix import stored_term
 from ..language.printer import term_text
 from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, atoms_of, terms_of
-from ..model import Model, Places
+from ..native.arrays import Lists, lists_of, read_only, take_lists
 from ..text.words import is_pattern
+from .model import Model, Places
 from .neighbours import NO_NEIGHBOURS, compile_neighbours
 from .positional import compile_positional, is_positional
 from .programs import compile_programs
-from .scorer import compile_hierarchy, compile_regions, compile_scorer, compile_singling, compile_weigher
 from .spellings import with_other_spellings
+from .tables import compile_sources, compile_tables
 
 
 class _Stated(NamedTuple):
@@ -58,29 +56,20 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     stems, patterns, automaton, phrases, state_of = _compile_terms(plain, placed, stem_of)
     programs = compile_programs([_tested(each.rule) for each in rules], state_of, len(automaton.failure))
 
-    cue_rows = [(category, file, cue.line, cue_terms[cue.term], state_of[cue.term]) for category, file, cue in cues]
-    cue_category, cue_file, cue_line, cue_text, cue_state = np.array(cue_rows, np.int32).reshape(-1, 5).T
-    cue_starts, order = grouped(cue_state, len(automaton.failure))
-    sources = Sources(
-        np.array([NEVER if r.never else EVIDENCE if r.confidence else DECISIVE for _, _, r in rules], np.uint8),
-        np.array([each.category for each in rules], np.int32),
-        np.array([each.rule.confidence or 1.0 for each in rules], np.float64),
+    cue_rows = [(state_of[cue.term], category, cue.weight, cue.is_tied) for category, _, cue in cues]
+    sources, order = compile_sources(
+        np.array([NEVER if r.never else EVIDENCE if r.confidence else DECISIVE for _, _, r in rules]),
+        np.array([each.category for each in rules]),
+        np.array([each.rule.confidence or 1.0 for each in rules]),
         lists_of([list(dict.fromkeys(state_of[atom] for atom, helps in each if helps)) for each in atoms]),
-        Lists(cue_starts, cue_category[order]),
-        np.array([cue.weight for _, _, cue in cues], np.float32)[order],
-        np.array([cue.is_tied for _, _, cue in cues], np.uint8)[order],
+        np.array(cue_rows).reshape(-1, 4).T,
+        len(automaton.failure),
     )
-    scorer = compile_scorer(rule_set.weights, taxonomy)
-    gates = scorer.seen.copy()
-    gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
-    hierarchy = compile_hierarchy(taxonomy, gates)
-    thresholds, singling = compile_singling(rule_set.weights, scorer.thresholds, settings.decision, hierarchy)
-    scorer, weigher = scorer._replace(thresholds=thresholds), compile_weigher(rule_set.weights)
+    cue_places = np.array([(cue_terms[cue.term], file, cue.line) for _, file, cue in cues], np.int32).reshape(-1, 3)
     index_states = np.array([state_of[term] for term in index_terms], np.int32)
     index, ids = compile_neighbours(
         neighbours, index_states, len(automaton.failure), taxonomy, settings.decision == "single"
     )
-    decision, regions = DECISIONS.index(settings.decision), compile_regions(rule_set.weights)
     rule_files, rule_lines = np.array([(each.file, each.rule.line) for each in rules], np.int32).reshape(-1, 2).T
     return Model(
         _revision(rule_set, distinct, cues, stem_of),
@@ -91,8 +80,8 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         patterns,
         list(files),
         Places([each.rule.text for each in rules], np.arange(len(rules), dtype=np.int32), rule_files, rule_lines),
-        Places([term_text(term).strip('"') for term in cue_terms], cue_text[order], cue_file[order], cue_line[order]),
-        read_only(Tables(automaton, programs, sources, scorer, weigher, hierarchy, decision, singling, regions, index)),
+        Places([term_text(term).strip('"') for term in cue_terms], *cue_places[order].T.copy()),
+        compile_tables(automaton, programs, sources, index, rule_set.weights, taxonomy, settings.decision),
         read_only(compile_positional(placed, state_of, phrases, fields)),
         fields,
         ids,
@@ -127,7 +116,7 @@ def _distinct(stated: list[_Stated], stem_of: Mapping[str, str]) -> dict[tuple[i
     distinct: dict[tuple[int, bool, str], _Stated] = {}
     for each in stated:
         key = (each.category, each.rule.never, canonical(each.rule.expression, stem_of))
-        if key not in distinct or (each.rule.confidence or 2) > (distinct[key].rule.confidence or 2):
+        if key not in distinct or each.rule.strength > distinct[key].rule.strength:
             distinct[key] = each
     return distinct
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Array, Lists, grouped, lists_of, row_of_each, starts_of, take_rows, transposed
 from ..engine.neighbours import BLOCKS, NeighbourIndex
 from ..folder.neighbours import Neighbours
 from ..folder.taxonomy import Taxonomy
+from ..native.arrays import Array, Lists, grouped, lists_of, row_of_each, starts_of, take_rows, transposed
 
 NO_NEIGHBOURS = Neighbours(0, 0.0, [], lists_of([]), [], lists_of([]), np.zeros(0, np.int32))
 

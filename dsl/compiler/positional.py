@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ..arrays import Lists, lists_of, starts_of
 from ..engine import positional as machine
 from ..engine.positional import Positional
 from ..language.calls import choices_of
 from ..language.logic import relaxed
 from ..language.syntax import And, Call, Expression, Not, Term, operands_of
+from ..native.arrays import Lists, lists_of, starts_of
 from .programs import compile_programs
 
 _OPERATIONS = {

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Lists, grouped
 from ..engine.evaluate import FAILS, FIRES, Programs
 from ..language.syntax import And, Call, Expression, Not, Or, Term, atoms_of
+from ..native.arrays import Lists, grouped
 
 
 def compile_programs(expressions: Sequence[Expression], state_of: Mapping[Any, int], states: int) -> Programs:

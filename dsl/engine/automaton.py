@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..native.arrays import Array, Lists
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
 
 _FILTER_BITS_AN_EDGE = 64
 

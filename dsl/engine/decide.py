@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at, with_room
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
+from .decisions import HIGHEST_SCORE, SINGLE, TOP_DOWN
 from .evidence import Overrides
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_lineage
 from .stack import Scores
-
-FLAT, TOP_DOWN, SINGLE, FIRST_MATCH = range(4)
-NEVER_ALONE = 2.0  # a threshold that no score reaches
 
 _CHOSEN, _WAITING, _HAS_TAGGED_CHILD = 1, 2, 4
 
@@ -27,14 +25,20 @@ class Selection(NamedTuple):
     boundary: bool = False  # also the categories in the boundary that are not tagged
 
 
-class Singling(NamedTuple):
-    """What a rules-first scorer adds to the `single` decision."""
+class Decider(NamedTuple):
+    """How scores become tags."""
 
+    decision: int
+    thresholds: Array  # float64, by category
+    # What a rules-first scorer adds to the `single` decision:
     is_exclusive: bool  # whether a decisive rule leaves no room for a category that scores well
     last_resorts: Array  # float64, by category, or empty: the score that tags it where no category passes
 
 
-NO_SINGLING = Singling(False, np.zeros(0))
+@inline
+def tags_alone(decider: Decider, category: int) -> bool:
+    """Whether a category's own score can tag it, and not only a descendant."""
+    return decider.thresholds[unsigned(category)] <= HIGHEST_SCORE
 
 
 class Tags(NamedTuple):
@@ -67,9 +71,7 @@ def decide_scratch(categories: int) -> DecideScratch:
 def decide(
     scores: Scores,
     overrides: Overrides,
-    decision: int,
-    thresholds: Array,
-    singling: Singling,
+    decider: Decider,
     hierarchy: Hierarchy,
     selection: Selection,
     scratch: DecideScratch,
@@ -83,7 +85,7 @@ def decide(
         scored = scores.categories[scores.starts[d] : scores.starts[d + 1]]
         for i in range(len(scored)):
             scratch.own[unsigned(scored[i])] = scores.scores[unsigned(scores.starts[d] + i)]
-        chosen = _choose(scored, overrides, d, decision, thresholds, singling, hierarchy, scratch, walk)
+        chosen = _choose(scored, overrides, d, decider, hierarchy, scratch, walk)
         tagged = _bring_ancestors(chosen, hierarchy.parents, scratch)
         if end + tagged > len(values):
             size = end + tagged
@@ -109,14 +111,13 @@ def _choose(
     scored: Array,
     overrides: Overrides,
     d: int,
-    decision: int,
-    thresholds: Array,
-    singling: Singling,
+    decider: Decider,
     hierarchy: Hierarchy,
     scratch: DecideScratch,
     walk: Walk,
 ) -> int:
     """List in `scratch.chosen` the categories that are tagged for their own sake."""
+    decision, thresholds = decider.decision, decider.thresholds
     never, decisive = list_at(overrides.never, d), list_at(overrides.decisive, d)
     set_forbidden(never, walk, True)
     count = 0
@@ -130,10 +131,10 @@ def _choose(
         count = _keep_open_paths(count, decisive, hierarchy, scratch, walk)
     elif decision == SINGLE and count:
         count = _keep_best(count, thresholds, hierarchy.levels, scratch)
-    elif decision == SINGLE and len(singling.last_resorts):
-        count = _choose_last_resort(scored, singling.last_resorts, hierarchy.levels, scratch)
+    elif decision == SINGLE and len(decider.last_resorts):
+        count = _choose_last_resort(scored, decider.last_resorts, hierarchy.levels, scratch)
     for category in decisive:
-        if singling.is_exclusive and not (len(never) and is_forbidden(category, hierarchy.parents, walk)):
+        if decider.is_exclusive and not (len(never) and is_forbidden(category, hierarchy.parents, walk)):
             count = 0
     for category in scratch.chosen[:count]:
         scratch.flags[unsigned(category)] = _CHOSEN

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, with_room
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..native.arrays import Array, Lists, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
 
 FIRES, FAILS = -1, -2  # where a program ends
 

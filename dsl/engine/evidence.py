@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, with_room
-from ..intrinsics import unsigned
-from ..jit import helper, inline, kernel
+from ..native.arrays import Array, Lists, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import helper, inline, kernel
 from .match import Hits
 
 EVIDENCE, DECISIVE, NEVER = range(3)  # kinds of rule

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at
-from ..jit import inline
+from ..native.arrays import Array, Lists, list_at
+from ..native.jit import inline
 
 _VISITED, _FORBIDDEN = 1, 2
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at, with_room
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..native.arrays import Array, Lists, list_at, lists_of, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
 from ..text.scanner import Words
 from .automaton import Automaton, follow, pair_bit, step
 
@@ -16,6 +16,9 @@ class Symbols(NamedTuple):
 
     stem: Array  # int32
     patterns: Lists
+
+
+NO_SYMBOLS = Symbols(np.zeros(0, np.int32), lists_of([]))
 
 
 class Hits(NamedTuple):

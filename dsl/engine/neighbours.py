@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at
-from ..intrinsics import popcount, trailing_zeros, unsigned
-from ..jit import inline
+from ..native.arrays import Array, Lists, list_at
+from ..native.intrinsics import popcount, trailing_zeros, unsigned
+from ..native.jit import inline
 
 BLOCKS = 62  # a set of them is an int64, with room for a carry
 MOST_NEIGHBOURS = 1000
@@ -32,17 +32,17 @@ class NeighbourIndex(NamedTuple):
     weights: Array  # float32, beside runs.items; those of a document have length 1
 
 
-class Search(NamedTuple):
+class SearchScratch(NamedTuple):
     similarities: Array  # float32, by document; zero between searches
     spans: Array  # int64: for each stretch of wanted blocks, the blocks before it and those up to its end
 
 
-def search_scratch(index: NeighbourIndex) -> Search:
-    return Search(np.zeros(index.blocks[-1], np.float32), np.zeros((BLOCKS, 2), np.int64))
+def search_scratch(index: NeighbourIndex) -> SearchScratch:
+    return SearchScratch(np.zeros(index.blocks[-1], np.float32), np.zeros((BLOCKS, 2), np.int64))
 
 
 @inline
-def compare(terms: Array, values: Array, blocks: int, index: NeighbourIndex, search: Search) -> float:
+def compare(terms: Array, values: Array, blocks: int, index: NeighbourIndex, search: SearchScratch) -> float:
     """Fill in the similarities of the documents in some blocks. Returns what they are to be divided by."""
     spans = 0
     while blocks:
@@ -64,7 +64,7 @@ def compare(terms: Array, values: Array, blocks: int, index: NeighbourIndex, sea
 
 
 @inline
-def forget(blocks: int, index: NeighbourIndex, search: Search) -> None:
+def forget(blocks: int, index: NeighbourIndex, search: SearchScratch) -> None:
     while blocks:
         block = trailing_zeros(blocks)
         search.similarities[index.blocks[block] : index.blocks[block + 1]] = 0
@@ -72,7 +72,7 @@ def forget(blocks: int, index: NeighbourIndex, search: Search) -> None:
 
 
 @inline
-def add_nearest(category: int, index: NeighbourIndex, search: Search, nearest: Array, count: int) -> int:
+def add_nearest(category: int, index: NeighbourIndex, search: SearchScratch, nearest: Array, count: int) -> int:
     """Merge a category's documents into the first `count` of `nearest`, and return how many it then has.
 
     They are the most similar first, and of equals the earliest. One that shares no term is no neighbour.

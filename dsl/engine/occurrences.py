@@ -6,8 +6,8 @@ operator only chooses among its operands' occurrences, so no list is longer than
 
 from typing import NamedTuple
 
-from ..arrays import Array, Lists, list_at
-from ..jit import inline
+from ..native.arrays import Array, Lists, list_at
+from ..native.jit import inline
 from ..text.markup import FILLER
 from ..text.scanner import decode
 from .match import Symbols

@@ -1,23 +1,34 @@
 """All stages in one call, so that a batch costs one trip out of Python."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..arrays import Array, Lists
-from ..jit import Held, inline, kernel
+from ..native.arrays import Array, Lists
+from ..native.jit import Held, helper, inline, kernel
 from ..text.scanner import Words
 from .automaton import Automaton
-from .decide import FIRST_MATCH, DecideScratch, Selection, Singling, decide, decide_scratch
+from .decide import Decider, DecideScratch, Selection, decide, decide_scratch
+from .decisions import FIRST_MATCH
 from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
-from .evidence import EVIDENCE, NEVER, EvidenceScratch, Sources, cue_values, evidence_scratch, gather
+from .evidence import (
+    EVIDENCE,
+    NEVER,
+    Evidence,
+    EvidenceScratch,
+    Overrides,
+    Sources,
+    cue_values,
+    evidence_scratch,
+    gather,
+)
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
-from .match import MatchScratch, Symbols, match, match_scratch
-from .neighbours import NeighbourIndex, Search, search_scratch
+from .match import Hits, MatchScratch, Symbols, match, match_scratch
+from .neighbours import NeighbourIndex, SearchScratch, search_scratch
 from .proposals import ProposalScratch, proposal_scratch, propose
-from .regions import Placed, Regions, mark_tags, place_scores
-from .second_level import count_votes, find_voters, no_voters, revise
-from .stack import Scorer, StackScratch, stack, stack_scratch
+from .regions import Placement, Regions, mark_tags, place_scores
+from .second_level import Voters, count_votes, find_voters, no_voters, revise
+from .stack import Scorer, Scores, StackScratch, stack, stack_scratch
 from .weigh import Weigher, WeighScratch, weigh, weigh_scratch
 
 
@@ -30,8 +41,7 @@ class Tables(NamedTuple):
     scorer: Scorer
     weigher: Weigher
     hierarchy: Hierarchy
-    decision: int
-    singling: Singling
+    decider: Decider
     regions: Regions
     neighbours: NeighbourIndex
 
@@ -47,7 +57,7 @@ class Scratch(NamedTuple):
     weigh: WeighScratch
     decide: DecideScratch
     walk: Walk
-    search: Search
+    search: SearchScratch
 
 
 def new_scratch(tables: Tables) -> Scratch:
@@ -65,8 +75,29 @@ def new_scratch(tables: Tables) -> Scratch:
     )
 
 
+Engine: TypeAlias = Held[tuple[Symbols, Tables, Scratch]]
+
+
+class Scoring(NamedTuple):
+    """What the stages between the terms and the decision found in a slice of documents."""
+
+    fired: Lists
+    evidence: Evidence
+    overrides: Overrides
+    scores: Scores
+    features: Array  # beside the scores, if they were asked for
+
+
+class Told(NamedTuple):
+    """All that the stages before the decision found, from which reasons are read."""
+
+    hits: Hits
+    scoring: Scoring
+    voters: Voters
+
+
 @kernel
-def hold_engine(engine: tuple[Symbols, Tables, Scratch]) -> Held[tuple[Symbols, Tables, Scratch]]:
+def hold_engine(engine: tuple[Symbols, Tables, Scratch]) -> Engine:
     return Held(engine)
 
 
@@ -76,57 +107,66 @@ def run(
     numbers: Array,
     positional_starts: Array,
     positional_terms: Array,
-    held: Held[tuple[Symbols, Tables, Scratch]],
+    engine: Engine,
     min_score: float,
     most_specific: bool,
     by_score: bool,
     with_regions: bool,
     with_boundary: bool,
     tell: bool,
-) -> tuple[Any, ...]:
-    """Tag the fields of Words. Returns those of Tags, of any Marks and, with `tell`, of the earlier stages.
+) -> tuple[Any, Any, Told | None]:
+    """Tag the fields of Words. Returns the fields of Tags, those of any Marks and, with `tell`, what was found.
 
     Plain tuples pass between Python and a kernel much faster than named ones.
     """
-    words, selection = (
-        Words(starts, numbers),
-        Selection(min_score, most_specific, by_score, with_regions, with_boundary),
-    )
-    symbols, tables, scratch = held.value
-    hierarchy, walk = tables.hierarchy, scratch.walk
-    hits = match(words, symbols, tables.automaton, scratch.match, Lists(positional_starts, positional_terms))
-    terms = Lists(hits.starts, hits.terms)
-    fired = evaluate(terms, hits.lengths, tables.programs, scratch.evaluate)
-    if tables.decision == FIRST_MATCH:
-        fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, tables.sources, hierarchy.parents, walk)])
-    sources, scorer, weigher, index = tables.sources, tables.scorer, tables.weigher, tables.neighbours
-    decision, thresholds, parents = tables.decision, scorer.thresholds, hierarchy.parents
-    values = cue_values(hits) if len(weigher.weights) or len(sources.cue_weights) or index.k else np.empty(0)
+    symbols, tables, scratch = engine.value
+    hierarchy, decider, index, walk = tables.hierarchy, tables.decider, tables.neighbours, scratch.walk
+    positional = Lists(positional_starts, positional_terms)
+    hits = match(Words(starts, numbers), symbols, tables.automaton, scratch.match, positional)
+    terms, has_values = Lists(hits.starts, hits.terms), len(tables.weigher.weights) or len(tables.sources.cue_weights)
+    values = cue_values(hits) if has_values or index.k else np.empty(0)
+    scoring = _score(terms, values, hits.counts, hits.lengths, tables, scratch, tell)
+    final = scores = scoring.scores
+    voters, placed = no_voters(), Placement(np.empty(0, np.uint8), np.empty(0, np.bool_))
+    has_regions = len(tables.regions.upper) > 0
+    if has_regions and (with_regions or index.k):
+        placed = place_scores(scores, scoring.overrides, decider, tables.regions, hierarchy, walk)
+    if has_regions and index.k:
+        voters = find_voters(terms, values, scores, placed, decider, hierarchy.parents, index, scratch.search)
+        final = revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decider, tables.regions)
+    selection = Selection(min_score, most_specific, by_score, with_regions, with_boundary)
+    tags = decide(final, scoring.overrides, decider, hierarchy, selection, scratch.decide, walk)
+    marks = None
+    if has_regions and with_regions:
+        found = mark_tags(tags, scores, placed, scoring.overrides, hierarchy, with_boundary, scratch.decide, walk)
+        marks = found.regions, found.is_doubtful, found.boundary[:]
+    return tags[:], marks, Told(hits, scoring, voters) if tell else None
+
+
+@kernel
+def score_terms(terms: Lists, values: Array, counts: Array, lengths: Array, engine: Engine) -> Scoring:
+    """Score documents whose terms are known already, as the trainer's are."""
+    return _score(terms, values, counts, lengths, engine.value[1], engine.value[2], True)
+
+
+@helper
+def _score(
+    terms: Lists, values: Array, counts: Array, lengths: Array, tables: Tables, scratch: Scratch, tell: bool
+) -> Scoring:
+    sources, scorer, weigher, walk = tables.sources, tables.scorer, tables.weigher, scratch.walk
+    decision, parents = tables.decider.decision, tables.hierarchy.parents
+    fired = evaluate(terms, lengths, tables.programs, scratch.evaluate)
+    if decision == FIRST_MATCH:
+        fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, sources, parents, walk)])
     if len(weigher.weights):
-        proposals, overrides = propose(terms, values, hits.counts, fired, sources, parents, scratch.proposals, walk)
+        evidence, overrides = propose(terms, values, counts, fired, sources, parents, scratch.proposals, walk)
         scores, features = weigh(
-            proposals, hits.lengths, weigher, scorer.seen, scorer.shares, decision, parents, scratch.weigh, walk, tell
+            evidence, lengths, weigher, scorer.seen, scorer.shares, decision, parents, scratch.weigh, walk, tell
         )
     else:
         evidence, overrides = gather(terms, values, fired, sources, scratch.evidence)
-        scores, features = stack(evidence, overrides.never, scorer, hierarchy, scratch.stack, walk, tell)
-    final, voters, placed = scores, no_voters(), Placed(np.empty(0, np.uint8), np.empty(0, np.bool_))
-    has_regions = len(tables.regions.upper) > 0
-    if has_regions and (with_regions or index.k):
-        placed = place_scores(scores, overrides, decision, thresholds, tables.regions, hierarchy, walk)
-    if has_regions and index.k:
-        voters = find_voters(
-            terms, values, scores, placed, decision, thresholds, hierarchy.parents, index, scratch.search
-        )
-        final = revise(
-            scores, placed, count_votes(voters, index.k), index.vote_weight, decision, thresholds, tables.regions
-        )
-    tags = decide(final, overrides, decision, thresholds, tables.singling, hierarchy, selection, scratch.decide, walk)
-    marks = None
-    if has_regions and with_regions:
-        found = mark_tags(tags, scores, placed, overrides, hierarchy, with_boundary, scratch.decide, walk)
-        marks = found.regions, found.is_doubtful, found.boundary[:]
-    return tags[:], marks, (hits[:], fired[:], scores[:], features, voters[:]) if tell else None
+        scores, features = stack(evidence, overrides.never, scorer, tables.hierarchy, scratch.stack, walk, tell)
+    return Scoring(fired, evidence, overrides, scores, features)
 
 
 @inline

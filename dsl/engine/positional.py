@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at, with_room
-from ..jit import Held, helper, kernel
+from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.jit import Held, helper, kernel
 from ..text.scanner import BREAK_NUMBER, Words
 from .automaton import Automaton
 from .evaluate import EvaluateScratch, Programs, evaluate

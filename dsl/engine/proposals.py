@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at, with_room
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
 from .evidence import NEVER, Evidence, Overrides, Sources, move_rows, overrides_of, repeats_of
 from .hierarchy import Walk, is_forbidden, set_forbidden, trace_lineage
 

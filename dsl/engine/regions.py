@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, list_at
-from ..intrinsics import unsigned
-from ..jit import kernel
-from .decide import SINGLE, DecideScratch, Tags, sort_categories
+from ..native.arrays import Array, list_at
+from ..native.intrinsics import unsigned
+from ..native.jit import kernel
+from .decide import Decider, DecideScratch, Tags, sort_categories, tags_alone
+from .decisions import SINGLE
 from .evidence import Overrides
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_lineage
 from .stack import Scores
@@ -25,7 +26,7 @@ class Regions(NamedTuple):
     upper: Array  # float64: this score and higher ones are certain
 
 
-class Placed(NamedTuple):
+class Placement(NamedTuple):
     regions: Array  # uint8, beside the scores
     is_doubtful: Array  # bool, by document: whether its tags hang on a score in the boundary
 
@@ -42,14 +43,13 @@ class Marks(NamedTuple):
 def place_scores(
     scores: Scores,
     overrides: Overrides,
-    decision: int,
-    thresholds: Array,
+    decider: Decider,
     regions: Regions,
     hierarchy: Hierarchy,
     walk: Walk,
-) -> Placed:
+) -> Placement:
     """A candidate is a category that is not negative, and whose threshold lets it be tagged by itself."""
-    placed = Placed(np.empty(len(scores.scores), np.uint8), np.empty(len(scores.starts) - 1, np.bool_))
+    placed = Placement(np.empty(len(scores.scores), np.uint8), np.empty(len(scores.starts) - 1, np.bool_))
     for d in range(len(placed.is_doubtful)):
         never, certain, boundary = list_at(overrides.never, d), 0, 0
         set_forbidden(never, walk, True)
@@ -62,10 +62,10 @@ def place_scores(
             if not (score or is_certain) or (len(never) and is_forbidden(category, hierarchy.parents, walk)):
                 region = NEGATIVE
             placed.regions[unsigned(row)] = region
-            if thresholds[unsigned(category)] <= 1:
+            if tags_alone(decider, category):
                 certain, boundary = certain + (region == CERTAIN), boundary + (region == BOUNDARY)
         set_forbidden(never, walk, False)
-        placed.is_doubtful[d] = certain != 1 and certain + boundary > 0 if decision == SINGLE else boundary > 0
+        placed.is_doubtful[d] = certain != 1 and certain + boundary > 0 if decider.decision == SINGLE else boundary > 0
     return placed
 
 
@@ -73,7 +73,7 @@ def place_scores(
 def mark_tags(
     tags: Tags,
     scores: Scores,
-    placed: Placed,
+    placed: Placement,
     overrides: Overrides,
     hierarchy: Hierarchy,
     with_boundary: bool,

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at, with_room
-from ..intrinsics import unsigned
-from ..jit import helper, inline, kernel
-from .decide import SINGLE
-from .neighbours import NeighbourIndex, Search, add_nearest, compare, forget
-from .regions import BOUNDARY, NEGATIVE, Placed, Regions
+from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import helper, inline, kernel
+from .decide import Decider, tags_alone
+from .decisions import SINGLE
+from .neighbours import NeighbourIndex, SearchScratch, add_nearest, compare, forget
+from .regions import BOUNDARY, NEGATIVE, Placement, Regions
 from .stack import Scores
 
 NO_VOTE = -1.0
@@ -34,12 +35,11 @@ def find_voters(
     terms: Lists,
     values: Array,
     scores: Scores,
-    placed: Placed,
-    decision: int,
-    thresholds: Array,
+    placed: Placement,
+    decider: Decider,
     parents: Lists,
     index: NeighbourIndex,
-    search: Search,
+    search: SearchScratch,
 ) -> Voters:
     """Under `single` the open categories share one search. Otherwise each has its own, among its parents' documents."""
     starts, end = np.zeros(len(scores.scores) + 1, np.int64), 0
@@ -48,17 +48,17 @@ def find_voters(
     for d in range(len(placed.is_doubtful)):
         rows, blocks, count, length = range(scores.starts[d], scores.starts[d + 1]), 0, 0, 1.0
         if placed.is_doubtful[d]:
-            blocks = _open_rows(scores, d, placed, decision, thresholds, parents, index, is_open)
+            blocks = _open_rows(scores, d, placed, decider, parents, index, is_open)
         if blocks:
             first, last = terms.starts[d], terms.starts[d + 1]
             length = compare(terms.items[first:last], values[first:last], blocks, index, search)
             for row in rows:
-                if is_open[row] and decision == SINGLE:
+                if is_open[row] and decider.decision == SINGLE:
                     count = add_nearest(scores.categories[row], index, search, nearest, count)
         for row in rows:
             if blocks and is_open[row]:
                 category = scores.categories[row]
-                if decision != SINGLE:
+                if decider.decision != SINGLE:
                     count = _nearest_relatives(category, parents, index, search, nearest)
                 if end + count > len(documents):
                     documents, are_members = with_room(documents, end + count), with_room(are_members, end + count)
@@ -73,10 +73,10 @@ def find_voters(
 
 
 @inline
-def _best_region(scores: Scores, d: int, placed: Placed, thresholds: Array) -> int:
+def _best_region(scores: Scores, d: int, placed: Placement, decider: Decider) -> int:
     best = NEGATIVE
     for row in range(scores.starts[d], scores.starts[d + 1]):
-        if thresholds[unsigned(scores.categories[unsigned(row)])] <= 1:
+        if tags_alone(decider, scores.categories[unsigned(row)]):
             best = max(best, placed.regions[unsigned(row)])
     return best
 
@@ -85,31 +85,30 @@ def _best_region(scores: Scores, d: int, placed: Placed, thresholds: Array) -> i
 def _open_rows(
     scores: Scores,
     d: int,
-    placed: Placed,
-    decision: int,
-    thresholds: Array,
+    placed: Placement,
+    decider: Decider,
     parents: Lists,
     index: NeighbourIndex,
     is_open: Array,
 ) -> int:
     """Mark the rows that get a vote, and return the blocks to search. A vote needs documents both for and against."""
-    wanted, blocks, count = _best_region(scores, d, placed, thresholds) if decision == SINGLE else BOUNDARY, 0, 0
+    wanted, blocks, count = _best_region(scores, d, placed, decider) if decider.decision == SINGLE else BOUNDARY, 0, 0
     for row in range(scores.starts[d], scores.starts[d + 1]):
         category = scores.categories[row]
         size = len(list_at(index.members, category))
-        if placed.regions[row] != wanted or thresholds[category] > 1 or size == 0:
+        if placed.regions[row] != wanted or not tags_alone(decider, category) or size == 0:
             continue
         contrast, largest = int(index.member_blocks[category]), size
-        if decision != SINGLE:
+        if decider.decision != SINGLE:
             for i in range(max(1, len(list_at(parents, category)))):
                 parent = _parent(category, i, parents)
                 contrast, largest = (
                     contrast | int(index.member_blocks[parent]),
                     max(largest, len(list_at(index.members, parent))),
                 )
-        if decision == SINGLE or largest > size:
+        if decider.decision == SINGLE or largest > size:
             is_open[row], blocks, count = True, blocks | contrast, count + 1
-    return blocks if count > (decision == SINGLE) else 0
+    return blocks if count > (decider.decision == SINGLE) else 0
 
 
 @inline
@@ -119,7 +118,9 @@ def _parent(category: int, i: int, parents: Lists) -> int:
 
 
 @inline
-def _nearest_relatives(category: int, parents: Lists, index: NeighbourIndex, search: Search, nearest: Array) -> int:
+def _nearest_relatives(
+    category: int, parents: Lists, index: NeighbourIndex, search: SearchScratch, nearest: Array
+) -> int:
     count = 0
     for i in range(max(1, len(list_at(parents, category)))):
         count = add_nearest(_parent(category, i, parents), index, search, nearest, count)
@@ -149,7 +150,7 @@ def count_votes(voters: Voters, k: int) -> Array:
 
 @kernel
 def revise(
-    scores: Scores, placed: Placed, votes: Array, weight: float, decision: int, thresholds: Array, regions: Regions
+    scores: Scores, placed: Placement, votes: Array, weight: float, decider: Decider, regions: Regions
 ) -> Scores:
     """Mix the votes into the scores, and drop the categories that the first level has ruled out.
 
@@ -157,11 +158,13 @@ def revise(
     """
     revised = scores.scores.copy()
     for d in range(len(placed.is_doubtful)):
-        least = _best_region(scores, d, placed, thresholds) if decision == SINGLE else BOUNDARY
+        least = _best_region(scores, d, placed, decider) if decider.decision == SINGLE else BOUNDARY
         for row in range(scores.starts[d], scores.starts[d + 1]):
-            category = unsigned(scores.categories[unsigned(row)])
+            category = scores.categories[unsigned(row)]
             if votes[unsigned(row)] != NO_VOTE:
                 revised[row] += weight * (votes[row] - revised[row])
-            elif placed.regions[unsigned(row)] < least and thresholds[category] <= 1 and regions.lower[category] > 0:
+            elif (
+                placed.regions[unsigned(row)] < least and tags_alone(decider, category) and regions.lower[category] > 0
+            ):
                 revised[unsigned(row)] = 0.0
     return Scores(scores.starts, scores.categories, revised)

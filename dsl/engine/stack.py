@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at, with_room
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
+from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
 from .evidence import BEST, CUES, TOTAL, Evidence
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden
 
@@ -29,7 +29,6 @@ class Scorer(NamedTuple):
     seen: Array  # uint8, by category: whether it has weights. If not, its score is its best rule's confidence.
     belief_weights: Array  # float64, by category and own feature
     weights: Array  # float64, by category and feature
-    thresholds: Array  # float64, by category
     shares: Array  # float64, by category: the share of its documents that were labelled with it, not a descendant
     wakes: Lists  # by category: those that are scored when it has a belief, though they have none
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, Lists, list_at
-from ..intrinsics import unsigned
-from ..jit import inline, kernel
-from .decide import SINGLE, TOP_DOWN
+from ..native.arrays import Array, Lists, list_at
+from ..native.intrinsics import unsigned
+from ..native.jit import inline, kernel
+from .decisions import SINGLE, TOP_DOWN
 from .evidence import Evidence
 from .hierarchy import Walk, trace_lineage
 from .proposals import (

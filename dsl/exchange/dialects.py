@@ -11,7 +11,6 @@ from lark import Lark, Token, Transformer, UnexpectedInput, UnexpectedToken
 from ..language.lexemes import LONGEST_PHRASE, SIGN_OF_A_NAME, make_term
 from ..language.parser import DEEPEST_NESTING
 from ..language.syntax import (
-    TEXT_FIELD,
     And,
     Call,
     Expression,
@@ -23,6 +22,7 @@ from ..language.syntax import (
     operands_of,
     with_operands,
 )
+from ..text.fields import TEXT_FIELD
 
 DIALECTS = ("scopus", "wos", "extra")
 

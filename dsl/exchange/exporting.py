@@ -20,7 +20,7 @@ from ..language.syntax import (
     terms_of,
 )
 from ..text.words import join_words
-from ..tools.check import placed_rules
+from ..tools.check import located_rules
 from .dialects import Unconvertible
 
 
@@ -40,19 +40,19 @@ def export_queries(rule_set: RuleSet, target: str, min_confidence: float = 0) ->
     taxonomy, losses = rule_set.taxonomy, []
     rules: dict[int, list[Rule]] = defaultdict(list)
     unbarred: set[int] = set()
-    for placed in placed_rules(rule_set):
-        category = taxonomy.number[placed.block.category]
+    for located in located_rules(rule_set):
+        category = taxonomy.number[located.block.category]
         try:
-            if placed.rule.expression == ANY_WORD and placed.rule.confidence:
+            if located.rule.expression == ANY_WORD and located.rule.confidence:
                 raise Unconvertible("cues to decide on a catch-all")
-            write(placed.rule.expression)
+            write(located.rule.expression)
         except Unconvertible as reason:
-            what = "so its category and those below are left out" if placed.rule.never else "so the rule is left out"
-            losses.append(f"{placed}: {target} has no {reason}, {what}.")
-            unbarred |= taxonomy.with_descendants(category) if placed.rule.never else set()
+            what = "so its category and those below are left out" if located.rule.never else "so the rule is left out"
+            losses.append(f"{located}: {target} has no {reason}, {what}.")
+            unbarred |= taxonomy.with_descendants(category) if located.rule.never else set()
         else:
-            if (placed.rule.confidence or 1) >= min_confidence:
-                rules[category].append(placed.rule)
+            if (located.rule.confidence or 1) >= min_confidence:
+                rules[category].append(located.rule)
     queries = {}
     for category in sorted(rules.keys() - unbarred):
         above = (rule for each in sorted(taxonomy.with_ancestors([category])) for rule in rules.get(each, ()))

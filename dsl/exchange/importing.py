@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Diagnostic, InputError
+from ..io.sheets import find_table, read_rows
 from ..language.calls import fault_in_calls
 from ..language.parser import parse
 from ..language.printer import NOTATIONS, category_text, expression_text
-from ..sheets import find_table, read_rows
 from ..tools.formatter import formatted
 from .dialects import Unconvertible, convert
 

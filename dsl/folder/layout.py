@@ -4,8 +4,8 @@ import contextlib
 import os
 from pathlib import Path
 
-from ..errors import InputError
-from ..files import files_under
+from ..errors import Diagnostic, InputError
+from ..io.files import files_under
 from .generated import LEDGER_FILE
 from .settings import SETTINGS_FILE, read_settings
 from .taxonomy import TAXONOMY_FILE
@@ -39,3 +39,16 @@ def source_files(rules: Path) -> list[Path]:
         settings = read_settings(rules / SETTINGS_FILE)
         named += filter(None, [settings.scorer, settings.neighbours])
     return [*rule_files(rules), *(rules / name for name in named)]
+
+
+def refuse_incomplete(folder: Path, names: list[str]) -> None:
+    """Raises InputError if a trained folder lacks one of these files."""
+    message, fix = "this file is missing, and the folder was trained with it", "restore it from version control"
+    missing = (folder / name for name in names if not os.path.lexists(folder / name))
+    if faults := [Diagnostic("incomplete-folder", message, str(file), fix=fix) for file in missing]:
+        raise InputError(*faults)
+
+
+def base_of(path: Path) -> Path:
+    """The folder from which a rule set's files are named."""
+    return path if path.is_dir() else path.parent

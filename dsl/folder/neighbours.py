@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
-from ..arrays import Array, Lists, lists_of, starts_of
 from ..engine.neighbours import MOST_NEIGHBOURS
 from ..errors import Diagnostic, InputError
+from ..native.arrays import Array, Lists, lists_of, starts_of
 from ..text.words import is_pattern, split_term
 from .taxonomy import Taxonomy
 

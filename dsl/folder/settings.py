@@ -1,20 +1,21 @@
 """taxorule.toml."""
 
+import os
 import re
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from ..engine.decisions import DECISIONS
 from ..errors import Diagnostic, InputError, did_you_mean
-from ..files import read_text
+from ..io.files import read_text
 from ..language.printer import NOTATIONS
 from ..text.analysis import LANGUAGES, Analysis
 from ..text.words import split_words
 
 SETTINGS_FILE = "taxorule.toml"
 FORMAT = 2
-DECISIONS = ("flat", "top-down", "single", "first-match")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,10 @@ def line_of_key(text: str, key: str) -> int:
 
 def read_settings(path: Path) -> Settings:
     return parse_settings(read_text(path), path)
+
+
+def settings_in(folder: Path | None) -> Settings:
+    return read_settings(folder / SETTINGS_FILE) if folder and os.path.lexists(folder / SETTINGS_FILE) else Settings()
 
 
 def parse_settings(text: str, path: Path) -> Settings:

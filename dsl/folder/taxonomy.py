@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import Diagnostic, InputError, did_you_mean
-from ..files import read_text
-from .tsv import tsv_rows, tsv_text
+from ..io.files import read_text
+from ..io.tsv import tsv_rows, tsv_text
 
 TAXONOMY_FILE = "taxonomy.tsv"
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
 from ..engine import stack, weigh
 from ..errors import Diagnostic, InputError, did_you_mean
+from ..io.tsv import tsv_rows, tsv_text
+from ..native.arrays import Array
 from .taxonomy import Taxonomy
-from .tsv import tsv_rows, tsv_text
 
 SCORER_FILE = "scorer.tsv"
 LARGEST_WEIGHT = 1e6

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
-from ..errors import Diagnostic, InputError, did_you_mean
+from ..errors import Diagnostic, did_you_mean
 from .calls import fault_in_calls
 from .syntax import Block, Definition, Expression, ListName, Rule, in_field, operands_of, parts_of, with_operands
 
@@ -12,16 +12,13 @@ LARGEST_RULE = 200_000  # terms and operators, with its lists filled in
 _DEEPEST = 305  # what 100 brackets can hold
 
 
-def fill_in_lists(blocks: list[Block], definitions: Iterable[Definition], base: Path) -> None:
-    """Changes the blocks' rules, and checks their calls. Raises InputError."""
+def fill_in_lists(blocks: list[Block], definitions: Iterable[Definition], base: Path) -> list[Diagnostic]:
+    """Fill lists into the blocks' rules, and check their calls. Returns the faults; a rule with one is taken out."""
     lists = _Lists(definitions, base)
     for block in blocks:
         for rules in (block.rules, block.rejections):
-            for i, rule in enumerate(rules):
-                if "$" in rule.text or "(" in rule.text[1:] or not rule.text.startswith("("):  # or it has neither
-                    rules[i] = rule._replace(expression=lists.filled(rule, block.file))
-    if lists.faults:
-        raise InputError(*lists.faults)
+            rules[:] = filter(None, (lists.filled(rule, block.file) for rule in rules))
+    return lists.faults
 
 
 class _Lists:
@@ -38,31 +35,36 @@ class _Lists:
         except CycleError as error:
             cycle = error.args[1]
             self._report("list", f"${cycle[0]} holds itself: {' in '.join(cycle)}", "", self._defined[cycle[0]])
-            raise InputError(*self.faults) from None
+            order = []
         for name in order:
-            self._filled[name] = self._fill(self._defined[name])
+            if filled := self._fill(self._defined[name]):
+                self._filled[name] = filled
 
-    def filled(self, rule: Rule, file: str) -> Expression:
-        return self._fill(Definition("", rule.expression, file, rule.line))[0]
+    def filled(self, rule: Rule, file: str) -> Rule | None:
+        if "$" not in rule.text and "(" not in rule.text[1:] and rule.text.startswith("("):  # no list and no call
+            return rule
+        found = self._fill(Definition("", rule.expression, file, rule.line))
+        return found and rule._replace(expression=found[0])
 
-    def _fill(self, where: Definition) -> tuple[Expression, int, int]:
-        """The expression, its size and its depth. One with a fault comes back as it was."""
+    def _fill(self, where: Definition) -> tuple[Expression, int, int] | None:
+        """The expression, its size and its depth; or None if it, or a list in it, has a fault."""
         names = _names_in(where.expression)
         for name in sorted(names - self._defined.keys()):
             fix = did_you_mean(name, self._defined, f"define it: ${name} = a | b | c")
             self._report("unknown-list", f"no list is named ${name}", fix, where)
-        if not names <= self._defined.keys():
-            return where.expression, 1, 1
+        if not names <= self._filled.keys():
+            return None
         size, depth = self._measure(where.expression)
         if names and (size > LARGEST_RULE or depth > _DEEPEST):
             message = (
                 f"with its lists this has {size:,} parts, {depth} deep; the limits are {LARGEST_RULE:,} and {_DEEPEST}"
             )
             self._report("list", message, "use fewer lists within lists", where)
-            return where.expression, 1, 1
+            return None
         expression = self._substituted(where.expression) if names else where.expression
-        if not self.faults and (fault := fault_in_calls(expression)):
+        if fault := fault_in_calls(expression):
             self._report("operands", *fault, where)
+            return None
         return expression, size, depth
 
     def _measure(self, expression: Expression) -> tuple[int, int]:

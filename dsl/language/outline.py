@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from .parser import Extent
+from ..errors import InputError
+from .parser import Extent, Statement
 from .remembered import parse_once
 
 
@@ -24,7 +25,15 @@ class Item:
 
 
 def outline(text: str, file: str, language: str = "english") -> list[Item]:
-    """Raises InputError."""
+    """The items of a rule file. Raises InputError with all of its faults."""
+    statements, faults = parse_once(text, file, language)
+    if faults:
+        raise InputError(*faults)
+    return items_of(text, statements)
+
+
+def items_of(text: str, statements: list[Statement]) -> list[Item]:
+    """The items of a text whose statements are known. Lines that did not parse count as comments."""
     lines = text.removesuffix("\n").split("\n") if text else []
     items: list[Item] = []
     category, done = "", 0
@@ -32,12 +41,12 @@ def outline(text: str, file: str, language: str = "english") -> list[Item]:
     def add_until(line: int) -> None:
         items.extend(Item("comment" if each.strip() else "blank", [each], category) for each in lines[done:line])
 
-    for kind, value, extent in parse_once(text, file, language):
+    for kind, value, extent in statements:
         first, last = extent.line - 1, extent.last_line - 1
         add_until(first)
         if kind == "cues":
-            last = first + len(value) - 1
-            for cue, line in zip(value, lines[first : last + 1], strict=True):
+            last = value[-1].line - 1
+            for cue, line in ((cue, lines[cue.line - 1]) for cue in value):
                 items.append(Item("cue", [line], category, cue, _comment_in(line, _end_of_quotes(line))))
         else:
             category = value if kind == "category" else category

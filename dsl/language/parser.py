@@ -1,6 +1,7 @@
 """Parses the text of a rule file into statements."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -9,13 +10,13 @@ from typing import Any, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedToken
 
 from ..errors import Diagnostic, InputError
+from ..text.fields import TEXT_FIELD
 from ..text.words import with_own_case
 from .lexemes import Fault, read_call, read_category, read_confidence, read_sample, read_term
 from .misplaced import misplaced
 from .printer import category_text
 from .statements import OPENERS, statements
 from .syntax import (
-    TEXT_FIELD,
     And,
     Block,
     Call,
@@ -57,13 +58,38 @@ class Statement(NamedTuple):
     extent: Extent
 
 
-def parse(text: str, file: str, language: str = "english") -> list[Statement]:
-    """Parse text whose lines end in line feeds. Raises InputError with all of its faults."""
+class Parsed(NamedTuple):
+    statements: list[Statement]
+    """Those that are sound, and whose `category` line is."""
+    faults: list[Diagnostic]
+
+
+def parse_leniently(text: str, file: str, language: str) -> Parsed:
+    """Parse text whose lines end in line feeds. A fault in one statement costs no other."""
     return _File(text, file, language).statements()
 
 
+def parse(text: str, file: str, language: str = "english") -> list[Statement]:
+    """The statements of a text. Raises InputError with all of its faults."""
+    parsed = parse_leniently(text, file, language)
+    if parsed.faults:
+        raise InputError(*parsed.faults)
+    return parsed.statements
+
+
+def term_tokens(statement: list[Token], language: str) -> Iterator[Token]:
+    """A statement's tokens, with its terms in the letter case of the language."""
+    keeps_case, before = True, ""
+    for token in statement:
+        if before != "WORD" or token.type != "WORD":
+            is_term = token.type in ("WORD", "QUOTED") and statement[0].type not in ("CATEGORY", "TEST")
+            keeps_case = not is_term or token.startswith("==")
+        before, lowered = token.type, token if keeps_case else with_own_case(token, language)
+        yield token if lowered is token else token.update(value=lowered)
+
+
 def tokens_of(lines: list[str]) -> list[Token]:
-    """Those of one statement that has been parsed."""
+    """The tokens of the lines of one sound statement."""
     return next(statements(_lark().lex("\n".join(lines) + "\n")))
 
 
@@ -84,7 +110,7 @@ def blocks_of(parsed: list[Statement], file: str) -> tuple[list[Block], list[Def
     return blocks, definitions
 
 
-class _Builder(Transformer[Token, Any]):
+class Builder(Transformer[Token, Any]):
     """Builds the syntax tree while lark parses. The tokens have been checked by then."""
 
     def term(self, tokens: list[Token]) -> Term:
@@ -130,10 +156,14 @@ class _Builder(Transformer[Token, Any]):
         return Example(fields, children[1] is None, children[0].line)
 
 
+def new_lark(**options: Any) -> Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, start="statement", parser="lalr", lexer="basic", postlex=_KeepLines(), **options)
+
+
 @cache
 def _lark() -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="statement", parser="lalr", lexer="basic", transformer=_Builder(), postlex=_KeepLines())
+    return new_lark(transformer=Builder())
 
 
 class _KeepLines:
@@ -165,21 +195,23 @@ class _File:
     def report_at(self, token: Token, fault: Fault) -> None:
         self.report(fault, token.line or 1, token.column or 1)
 
-    def statements(self) -> list[Statement]:
+    def statements(self) -> Parsed:
         parsed: list[Statement] = []
-        has_category = False
+        has_category = is_in_block = False
         for tokens in statements(_lark().lex(self.text)):
             if not has_category and tokens[0].type not in ("CATEGORY", "DEFINE"):
                 fault = Fault("no-category", "this belongs to no category", "put `category NAME` above it")
                 self.report_at(tokens[0], fault)
             has_category |= tokens[0].type != "DEFINE"
-            if (value := self.parse(tokens)) is not None:
+            value = self.parse(tokens)
+            is_in_block = value is not None if tokens[0].type == "CATEGORY" else is_in_block
+            if value is not None:
                 first, last = tokens[0], tokens[-1]
                 extent = Extent(first.line or 1, first.column or 1, last.line or 1, (last.column or 1) + len(last))
-                parsed.append(Statement(*self.meaning(value, tokens), extent))
-        if self.faults:
-            raise InputError(*sorted(self.faults, key=lambda fault: (fault.line, fault.column)))
-        return parsed
+                kind, value = self.meaning(value, tokens)
+                if kind == "list" or (is_in_block and value != []):
+                    parsed.append(Statement(kind, value, extent))
+        return Parsed(parsed, sorted(self.faults, key=lambda fault: (fault.line, fault.column)))
 
     def meaning(self, value: Any, tokens: list[Token]) -> tuple[str, Any]:
         first, line = tokens[0], tokens[0].line or 1
@@ -207,14 +239,10 @@ class _File:
         if not self.tokens_are_sound(statement):
             return None
         parser = _lark().parse_interactive()
-        fed, keeps_case = 0, False
+        fed = 0
         try:
-            for token in statement:
-                is_term = token.type in ("WORD", "QUOTED") and statement[0].type not in ("CATEGORY", "TEST")
-                if is_term and not (fed and statement[fed - 1].type == "WORD"):
-                    keeps_case = token.startswith("==")
-                is_changed = is_term and not keeps_case and with_own_case(token, self.language) != token
-                parser.feed_token(token.update(value=with_own_case(token, self.language)) if is_changed else token)
+            for token in term_tokens(statement, self.language):
+                parser.feed_token(token)
                 fed += 1
             return parser.feed_eof()
         except UnexpectedToken:

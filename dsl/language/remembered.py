@@ -5,22 +5,23 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from ..cache import Shelf, code_digest
+from ..io.cache import Shelf, code_digest
 from . import parser
-from .parser import Extent, Statement
+from .parser import Extent, Parsed, Statement
 from .postfix import expression_of, plain_term, postfix
 from .syntax import Cue, Definition, Example, Rule
 
 
-def parse_once(text: str, file: str, language: str) -> list[Statement]:
-    """What `parse` gives. It comes from the cache if this text has been parsed before."""
+def parse_once(text: str, file: str, language: str, remember: bool = True) -> Parsed:
+    """What `parse_leniently` gives. It comes from the cache if this text has been parsed before, without a fault."""
     maker = f"{code_digest(Path(__file__).parents[1])} {unicodedata.unidata_version}"
     shelf, key = Shelf("parsed"), hashlib.sha256(f"{maker} {language} {text}".encode()).hexdigest()
     if (rows := shelf.get(key)) is not None:
-        return [Statement(kind, _value(kind, row, extent[0], file), Extent(*extent)) for kind, row, extent in rows]
-    statements = parser.parse(text, file, language)
-    shelf.put(key, [(kind, _row(kind, value), extent) for kind, value, extent in statements])
-    return statements
+        return Parsed([Statement(kind, _value(kind, row, at[0], file), Extent(*at)) for kind, row, at in rows], [])
+    parsed = parser.parse_leniently(text, file, language)
+    if remember and not parsed.faults:
+        shelf.put(key, [(kind, _row(kind, value), extent) for kind, value, extent in parsed.statements])
+    return parsed
 
 
 def _row(kind: str, value: Any) -> Any:

@@ -1,10 +1,9 @@
 """What a rule file says, as data."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
-
-TEXT_FIELD = "text"
 
 
 class Term(NamedTuple):
@@ -67,6 +66,11 @@ class Rule(NamedTuple):
     line: int = 0
     rank: int = 0
     """Its place under the first-match decision; 0 for after all that have one."""
+
+    @property
+    def strength(self) -> float:
+        """What orders the rules of a category: its confidence, or infinity for a decisive or a `never` rule."""
+        return self.confidence or math.inf
 
 
 class Cue(NamedTuple):

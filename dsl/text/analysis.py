@@ -14,6 +14,14 @@ from .words import fold, is_pattern, with_own_case
 
 UNSTEMMED_LANGUAGES = ("chinese", "japanese", "thai")
 LANGUAGES = tuple(sorted({*Stemmer.algorithms(), *UNSTEMMED_LANGUAGES}))
+ISO_CODES = {
+    "arabic": "ar", "armenian": "hy", "basque": "eu", "catalan": "ca", "chinese": "zh", "czech": "cs",
+    "danish": "da", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo", "estonian": "et", "finnish": "fi",
+    "french": "fr", "german": "de", "greek": "el", "hindi": "hi", "hungarian": "hu", "indonesian": "id",
+    "irish": "ga", "italian": "it", "japanese": "ja", "lithuanian": "lt", "norwegian": "no", "persian": "fa",
+    "polish": "pl", "portuguese": "pt", "romanian": "ro", "russian": "ru", "serbian": "hr", "sesotho": "st",
+    "spanish": "es", "swedish": "sv", "thai": "th", "turkish": "tr",
+}  # fmt: skip
 
 _LONGEST_STEMMED = 256  # some stemmers take time in the square of a word's length
 # Snowball knows these endings only with their accents, so they get them back.

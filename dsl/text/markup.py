@@ -15,9 +15,7 @@ _TAG = (
 _TAGS = re.compile(_TAG, re.IGNORECASE | re.DOTALL)
 _REFERENCES = re.compile(r"&#?[a-zA-Z0-9]{1,32};?")
 _FILLERS = re.compile(f"{FILLER}++")
-_INLINE = re.compile(
-    "|[abiqsu]|abbr|big|cite|code|del|em|font|ins|kbd|mark|small|span|strike|strong|sub|tt|var|wbr"
-)
+_INLINE = re.compile("|[abiqsu]|abbr|big|cite|code|del|em|font|ins|kbd|mark|small|span|strike|strong|sub|tt|var|wbr")
 _LINE_BREAKS = ("br", "img", "sup")
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..intrinsics import high_product, load_eight, popcount, trailing_zeros, unsigned, word_byte_mask
-from ..jit import Held, inline, kernel
+from ..native.arrays import Array
+from ..native.intrinsics import high_product, load_eight, popcount, trailing_zeros, unsigned, word_byte_mask
+from ..native.jit import Held, inline, kernel
 from .characters import (
     ALONE,
     APOSTROPHE,

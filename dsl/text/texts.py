@@ -1,18 +1,15 @@
 """Documents as the scanner reads them: UTF-8, a slice at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, starts_of
-from ..jit import kernel
-from ..language.syntax import TEXT_FIELD
+from ..native.arrays import Array, starts_of
+from ..native.jit import kernel
+from .fields import TEXT_FIELD, Content
 from .markup import without_markup
 from .scanner import PADDING
-
-Content: TypeAlias = str | Mapping[str, str]
-"""A document's text, or its fields by name. The main one is `text`."""
 
 _SLICE_BYTES = 1 << 18  # keeps what the kernels hand each other in the processor's cache
 _SLICE_DOCUMENTS = 1 << 10

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Array, row_of_each, starts_of
+from ..native.arrays import Array, row_of_each, starts_of
 from .characters import CLASS_OF, UNCLASSIFIED
 from .scanner import (
     BREAK_NUMBER,

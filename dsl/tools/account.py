@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from ..folder.taxonomy import Taxonomy
-from ..reasons import FiredRule, Reasons, plain
+from ..tagging.reasons import FiredRule, Reasons, plain
 
 _MOST_MOVERS, _LEAST_MOVE = 4, 0.25  # in log-odds
 

@@ -1,15 +1,14 @@
 """Runs a folder's `test` lines."""
 
-from pathlib import Path
-
 from ..compiler.compile import compile_rule_set
 from ..errors import Diagnostic
-from ..folder.rule_set import RuleSet
-from ..tagger import Tagger
+from ..folder.project import Project
+from ..tagging.tagger import Tagger
 
 
-def run_examples(rule_set: RuleSet, base: Path) -> tuple[int, list[Diagnostic]]:
-    """How many ran, and the failures. Running none is one."""
+def run_examples(project: Project) -> tuple[int, list[Diagnostic]]:
+    """How many tests ran, and the failures. Running none is a failure."""
+    rule_set, base = project.rule_set(), project.base
     tests = [(block, example) for block in rule_set.blocks for example in block.examples]
     if not tests:
         fix = 'under a category, write test "a text that must get it" or test not "one that must not"'

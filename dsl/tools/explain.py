@@ -5,17 +5,16 @@ from typing import Any
 
 from ..compiler.compile import compile_rule_set
 from ..engine.decide import Selection
-from ..engine.regions import REGION_NAMES
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..folder.rule_set import RuleSet
 from ..language.printer import NOTATIONS, operand_text
 from ..language.syntax import And, Call, Expression, Not, Or, Term, atoms_of
-from ..probe import probe
-from ..reasons import Explainer, Reasons, plain
-from ..tagger import Tagger
-from ..text.texts import Content
+from ..tagging.probe import probe
+from ..tagging.reasons import Explainer, Reasons, plain
+from ..tagging.tagger import Tagger
+from ..text.fields import Content
 from .account import account_of
-from .check import Placed, placed_rules
+from .check import LocatedRule, located_rules
 
 _NEAR_MISSES = 3
 
@@ -28,13 +27,13 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     for category in set(categories) - taxonomy.number.keys():
         fix = did_you_mean(category, taxonomy.ids, "give a category's id")
         raise InputError(Diagnostic("unknown-category", f'"{category}" is not in the taxonomy', fix=fix))
-    ((found, marks, trace),) = tagger.slices([document], Selection(), tell=True)
+    (results,) = tagger.slices([document], Selection(), tell=True)
+    _, found, _, trace = results
     assert trace, "it was asked for"
-    tagged = [taxonomy.ids[category] for category in found.categories.tolist()]
     explainer = Explainer(tagger.model, found, trace)
-    reasons, rows = explainer.reasons(0), explainer.rows(0)
-    scores = {category: float(trace.scores.scores[row]) for category, row in rows.items()}
-    regions = [REGION_NAMES[each] for each in marks.regions.tolist()] if marks else [None] * len(tagged)
+    (given,), rows = results.tag_lists(), explainer.rows(0)
+    scores = {category: float(trace.told.scoring.scores.scores[row]) for category, row in rows.items()}
+    tagged = [tag.category for tag in given]
 
     tied = {(block.file, cue.line) for block in rule_set.blocks for cue in block.cues if cue.is_tied}
 
@@ -51,8 +50,8 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
             "reasons": plain(why),
             "never": _never_line(why, rule_set),
         }
-        for category, score, region, why in zip(tagged, found.scores.tolist(), regions, reasons, strict=True)
-        if not categories or category in categories
+        for category, score, why, region in given
+        if why and (not categories or category in categories)
     ]
     misses, numbers = _Misses(rule_set, document, scores), {taxonomy.number[each] for each in tagged}
     wanted = [c for c in [taxonomy.number[each] for each in categories] or misses.nearest(numbers) if c not in numbers]
@@ -81,19 +80,19 @@ def _never_line(reasons: Reasons, rule_set: RuleSet) -> str | None:
 class _Misses:
     def __init__(self, rule_set: RuleSet, document: Content, scores: dict[int, float]) -> None:
         self._rule_set, self._scores = rule_set, scores
-        self._rules: list[list[Placed]] = [[] for _ in rule_set.taxonomy.ids]
-        for placed in placed_rules(rule_set):
-            self._rules[rule_set.taxonomy.number[placed.block.category]].append(placed)
-        atoms = list({atom: None for each in placed_rules(rule_set) for atom, _ in atoms_of(each.rule.expression)})
+        self._rules: list[list[LocatedRule]] = [[] for _ in rule_set.taxonomy.ids]
+        for located in located_rules(rule_set):
+            self._rules[rule_set.taxonomy.number[located.block.category]].append(located)
+        atoms = list({atom: None for each in located_rules(rule_set) for atom, _ in atoms_of(each.rule.expression)})
         self._present = {atoms[int(tag.category)] for tag in probe(atoms, rule_set.settings.analysis).tag(document)}
 
     def nearest(self, tagged: set[int]) -> list[int]:
         """Those that scored best, and those with a rule that matched in part and was stopped by a single term."""
 
-        def is_close(placed: Placed) -> bool:
-            atoms = atoms_of(placed.rule.expression)
+        def is_close(located: LocatedRule) -> bool:
+            atoms = atoms_of(located.rule.expression)
             has_start = any(helps and atom in self._present for atom, helps in atoms)
-            return has_start and not placed.rule.never and len(self._obstacles(placed.rule.expression, True)) <= 1
+            return has_start and not located.rule.never and len(self._obstacles(located.rule.expression, True)) <= 1
 
         scores, taxonomy = self._scores, self._rule_set.taxonomy
         close = {
@@ -109,8 +108,8 @@ class _Misses:
         }
         return sorted(close, key=lambda c: (-max(scores.get(c, 0), claims[c] * (claims[c] >= 0.5)), c))[:_NEAR_MISSES]
 
-    def _fires(self, placed: Placed) -> bool:
-        return not (placed.rule.never or self._obstacles(placed.rule.expression, True))
+    def _fires(self, located: LocatedRule) -> bool:
+        return not (located.rule.never or self._obstacles(located.rule.expression, True))
 
     def why(self, category: int) -> dict[str, Any]:
         taxonomy, weights = self._rule_set.taxonomy, self._rule_set.weights
@@ -127,10 +126,10 @@ class _Misses:
             "nearest_rule": nearest and _place(nearest) | self._stops(nearest.rule.expression),
         }
 
-    def _distance(self, placed: Placed) -> tuple[int, int, float]:
-        expression = placed.rule.expression
+    def _distance(self, located: LocatedRule) -> tuple[int, int, float]:
+        expression = located.rule.expression
         matched = sum(helps and atom in self._present for atom, helps in atoms_of(expression))
-        return len(self._obstacles(expression, True)), -matched, -(placed.rule.confidence or 2)
+        return len(self._obstacles(expression, True)), -matched, -located.rule.strength
 
     def _stops(self, expression: Expression) -> dict[str, list[str]]:
         obstacles = self._obstacles(expression, True)
@@ -154,5 +153,5 @@ class _Misses:
         return [] if (expression in self._present) == truth else [expression]
 
 
-def _place(placed: Placed) -> dict[str, Any]:
-    return {"text": placed.rule.text, "file": placed.block.file, "line": placed.rule.line}
+def _place(located: LocatedRule) -> dict[str, Any]:
+    return {"text": located.rule.text, "file": located.block.file, "line": located.rule.line}

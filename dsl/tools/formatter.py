@@ -6,9 +6,9 @@ from pathlib import Path
 from lark import Token
 
 from ..errors import Diagnostic, InputError
-from ..files import read_text
 from ..folder.layout import folder_of_file, rule_files
-from ..folder.reader import settings_in
+from ..folder.settings import settings_in
+from ..io.files import read_text
 from ..language.outline import Item, outline
 from ..language.parser import tokens_of
 from ..language.printer import NOTATIONS, Notation

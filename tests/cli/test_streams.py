@@ -9,8 +9,9 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from taxorule.dsl import Tagger, saved
-from taxorule.dsl.sheets import read_rows
+from taxorule.dsl import Tagger
+from taxorule.dsl.io import saved
+from taxorule.dsl.io.sheets import read_rows
 from taxorule.trainer.corpus import resolving
 from taxorule.trainer.corpus.document import Cell, Document
 from taxorule.trainer.corpus.documents import read_documents

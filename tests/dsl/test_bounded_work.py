@@ -3,7 +3,7 @@
 import pytest
 
 from taxorule.dsl.engine.decide import Selection
-from taxorule.dsl.reasons import Explainer, TooManySpans
+from taxorule.dsl.tagging.reasons import Explainer, TooManySpans
 from tests.folders import ids
 
 
@@ -20,7 +20,7 @@ def test_reasons_list_a_terms_first_thousand_spans_and_stop_at_a_callers_limit(l
     tagger, text = load("".join(f"category c{i}\noil\n" for i in range(12))), "oil " * 5000
     spans = tagger.tag(text, reasons=True)[0].reasons.rules[0].spans
     assert [span.start for span in spans] == list(range(0, 4000, 4))
-    ((tags, _, trace),) = tagger.slices([text], Selection(), tell=True)
+    ((_, tags, _, trace),) = tagger.slices([text], Selection(), tell=True)
     assert len(Explainer(tagger.model, tags, trace, 12_000).reasons(0)) == 12
     with pytest.raises(TooManySpans):
         Explainer(tagger.model, tags, trace, 11_999).reasons(0)

@@ -8,7 +8,7 @@ import pytest
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.bundle import codec
 from taxorule.dsl.bundle.container import MAGIC, pack, unpack
-from taxorule.dsl.loading import bundle_of
+from taxorule.dsl.tagging.loading import bundle_of
 from taxorule.dsl.text.analysis import Analysis
 from tests.folders import FINANCE, ids, write_folder
 
@@ -48,7 +48,7 @@ def test_compile_overwrites_only_bundles(taxorule, folder):
 def test_serving_a_bundle_imports_neither_lark_nor_the_trainer(folder, tmp_path):
     (tmp_path / "b").write_bytes(bundle_of(folder))
     code = (
-        "import sys, taxorule.service.worker, taxorule.service.supervisor; from taxorule.dsl import Tagger;"
+        "import sys, taxorule.service.processes.worker, taxorule.service.processes.supervisor; from taxorule.dsl import Tagger;"
         f"Tagger.load({str(tmp_path / 'b')!r}).tag('vat'); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from taxorule.dsl import Tagger, cache
+from taxorule.dsl import Tagger
+from taxorule.dsl.io import cache
 from taxorule.dsl.language import parser
 from taxorule.dsl.language.remembered import parse_once
 from tests.folders import ids
@@ -30,14 +31,20 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def parsed(monkeypatch):
-    names, parse = [], parser.parse
-    monkeypatch.setattr(parser, "parse", lambda text, file, _: names.append(Path(file).name) or parse(text, file))
+    names, parse = [], parser.parse_leniently
+    monkeypatch.setattr(
+        parser,
+        "parse_leniently",
+        lambda text, file, language: names.append(Path(file).name) or parse(text, file, language),
+    )
     return names
 
 
 def test_statements_come_back_as_they_were_parsed(parsed):
     parse_once(ALL_KINDS, "old.rules", "english")
-    assert repr(parse_once(ALL_KINDS, "new.rules", "english")) == repr(parser.parse(ALL_KINDS, "new.rules", "english"))
+    assert repr(parse_once(ALL_KINDS, "new.rules", "english")) == repr(
+        parser.parse_leniently(ALL_KINDS, "new.rules", "english")
+    )
     assert parsed == ["old.rules", "new.rules"]
 
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from taxorule.dsl import workspace
+from taxorule.dsl.tagging import workspace
 from tests.folders import FINANCE, ids
 from tests.reference import generate, matcher
 

@@ -6,9 +6,9 @@ import pytest
 
 from taxorule.dsl.exchange.dialects import DIALECTS, Unconvertible, convert
 from taxorule.dsl.exchange.importing import import_table
-from taxorule.dsl.folder.reader import read_rule_set
+from taxorule.dsl.folder.project import Project
 from taxorule.dsl.language.printer import expression_text
-from taxorule.dsl.probe import matching_documents
+from taxorule.dsl.tagging.probe import matching_documents
 from taxorule.dsl.text.analysis import Analysis
 from tests.reference.positional import Page, as_tuples
 from tests.shared import SHARED, needs_shared, shared_lines
@@ -103,7 +103,7 @@ def test_real_queries_import_and_agree_with_the_reference(tmp_path, name, dialec
     text, _, faults = import_table(SHARED / f"rulesets/{name}.csv", dialect)
     assert [fault.line for fault in faults] == bad_rows
     (tmp_path / "a.rules").write_text(text)
-    rules = [rule.expression for block in read_rule_set(tmp_path).blocks for rule in block.rules]
+    rules = [rule.expression for block in Project(tmp_path).rule_set().blocks for rule in block.rules]
     texts = [
         each["text"].partition("\n")
         for each in shared_lines("corpora/medline-mesh/test.jsonl.gz")

@@ -4,7 +4,7 @@ import pytest
 
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.bundle.codec import load_bundle
-from taxorule.dsl.loading import bundle_of
+from taxorule.dsl.tagging.loading import bundle_of
 from taxorule.dsl.text.analysis import Analysis
 from tests.folders import ids, write_folder
 from tests.reference import generate
@@ -22,7 +22,7 @@ def test_operators_fire_and_point_as_in_the_reference(load, seed):
     for fields, tags in zip(documents, results, strict=True):
         page = Page(fields)
         assert ids(tags) == sorted(str(i) for i, rule in enumerate(rules) if page.holds(rule))
-        for category, _, reasons in tags:
+        for category, _, reasons, _ in tags:
             rule = rules[int(category)]
             if rule != "*" and (isinstance(rule, str) or rule[0] not in ("and", "or", "not", "field")):
                 words = [(page.words[first], page.words[last]) for first, last in page.find(rule)]

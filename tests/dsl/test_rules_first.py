@@ -138,7 +138,7 @@ def test_scores_are_those_of_the_reference_and_reasons_add_up(load, seed):
         expected = {tag: max(own[c] for c in tagged if tag in lineage(c)) for tag in tagged}
         tags = tagger.tag(text, reasons=True)
         assert {tag.category: tag.score for tag in tags} == pytest.approx(expected, abs=1e-6)
-        for category, _, reasons in tags:
+        for category, _, reasons, _ in tags:
             assert 1 / (1 + math.exp(-sum(reasons.log_odds))) == pytest.approx(own[category], abs=1e-6)
             assert sum(cue.log_odds for cue in reasons.cues) == pytest.approx(reasons.log_odds.cues, abs=1e-5)
 

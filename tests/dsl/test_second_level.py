@@ -12,7 +12,7 @@ from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.bundle import codec
 from taxorule.dsl.bundle.container import pack, unpack
 from taxorule.dsl.engine.decide import Selection
-from taxorule.dsl.loading import bundle_of
+from taxorule.dsl.tagging.loading import bundle_of
 from tests.folders import write_folder
 from tests.reference import generate, matcher
 
@@ -122,7 +122,7 @@ def compare_with_brute_force(tmp_path, seed, decision):
     world = World(rng, tmp_path, decision, has_index=seed > 1)
     tagger, voted = Tagger.load(tmp_path), 0
     texts = [" ".join(rng.choices([*WORDS, "barred", "sure"], k=rng.randrange(9))) for _ in range(50)]
-    ((_, marks, trace),) = tagger.slices(texts, Selection(), tell=True)
+    ((_, _, marks, trace),) = tagger.slices(texts, Selection(), tell=True)
     for d, (tags, boundary) in enumerate(tagger.review_batch(texts, reasons=True)):
         rows = range(*trace.scores.starts[d : d + 2])
         scores = {tagger.categories[trace.scores.categories[row]]: float(trace.scores.scores[row]) for row in rows}

@@ -5,9 +5,9 @@ import subprocess
 import pytest
 
 from taxorule.dsl import InputError, Tagger
-from taxorule.dsl.loading import bundle_of
+from taxorule.dsl.tagging.loading import bundle_of
 from taxorule.service import Client
-from taxorule.service.source import Source
+from taxorule.service.processes.source import Source
 from taxorule.v1 import tagger_pb2 as api
 from tests.folders import ids, write_folder
 from tests.service.harness import Server, steady_load, wait_for

@@ -4,7 +4,7 @@ import numpy as np
 from google.protobuf.message import DecodeError
 
 from taxorule.dsl.text.texts import padded
-from taxorule.service.wire import MALFORMED, find_documents
+from taxorule.service.core.wire import MALFORMED, find_documents
 from taxorule.v1 import tagger_pb2 as api
 
 UNKNOWN_FIELDS = [b"\x78\x96\x01", b"\x79" + bytes(8), b"\x7d" + bytes(4), b"\xfa\x01\x02hi"]

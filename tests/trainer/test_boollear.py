@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from taxorule.dsl.arrays import lists_of
+from taxorule.dsl.native.arrays import lists_of
 from taxorule.trainer.learners.boollear import NO_BARS, Search, count_matches, learn_rule_set
 from taxorule.trainer.learners.problem import new_problem
 from taxorule.trainer.matrix import index

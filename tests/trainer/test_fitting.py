@@ -8,11 +8,11 @@ from scipy.optimize import minimize
 
 from taxorule.dsl.folder.taxonomy import flat_taxonomy
 from taxorule.trainer.corpus.document import Document
-from taxorule.trainer.methods.drafts import new_matches
-from taxorule.trainer.methods.logistic import FIXED, FREE, NOT_NEGATIVE, NOT_POSITIVE, fit_logistic
-from taxorule.trainer.options import Options
+from taxorule.trainer.fitting.logistic import FIXED, FREE, NOT_NEGATIVE, NOT_POSITIVE, fit_logistic
+from taxorule.trainer.methods.registry import options_of
+from taxorule.trainer.methods.stacked.drafts import new_matches
 from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.training import plain_sample
+from taxorule.trainer.training.run import plain_sample
 from tests.folders import TOPICS, news
 
 
@@ -38,7 +38,7 @@ def test_a_bounded_logistic_fit_is_as_good_as_a_general_optimiser(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_each_document_counts_for_the_first_rule_that_matches_it(seed):
     documents = [Document(each["id"], each["text"], tuple(each["labels"])) for each in news(150, seed)]
-    rng, sample = random.Random(seed), plain_sample(documents, flat_taxonomy(TOPICS), Options(), Workers())
+    rng, sample = random.Random(seed), plain_sample(documents, flat_taxonomy(TOPICS), options_of(), Workers())
     starts, items = sample.matrix.rows
     rows = [set(items[starts[d] : starts[d + 1]].tolist()) for d in range(len(sample))]
     terms = [term for row in rows for term in row]

@@ -11,7 +11,7 @@ import pytest
 
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.folder.lock import locked
-from taxorule.dsl.loading import load_rule_set
+from taxorule.dsl.tagging.loading import load_rule_set
 from tests.folders import TAXONOMY, contents, ids, many_topics, news, read_lines, write_lines
 from tests.trainer.test_retraining import Project
 

@@ -5,11 +5,13 @@ import pytest
 
 from taxorule.cli import progress
 from taxorule.dsl import Tagger
-from taxorule.dsl.arrays import lists_of
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
+from taxorule.dsl.native.arrays import lists_of
 from taxorule.trainer.corpus.labels import with_ancestors
 from taxorule.trainer.matrix import rows, vocabulary
-from taxorule.trainer.methods import boollear, drafts, sample
+from taxorule.trainer.methods.stacked import drafts
+from taxorule.trainer.stages import rules as boollear
+from taxorule.trainer.stages import sample
 from tests.folders import contents, many_topics, sample_of, write_lines
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.review import changed_share
 from taxorule.dsl import Tagger
-from taxorule.trainer.output import retraining
+from taxorule.trainer import job
 from tests.folders import TAXONOMY, contents, ids, news, write_lines
 from tests.shared import SHARED, needs_shared, shared_lines
 
@@ -240,10 +240,8 @@ def test_a_row_that_a_person_deleted_stays_deleted(project):
 
 def test_an_edit_during_training_is_not_lost(project, monkeypatch):
     project.train()
-    train = retraining.train
-    monkeypatch.setattr(
-        retraining, "train", lambda *given: (project.edit("rates", r"\n", "\n    late\n"), train(*given))[1]
-    )
+    train = job.train
+    monkeypatch.setattr(job, "train", lambda *given: (project.edit("rates", r"\n", "\n    late\n"), train(*given))[1])
     assert "changed during training" in project.train(documents=400, status=1)
     assert "late" in project.block("rates")
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from taxorule.dsl import InputError, Tagger
+from taxorule.trainer.fitting.logistic import fit_logistic
 from taxorule.trainer.learners import cues
-from taxorule.trainer.methods.logistic import fit_logistic
 from tests.folders import TAXONOMY, TOPICS, ids, news, sample_of, write_lines
 
 
@@ -49,7 +49,7 @@ def test_scores_are_calibrated_and_reasons_add_up(train, measure):
     assert result["calibration_error"] < 0.04  # training seeds give 0.01 to 0.033
     for tags in Tagger.load(folder).tag_batch([each["text"] for each in noisy(100, 1)], reasons=True):
         scores = {tag.category: tag.score for tag in tags}
-        for _, score, reasons in tags:
+        for _, score, reasons, _ in tags:
             own = 1 / (1 + math.exp(-sum(reasons.log_odds)))
             assert score == pytest.approx(max(own, scores[reasons.lifted_by]) if reasons.lifted_by else own)
             assert sum(cue.log_odds for cue in reasons.cues) == pytest.approx(reasons.log_odds.cues, abs=1e-5)

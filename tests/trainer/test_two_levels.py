@@ -9,7 +9,7 @@ from pyarrow import parquet
 
 from taxorule.dsl import Tagger
 from taxorule.trainer import RuleClassifier
-from taxorule.trainer.methods.regions import CUTS, Tally, groups_of
+from taxorule.trainer.fitting.regions import CUTS, Tally, groups_of
 from tests.folders import contents, ids, many_topics, read_lines, write_lines
 
 

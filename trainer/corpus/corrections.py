@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.text.texts import Content
+from ...dsl.text.fields import Content
 from .document import Document, Position, json_rows, whole_text
 
 

@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.language.syntax import TEXT_FIELD
-from ...dsl.saved import saved_lines, unzipped
-from ...dsl.text.texts import Content
+from ...dsl.io.saved import saved_lines, unzipped
+from ...dsl.text.fields import TEXT_FIELD, Content
 from .columns import TEXT_NAMES, Columns, is_prose
 
 STANDARD_INPUT = Path("-")

@@ -7,8 +7,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError, printable
-from ...dsl.saved import saved_lines, suffix_of
-from ...dsl.sheets import WORKBOOKS, find_table, read_rows
+from ...dsl.io.saved import saved_lines, suffix_of
+from ...dsl.io.sheets import WORKBOOKS, find_table, read_rows
 from .columns import Columns
 from .document import STANDARD_INPUT, Bag, Document, Position, json_documents
 from .folders import corpus_files, folder_documents

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.files import files_under
-from ...dsl.saved import read_saved_text, suffix_of
+from ...dsl.io.files import files_under
+from ...dsl.io.saved import read_saved_text, suffix_of
 from .document import Document
 
 # Backups, editors' scratch files, and the marks that systems and batch jobs leave.

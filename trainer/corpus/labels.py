@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at, lists_of, take_lists, with_room
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.folder.taxonomy import Taxonomy, build_taxonomy
-from ...dsl.jit import kernel
+from ...dsl.native.arrays import Array, Lists, list_at, lists_of, take_lists, with_room
+from ...dsl.native.jit import kernel
 from ..taxonomies.shapes import path_edges, split_path
 from .document import Document
 from .resolving import Resolver

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...dsl.arrays import Lists
-from ...dsl.text.texts import Content
+from ...dsl.native.arrays import Lists
+from ...dsl.text.fields import Content
 from ..running.scratch import ScratchFile
 from .document import Bag, Document, batches, whole_text
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.sheets import Row, Table, column_key, find_table, read_rows
+from ...dsl.io.sheets import Row, Table, column_key, find_table, read_rows
 from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
 from .document import Cell, Document, Position
 

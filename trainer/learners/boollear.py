@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at, lists_of, with_room
-from ...dsl.intrinsics import popcount, unsigned
-from ...dsl.jit import Held, helper, inline, kernel
+from ...dsl.native.arrays import Array, Lists, list_at, lists_of, with_room
+from ...dsl.native.intrinsics import popcount, unsigned
+from ...dsl.native.jit import Held, helper, inline, kernel
 from ..matrix.index import clear_bits, count_holding, frequency, has_bit, holds, set_bit
 from .candidates import Candidates, list_candidates
 from .measures import f1, g_score, smoothed_precision

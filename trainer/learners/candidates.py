@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, list_at
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import Held, helper, inline, kernel
+from ...dsl.native.arrays import Array, list_at
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import Held, helper, inline, kernel
 from ..matrix.index import frequency, has_bit, set_bit
 from .measures import g_score
 from .problem import NEGATIVES, POSITIVES, TOUCHED, Problem, dismiss, pose

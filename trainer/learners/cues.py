@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at, with_room
-from ...dsl.intrinsics import high_product, unsigned
-from ...dsl.jit import Held, helper, inline, kernel
+from ...dsl.native.arrays import Array, Lists, list_at, with_room
+from ...dsl.native.intrinsics import high_product, unsigned
+from ...dsl.native.jit import Held, helper, inline, kernel
 from ..matrix.postings import postings_of
 from ..matrix.rows import Matrix
 

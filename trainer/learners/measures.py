@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...dsl.arrays import Array
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import inline
+from ...dsl.native.arrays import Array
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import inline
 
 
 def entropy_table(documents: int) -> Array:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import Held, helper, inline, kernel
+from ...dsl.native.arrays import Array, Lists, list_at
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import Held, helper, inline, kernel
 from ..matrix.index import frequency
 from .problem import Problem
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, list_at
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import Held, inline, kernel
+from ...dsl.native.arrays import Array, list_at
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import Held, inline, kernel
 from ..matrix.index import DocumentSet, Index, clear_bits, empty_set, frequency, has_bit, holds, set_bit
 from .measures import entropy_table
 

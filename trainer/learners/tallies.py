@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import Held, inline, kernel
+from ...dsl.native.arrays import Array, Lists, list_at
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import Held, inline, kernel
 from ..matrix.index import clear_bits, has_bit, set_bit
 from .plain import Material
 from .problem import Problem, find_matches

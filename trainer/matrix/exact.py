@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import kernel
+from ...dsl.native.arrays import Array, Lists
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import kernel
 from .stream import Stream
 from .terms import Terms
 

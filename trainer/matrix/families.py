@@ -4,9 +4,9 @@ import zlib
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import inline, kernel
+from ...dsl.native.arrays import Array, Lists, list_at
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import inline, kernel
 from .terms import Terms
 
 _BANDS = 12  # of two least hashes each, which together find 7 in 8 of the pairs that are just alike enough

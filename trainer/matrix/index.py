@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at
-from ...dsl.intrinsics import popcount, unsigned
-from ...dsl.jit import inline, kernel
+from ...dsl.native.arrays import Array, Lists, list_at
+from ...dsl.native.intrinsics import popcount, unsigned
+from ...dsl.native.jit import inline, kernel
 from .postings import postings_of
 
 _COMMON = 512  # a term is common when it is in one of this many documents

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from ...dsl.arrays import Array, row_of_each
 from ...dsl.language.canonical import Forms
 from ...dsl.language.syntax import ANY_WORD, And, Expression, Not, Or, Term, operands_of
+from ...dsl.native.arrays import Array, row_of_each
 from ...dsl.text.analysis import Analysis
 from .terms import Terms
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array
 from ...dsl.engine.match import Hits
 from ...dsl.folder.taxonomy import Taxonomy
+from ...dsl.native.arrays import Array
 from ...dsl.text.words import is_number, split_words
 from .terms import Terms
 

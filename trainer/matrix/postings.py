@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at, starts_of
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import kernel
+from ...dsl.native.arrays import Array, Lists, list_at, starts_of
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import kernel
 from ..running.scratch import mapped_zeros
 
 _NO_VALUES = np.zeros(0, np.float32)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, row_of_each, starts_of, take_rows, transposed
 from ...dsl.engine.automaton import build_automaton
 from ...dsl.engine.evidence import cue_values
 from ...dsl.engine.match import Hits, Symbols, match, match_scratch
 from ...dsl.engine.proposals import MOST_REPEATS
+from ...dsl.native.arrays import Array, Lists, row_of_each, starts_of, take_rows, transposed
 from ...dsl.text.scanner import Words
 from ..running.scratch import Spool
 from ..running.workers import PerThread, Workers

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, list_at, take_lists
-from ...dsl.intrinsics import unsigned
-from ...dsl.jit import kernel
 from ...dsl.language.syntax import Term
+from ...dsl.native.arrays import Array, Lists, list_at, take_lists
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import kernel
 from .stream import Stream
 from .terms import Terms
 

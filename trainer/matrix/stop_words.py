@@ -2,16 +2,8 @@
 
 from pathlib import Path
 
+from ...dsl.text.analysis import ISO_CODES
 from ...dsl.text.words import split_words
-
-ISO_CODES = {
-    "arabic": "ar", "armenian": "hy", "basque": "eu", "catalan": "ca", "chinese": "zh", "czech": "cs",
-    "danish": "da", "dutch": "nl", "dutch_porter": "nl", "esperanto": "eo", "estonian": "et", "finnish": "fi",
-    "french": "fr", "german": "de", "greek": "el", "hindi": "hi", "hungarian": "hu", "indonesian": "id",
-    "irish": "ga", "italian": "it", "japanese": "ja", "lithuanian": "lt", "norwegian": "no", "persian": "fa",
-    "polish": "pl", "portuguese": "pt", "romanian": "ro", "russian": "ru", "serbian": "hr", "sesotho": "st",
-    "spanish": "es", "swedish": "sv", "thai": "th", "turkish": "tr",
-}  # fmt: skip
 
 
 def stop_words(language: str) -> set[str]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, appended, starts_of
+from ...dsl.native.arrays import Array, appended, starts_of
 from ...dsl.text.analysis import Analysis
+from ...dsl.text.fields import Content
 from ...dsl.text.scanner import Words
-from ...dsl.text.texts import Content, encode, shown
+from ...dsl.text.texts import encode, shown
 from ...dsl.text.word_table import WordTable
 from ..running.scratch import Spool
 from ..running.workers import PerThread, Workers

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, lists_of
 from ...dsl.language.syntax import Term
+from ...dsl.native.arrays import Array, Lists, lists_of
 from .vocabulary import Vocabulary
 
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.arrays import Array, Lists, lists_of, starts_of, with_room
-from ...dsl.intrinsics import high_product, unsigned
-from ...dsl.jit import kernel
+from ...dsl.native.arrays import Array, Lists, lists_of, starts_of, with_room
+from ...dsl.native.intrinsics import high_product, unsigned
+from ...dsl.native.jit import kernel
 from ...dsl.text.characters import stands_alone
 from ...dsl.text.clitics import without_possessive
 from ...dsl.text.scanner import Words

@@ -1,1 +1,1 @@
-"""The methods of `taxorule train`, which put the learners together."""
+"""The methods of `taxorule train`. Each is a recipe of stages and fits, and is listed in `registry`."""

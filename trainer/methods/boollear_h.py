@@ -4,19 +4,21 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...dsl.arrays import Array
 from ...dsl.engine.stack import FEATURES
 from ...dsl.folder.weights import Weights, default_weights
+from ...dsl.native.arrays import Array
+from ..fitting.decisions import MIN_PRECISION, Decision, Judge
+from ..fitting.logistic import fit_logistic
+from ..fitting.trial import Scored, Trial
 from ..learners.boollear import Search
-from ..options import Options
+from ..options import DECISION, Method, Option, Options
 from ..running.workers import Workers
-from .boollear import estimated_precision, learn_rules, search_of
-from .decisions import Decision, Judge
-from .learned import Learned
-from .logistic import fit_logistic
-from .sample import Sample, Split
-from .stages import Stages
-from .trial import Scored, Trial
+from ..stages.learned import Learned
+from ..stages.passes import Stages
+from ..stages.rules import SEARCH_OPTIONS, estimated_precision, learn_rules, search_of
+from ..stages.sample import Sample, Split
+
+META = Option("meta", str, "boollear-h's regression: shared (default) or per-leaf.", "shared", ("shared", "per-leaf"))
 
 _COLUMNS = [FEATURES.index(name) for name in ("bias", "rule", "parent", "grandparent")]
 _PATTERNS = np.array([[1, pattern & 1, pattern >> 1 & 1, pattern >> 2] for pattern in range(8)], np.float64)
@@ -24,14 +26,14 @@ _TRUST_IN_RULES = np.array([-4.0, 6.0, 0.0, 0.0])  # where the weights stay when
 _THRESHOLDS = np.arange(10, 0, -1) * 0.05
 
 
-def train_boollear_h(sample: Sample, splits: Iterable[Split], options: Options, stages: Stages) -> Learned:
-    search, decision, workers = search_of(options, Search()), options.decision or "flat", stages.workers
+def _train(sample: Sample, splits: Iterable[Split], options: Options, stages: Stages) -> Learned:
+    search, decision, workers = search_of(options, Search()), options[DECISION] or "flat", stages.workers
     trials = [
         Trial(learn_rules(fitted, search, stages, f"Learning rules for validation {i}"), (), held_out)
         for i, (fitted, held_out) in enumerate(splits, 1)
     ]
-    weights = _fit(_count_patterns(trials, workers), sample, options.meta or "shared")
-    _set_threshold(weights, _best_threshold(weights, trials, decision, options.min_precision, workers))
+    weights = _fit(_count_patterns(trials, workers), sample, options[META])
+    _set_threshold(weights, _best_threshold(weights, trials, decision, options[MIN_PRECISION], workers))
     rules = learn_rules(sample, search, stages, "Learning rules")
     return Learned(rules, estimated_precision(search.m, len(sample)), (), weights, decision)
 
@@ -87,3 +89,6 @@ def _best_threshold(
     judge = Judge([(trial, weights) for trial in trials], weights, name, workers)
     decision = judge.best((Decision(name, np.full(len(weights.seen), each)) for each in _THRESHOLDS), weights.seen, 0)
     return float((judge.with_precision(decision, min_precision) if min_precision else decision).thresholds[0])
+
+
+METHOD = Method("boollear-h", _train, (MIN_PRECISION, META, *SEARCH_OPTIONS.values()))

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 
+from ..fitting.additive import fit_additive
+from ..fitting.decisions import MIN_PRECISION
+from ..fitting.grouped_fit import Fitted
+from ..fitting.scoring import BETA, SECOND_LEVEL, with_decision
+from ..fitting.trial import Trial
 from ..learners.boollear import Search
-from ..options import Options
-from .additive import fit_additive
-from .boollear import estimated_precision
-from .cues import MOST_CUES, cue_budgets, learn_all_cues
-from .grouped_fit import Fitted
-from .learned import Learned, LearnedRule
-from .sample import Sample, Split
-from .scoring import with_decision
-from .stages import Stages
-from .trial import Trial
+from ..options import Method, Options
+from ..stages.cues import MOST_CUES, cue_budgets, learn_all_cues
+from ..stages.learned import Learned, LearnedRule
+from ..stages.passes import Stages
+from ..stages.rules import estimated_precision
+from ..stages.sample import Sample, Split
 
 _FIRST_CUES = 9
 
 
-def train_vprsvm_rknn(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
+def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
     budgets, no_rules, trials = (
         cue_budgets(sample, _FIRST_CUES, MOST_CUES),
         [list[LearnedRule]() for _ in sample.sizes],
@@ -33,3 +34,6 @@ def train_vprsvm_rknn(sample: Sample, splits: Sequence[Split], options: Options,
     )
     judged = [(trial, weights_for(fitted)) for trial, fitted in trials]
     return with_decision(learned, sample, splits, judged, options, stages.workers)
+
+
+METHOD = Method("vprsvm-rknn", _train, (MIN_PRECISION, BETA, SECOND_LEVEL._replace(default=True)), learns_rules=False)

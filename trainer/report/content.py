@@ -9,14 +9,14 @@ from typing import Any
 
 from ...dsl import Tag, Tagger
 from ...dsl.compiler.compile import compile_rule_set
-from ...dsl.files import read_text
 from ...dsl.folder.rule_set import RuleSet
+from ...dsl.io.files import read_text
 from ...dsl.language.printer import term_text
-from ...dsl.probe import matching_documents
-from ...dsl.tools.check import Placed, placed_rules
-from ..assessment import assess
+from ...dsl.tagging.probe import matching_documents
+from ...dsl.tools.check import LocatedRule, located_rules
 from ..corpus.corrections import text_digest
 from ..corpus.document import Document, batches
+from ..evaluation.assessment import assess
 
 _SAMPLES, _CUES, _DOUBTS, _RIVALS, _LONGEST_TEXT = 3, 30, 200, 3, 1500
 _MEASURES = re.compile(r"# precision ([01]\.\d\d), support (\d+)")
@@ -32,7 +32,7 @@ class _Corpus:
             for category in self.taxonomy.with_ancestors(given):
                 self.members[category].add(document)
         expressions, texts = (
-            [each.rule.expression for each in placed_rules(rule_set)],
+            [each.rule.expression for each in located_rules(rule_set)],
             [each.content for each in documents],
         )
         self.matches = matching_documents(expressions, texts, rule_set.settings.analysis)
@@ -64,7 +64,7 @@ def report_content(
         for row, parents in zip(figures["categories"], taxonomy.parents, strict=False)
     ]
     covered: dict[int, set[int]] = defaultdict(set)
-    for i, placed in sorted(enumerate(placed_rules(rule_set)), key=lambda pair: pair[1].rule.rank):
+    for i, placed in sorted(enumerate(located_rules(rule_set)), key=lambda pair: pair[1].rule.rank):
         category, rule = taxonomy.number[placed.block.category], placed.rule
         covered[category].update(() if rule.never else corpus.matches[i].tolist())
         cumulative = [len(covered[category]), len(covered[category] & corpus.members[category])]
@@ -87,7 +87,7 @@ def report_content(
     return summary | {"categories": categories, "texts": texts, "doubts": doubts}
 
 
-def _commented(placed: Placed, lines: list[str]) -> list[Any] | None:
+def _commented(placed: LocatedRule, lines: list[str]) -> list[Any] | None:
     found = _MEASURES.search(lines[placed.rule.line - 1]) if lines else None
     if not found or not float(found[1]):
         return None

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from ...dsl.cache import Shelf
+from ...dsl.io.cache import Shelf
 
 _SECONDS_BETWEEN_SAVES = 2
 

@@ -13,9 +13,9 @@ from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from ...dsl import cache
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.extras import needs
+from ...dsl.io import cache
+from ...dsl.io.extras import needs
 
 R = TypeVar("R")
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...dsl.arrays import Array
 from ...dsl.errors import Diagnostic, InputError
+from ...dsl.native.arrays import Array
 
 _BLOCK = 1 << 20
 

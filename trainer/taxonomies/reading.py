@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Edge, Taxonomy, build_taxonomy
-from ...dsl.saved import read_saved_text, suffix_of
-from ...dsl.sheets import WORKBOOKS, Row, Table, find_table, read_rows
-from ..matrix.stop_words import ISO_CODES
+from ...dsl.io.saved import read_saved_text, suffix_of
+from ...dsl.io.sheets import WORKBOOKS, Row, Table, find_table, read_rows
+from ...dsl.text.analysis import ISO_CODES
 from .shapes import code_edges, level_paths, pair_edges, path_edges, split_path, tree_number_edges
 from .skos import SYNTAXES, skos_edges
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from ...dsl.folder.taxonomy import Edge
-from ...dsl.sheets import Row
+from ...dsl.io.sheets import Row
 
 
 def split_path(text: str) -> list[str]:

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.extras import needs
 from ...dsl.folder.taxonomy import Edge
-from ...dsl.saved import read_data, suffix_of
+from ...dsl.io.extras import needs
+from ...dsl.io.saved import read_data, suffix_of
 
 SYNTAXES = {".ttl": "turtle", ".nt": "nt", ".rdf": "xml", ".xml": "xml", ".owl": "xml"}
 

@@ -1,0 +1,56 @@
+"""A compiled rule set: the engine's tables, and the names that make their numbers readable."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..engine.pipeline import Tables
+from ..engine.positional import Positional
+from ..folder.settings import Settings
+from ..folder.taxonomy import Taxonomy
+from ..native.arrays import Array
+
+
+class Places(NamedTuple):
+    """Where each rule or cue is written."""
+
+    texts: list[str]
+    text: Array  # int32: an index into `texts`
+    file: Array  # int32: an index into `Model.files`
+    line: Array  # int32
+
+
+@dataclass(frozen=True)
+class Model:
+    revision: str
+    settings: Settings
+    categories: list[str]
+    names: list[str]
+    stems: list[str]
+    """Those of symbols 1, 2, and so on."""
+    patterns: list[str]
+    """Those of the symbols after the stems."""
+    files: list[str]
+    rules: Places
+    cues: Places
+    tables: Tables
+    positional: Positional
+    fields: list[str]
+    """Those that rules name."""
+    neighbour_ids: list[str]
+
+    @cached_property
+    def programs_or_terms(self) -> Array:
+        """By term: itself, or the complement of the number of the positional program that it stands for."""
+        numbers = np.arange(len(self.tables.automaton.failure), dtype=np.int32)
+        numbers[self.positional.terms] = ~np.arange(len(self.positional.terms))
+        return numbers
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        starts, items = (array.tolist() for array in self.tables.hierarchy.parents)
+        parents = tuple(tuple(items[start:end]) for start, end in pairwise(starts))
+        return Taxonomy(tuple(self.categories), parents, tuple(self.names), ((),) * len(parents))

@@ -1,0 +1,1 @@
+"""Reads and writes files: text, spreadsheets, tab-separated tables and the cache."""

@@ -1,0 +1,13 @@
+"""Libraries that a plain install lacks."""
+
+from importlib import import_module
+from typing import Any
+
+from ..errors import Diagnostic, InputError
+
+
+def needs(module: str, extra: str) -> Any:
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(Diagnostic("extra", f"this needs {module}", fix=f"pip install 'taxorule[{extra}]'")) from None

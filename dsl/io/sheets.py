@@ -1,0 +1,211 @@
+"""Reads tables as people save them: CSV, TSV, xlsx and Parquet."""
+
+import csv
+import io
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..errors import Diagnostic, InputError
+from .extras import needs
+from .saved import read_data, saved_lines, suffix_of, unzipped
+from .tsv import tsv_cells
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+Row = tuple[int, list[Any]]
+"""One that is not empty, with its line or row number. A cell is text, or in Parquet perhaps a list."""
+
+Merit = Callable[[list[str]], int]
+"""Says how well a row of `column_key`s would do as the header. 0 means not at all."""
+
+_DELIMITERS, _NO_DELIMITER = ",;\t|", "\x1f"
+_SAMPLE_LINES, _SAMPLE_CHARACTERS, _TITLE_ROWS = 60, 200_000, 20
+_LONGEST_CELL = 64 << 20
+_PARQUET_ROWS = 1000
+
+
+class Rows:
+    """They are read afresh for each pass, so that no table need fit in memory."""
+
+    def __init__(self, read: Callable[[], Iterable[Row]], sheet: str = "") -> None:
+        self._read, self.sheet = read, sheet
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self._read())
+
+
+class Table(NamedTuple):
+    header: list[str]
+    """As `column_key` gives them."""
+    titles: list[str]
+    """As they are written."""
+    rows: Iterable[Row]
+
+
+def read_rows(path: Path, by_row: bool = False, merit: Merit = lambda _: 0) -> Rows:
+    """A text file's rows are numbered by their first line, or with `by_row` as a spreadsheet would.
+
+    The separator, or the sheet, is the one that gives the header with the highest `merit`.
+    """
+    if suffix_of(path) == ".parquet":
+        return Rows(lambda: _filled(_parquet_rows(path)))
+    if suffix_of(path) in WORKBOOKS:
+        return _best_sheet(path, merit)
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    lines = partial(saved_lines, path) if path.is_file() else list(saved_lines(path)).__iter__  # a pipe reads once
+    delimiter = _delimiter_by_header(lines, merit) or _delimiter_by_shape(lines)
+    rows = Rows(lambda: _filled(_quoted_rows(lines(), path, delimiter, by_row)))
+    try:
+        deque(rows if delimiter in ("\t", _NO_DELIMITER) else (), maxlen=0)
+    except InputError as error:  # between tabs, or in a single column, quotation marks may be plain text
+        if error.diagnostics[0].code != "table":
+            raise
+        cells = tsv_cells if delimiter == "\t" else lambda line: [line.strip()]
+        return Rows(lambda: _filled(enumerate(map(cells, lines()), 1)))
+    return rows
+
+
+def _delimiter_by_header(lines: Callable[[], Iterable[str]], merit: Merit) -> str | None:
+    head, found = [line[:_SAMPLE_CHARACTERS] for line in islice(filter(str.strip, lines()), _TITLE_ROWS)], []
+    for delimiter in _DELIMITERS:
+        rows = [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in head]
+        score, place = _best_header(rows, merit)
+        if score:
+            found.append((score, -place, len(rows[place]), delimiter if len(rows[place]) > 1 else _NO_DELIMITER))
+    return max(found)[3] if found else None
+
+
+def _delimiter_by_shape(lines: Callable[[], Iterable[str]]) -> str:
+    from clevercsv import Detector
+
+    sample = "".join(islice(filter(str.strip, lines()), _SAMPLE_LINES))[:_SAMPLE_CHARACTERS].removesuffix("\n")
+    dialect = Detector().detect(sample, delimiters=list(_DELIMITERS)) if sample else None
+    return (dialect and dialect.delimiter) or "\t"
+
+
+def _best_header(rows: Iterable[list[Any]], merit: Merit) -> tuple[int, int]:
+    """The highest merit among the first rows, and the place of the first row that has it."""
+    scores = [int(merit([column_key(str(cell)) for cell in cells])) for cells in islice(rows, _TITLE_ROWS)] or [0]
+    return max(scores), scores.index(max(scores))
+
+
+def _quoted_rows(lines: Iterable[str], path: Path, delimiter: str, by_row: bool) -> Iterator[Row]:
+    reader, line = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True), 1
+    fix = 'put a cell that holds " in quotes, and double its own'
+    try:
+        for cells in reader:
+            if delimiter == "\t" and len(cells) > 1 and _swallows_rows(cells):
+                message = "a quotation mark here could be plain text, or could make the next lines one cell"
+                raise InputError(Diagnostic("ambiguous-quote", message, str(path), line, fix=fix))
+            yield line, [cell.strip() for cell in cells]
+            line = (line if by_row else reader.line_num) + 1
+    except csv.Error as error:
+        message = f"this row's quotes are wrong: {error}"
+        raise InputError(Diagnostic("table", message, str(path), line, fix=fix)) from None
+
+
+def _swallows_rows(cells: list[str]) -> bool:
+    """Whether a row of several lines would also read as a full row on each of them."""
+    lines = "\t".join(cells).split("\n")
+    return len(lines) > 1 and all(line.count("\t") == len(cells) - 1 for line in lines if line)
+
+
+def _best_sheet(path: Path, merit: Merit) -> Rows:
+    """Of the visible sheets, the fullest of those with the best header."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    data = read_data(path)
+    with _reading(path):
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+        sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(skip_empty_area=False) for n in names}
+        filled = {name: list(filter(any, sheet)) for name, sheet in sheets.items()}
+        headers = {name: _best_header(rows, merit) for name, rows in filled.items()}
+        name = max(names, key=lambda each: (headers[each][0], len(filled[each])))
+        sheet: list[list[Any]] = sheets[name]
+        if suffix_of(path) in (".xlsx", ".xlsm") and any(type(cell) is float for row in sheet for cell in row):
+            _show_numbers(sheet, data, name)
+    titles = {
+        each: filled[each][place] for each, (score, place) in headers.items() if score and filled[each][place + 1 :]
+    }
+    if name in titles and (twin := next((n for n in titles if n != name and titles[n] == titles[name]), None)):
+        message, fix = f'the sheets "{name}" and "{twin}" have the same columns', "hide all but one, or join them"
+        raise InputError(Diagnostic("table", message, str(path), fix=fix))
+    return Rows(list(_filled(enumerate((list(map(_text, row)) for row in sheet), 1))).__iter__, name)
+
+
+def _show_numbers(sheet: list[list[Any]], data: bytes, name: str) -> None:
+    """Give numbers the zeros that their format shows, which tell the codes 1.1 and 1.10 apart."""
+    from openpyxl import load_workbook
+
+    formatted: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
+    formatted.reset_dimensions()
+    for values, cells in zip(sheet, formatted.iter_rows(), strict=False):
+        for i, (value, cell) in enumerate(zip(values, cells, strict=False)):
+            if type(value) is float and re.fullmatch(r"0+(\.0+)?", form := cell.number_format or ""):
+                shown = f"{value:0{len(form)}.{len(form.partition('.')[2])}f}"
+                values[i] = shown if float(shown) == value else value
+
+
+def _parquet_rows(path: Path) -> Iterator[Row]:
+    parquet = needs("pyarrow.parquet", "parquet")
+    with unzipped(path, str(path)) as file, _reading(path):
+        table, number = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False), 2
+        yield 1, list(map(_text, table.schema_arrow.names))
+        for batch in table.iter_batches(_PARQUET_ROWS, use_threads=False):
+            columns = (map(_text, column.to_pylist()) for column in batch.columns)
+            yield from enumerate(map(list, zip(*columns, strict=True)), number)
+            number += len(batch)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise InputError(Diagnostic("table", f"this file cannot be read: {error}", str(path))) from None
+
+
+def find_table(rows: Iterable[Row], merit: Merit, path: Path) -> Table | None:
+    """The table under the best header among the first rows. What is above is a title."""
+    head = [cells for _, cells in islice(rows, _TITLE_ROWS)]
+    score, place = _best_header(head, merit)
+    if not score:
+        return None
+    titles = list(map(str, head[place]))
+    return Table(list(map(column_key, titles)), titles, Rows(partial(_body, rows, place + 1, head[place], path)))
+
+
+def _body(rows: Iterable[Row], first: int, titles: list[Any], path: Path) -> Iterator[Row]:
+    for line, cells in islice(rows, first, None):
+        if any(cells[len(titles) :]):
+            fix = "put a cell that holds the separator in quotes"
+            raise InputError(Diagnostic("table", "this row has more cells than the header", str(path), line, fix=fix))
+        if cells != titles or len(titles) == 1:
+            yield line, cells + [""] * (len(titles) - len(cells))
+
+
+def column_key(title: str) -> str:
+    return re.sub(r"[\W_]+", "", title.casefold())
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(row[1]))
+
+
+def _text(cell: Any) -> Any:
+    if isinstance(cell, list):
+        return list(map(_text, cell))
+    if isinstance(cell, bytes):
+        return cell.decode().strip()
+    return (
+        ""
+        if cell is None or cell != cell
+        else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    )

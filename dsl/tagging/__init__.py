@@ -1,0 +1,1 @@
+"""Tags documents with a compiled rule set, and gives the results with their reasons."""

@@ -1,0 +1,67 @@
+"""What tagging gives. The Python API, the command line and the service all build their answers from `Results`."""
+
+import math
+from collections.abc import Iterable
+from itertools import pairwise, repeat
+from typing import Any, NamedTuple
+
+from ..compiler.model import Model
+from ..engine.decide import Tags
+from ..engine.regions import REGION_NAMES, Marks
+from ..engine.stack import Scores
+from .reasons import Explainer, Reasons, Trace
+
+
+class Tag(NamedTuple):
+    """A category that a document was given."""
+
+    category: str
+    """The category's id."""
+    score: float
+    """From 0 to 1. With a trained scorer, it is the chance that the tag is right."""
+    reasons: Reasons | None = None
+    """The rules and cues behind the tag, if they were asked for."""
+    region: str | None = None
+    """`certain` or `boundary`; None where the rule set has no regions."""
+
+
+class Review(NamedTuple):
+    """A document's tags, and the categories that a person might want to add."""
+
+    tags: list[Tag]
+    boundary: list[Tag]
+    """The categories that were neither tagged nor ruled out, the best first. They have no region."""
+
+
+class Results(NamedTuple):
+    """The engine's arrays for one slice of documents."""
+
+    model: Model
+    tags: Tags
+    marks: Marks | None
+    """None where the rule set has no regions, or the caller wants none."""
+    trace: Trace | None
+    """None unless the caller asked for reasons."""
+
+    def reasons(self, most_spans: float = math.inf) -> list[Reasons]:
+        """The reasons of each tag in turn, or none without a trace. Raises TooManySpans past `most_spans` in all."""
+        if not self.trace:
+            return []
+        explainer = Explainer(self.model, self.tags, self.trace, most_spans)
+        return [each for document in range(len(self.tags.starts) - 1) for each in explainer.reasons(document)]
+
+    def tag_lists(self) -> list[list[Tag]]:
+        """Each document's tags."""
+        regions = map(REGION_NAMES.__getitem__, self.marks.regions.tolist()) if self.marks else repeat(None)
+        return self._lists(self.tags, self.reasons() or repeat(None), regions)
+
+    def boundary_lists(self) -> list[list[Tag]]:
+        """Each document's doubtful categories that were not tagged."""
+        assert self.marks, "the boundary is refused where there are no regions"
+        return self._lists(self.marks.boundary, repeat(None), repeat(None))
+
+    def _lists(self, rows: Tags | Scores, reasons: Iterable[Any], regions: Iterable[Any]) -> list[list[Tag]]:
+        names = map(self.model.categories.__getitem__, rows.categories.tolist())
+        columns = zip(names, rows.scores.tolist(), reasons, regions, strict=False)
+        tags: list[Any] = list(map(tuple.__new__, repeat(Tag), columns))
+        return [tags[start:end] for start, end in pairwise(rows.starts.tolist())]

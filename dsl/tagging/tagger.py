@@ -1,0 +1,130 @@
+"""The Python interface to the engine."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..compiler.model import Model
+from ..engine.decide import Selection
+from ..errors import Diagnostic, InputError
+from ..native.arrays import read_only, starts_of
+from ..text.fields import Content
+from ..text.texts import Texts, encode
+from .lexicon import Lexicon
+from .loading import load_model
+from .results import Results, Review, Tag
+from .workspace import Workspace
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
+
+NO_REGIONS = Diagnostic("no-regions", "this rule set has no regions", fix="train it with stacked or vprsvm-rknn")
+
+_TEXTS_AT_A_TIME = 4096
+
+
+class Tagger:
+    """Tags documents with a rule set. It is thread-safe, tags without the GIL, and can be pickled."""
+
+    def __init__(self, model: Model) -> None:
+        read_only((model.tables, model.positional))
+        self.model = model
+        self._lexicon = Lexicon(model)
+        self._idle: list[Workspace] = []  # the last one used is the next, as its words are the warmest
+
+    @classmethod
+    def load(cls, rules: str | PathLike[str]) -> "Tagger":
+        """Load a rule folder, a `.rules` file or a bundle. Raises InputError with every fault that it finds."""
+        return cls(load_model(Path(rules)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tagger, (self.model,)
+
+    @property
+    def categories(self) -> list[str]:
+        """The ids of all categories, in the order of `score_matrix`'s columns."""
+        return self.model.categories
+
+    @property
+    def revision(self) -> str:
+        """A hash of everything that affects tags. Two rule sets with the same revision tag alike."""
+        return self.model.revision
+
+    @property
+    def has_regions(self) -> bool:
+        """Whether tags say if they are certain, and so whether `review` can be used."""
+        return len(self.model.tables.regions.upper) > 0
+
+    def tag(
+        self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+    ) -> list[Tag]:
+        """The document's tags, best first. A document is a text, or a mapping of field names to texts.
+
+        `min_score` drops tags that score lower. `most_specific` then drops the ancestors of other tags.
+        `reasons` fills in each tag's reasons.
+        """
+        return self.tag_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons)[0]
+
+    def tag_batch(
+        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+    ) -> list[list[Tag]]:
+        """Each document's tags, as `tag` gives them."""
+        parts = self.slices(texts, Selection(float(min_score), bool(most_specific)), bool(reasons))
+        return [tags for part in parts for tags in part.tag_lists()]
+
+    def review(
+        self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+    ) -> Review:
+        """The document's tags, and the categories that a person might add. Raises InputError without regions."""
+        return self.review_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons)[0]
+
+    def review_batch(
+        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+    ) -> list[Review]:
+        """A Review of each document, as `review` gives it."""
+        parts = self.slices(texts, Selection(float(min_score), bool(most_specific), boundary=True), bool(reasons))
+        return [each for part in parts for each in map(Review, part.tag_lists(), part.boundary_lists())]
+
+    def score_matrix(
+        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False
+    ) -> "csr_matrix":
+        """A sparse matrix with a row for each document, a column for each of `categories`, and each tag's score.
+
+        This is the fastest way to tag, since it makes no Python object for a tag.
+        """
+        from scipy.sparse import csr_matrix
+
+        counts, categories, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
+        for _, tags, _, _ in self.slices(
+            texts, Selection(float(min_score), bool(most_specific), by_score=False, regions=False)
+        ):
+            counts.append(tags.starts[1:] - tags.starts[:-1])
+            categories.append(tags.categories)
+            scores.append(tags.scores)
+        starts = starts_of(np.concatenate(counts))
+        shape = (len(starts) - 1, len(self.categories))
+        return csr_matrix((np.concatenate(scores), np.concatenate(categories), starts), shape=shape)
+
+    def slices(self, texts: Iterable[Content], selection: Selection, tell: bool = False) -> Iterator[Results]:
+        """The engine's own arrays, for one slice of the documents after another. `tell` asks for the trace."""
+        if isinstance(texts, str | Mapping):
+            raise TypeError("expected several texts; use tag() for one")
+        rest = iter(texts)
+        lists = [texts] if isinstance(texts, list) else iter(lambda: list(islice(rest, _TEXTS_AT_A_TIME)), [])
+        return (self.run(part, selection, tell) for each in lists for part in encode(each))
+
+    def run(self, texts: Texts, selection: Selection, tell: bool) -> Results:
+        """Tag one slice of encoded texts, and return the engine's arrays."""
+        if selection.boundary and not self.has_regions:
+            raise InputError(NO_REGIONS)
+        try:
+            workspace = self._idle.pop()
+        except IndexError:
+            workspace = Workspace(self.model, self._lexicon)
+        result = workspace.tag(texts, selection, tell)
+        self._idle.append(workspace)  # not after an exception, which may have left it half updated
+        return result

@@ -1,0 +1,101 @@
+"""What one thread needs in order to tag: a table of the words it has met, and scratch arrays."""
+
+from itertools import repeat
+
+import numpy as np
+
+from ..compiler.model import Model
+from ..engine.decide import Selection, Tags
+from ..engine.evaluate import evaluate_scratch
+from ..engine.match import Hits
+from ..engine.occurrences import LAST
+from ..engine.pipeline import hold_engine, new_scratch, run
+from ..engine.positional import Finder, Slice, find, hold_finder
+from ..engine.regions import Marks
+from ..engine.stack import Scores
+from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists
+from ..text.fields import TEXT_FIELD
+from ..text.scanner import Words
+from ..text.texts import Texts, shown
+from ..text.word_table import Layout, WordTable
+from .lexicon import KnownWords, Lexicon
+from .reasons import Matches, Trace
+from .results import Results
+
+# Past either bound the word table starts afresh. It then takes about 20 MB.
+MOST_SPELLINGS = 240_000
+MOST_SPELLING_BYTES = 8 << 20
+
+_NO_LISTS = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
+
+
+class Workspace:
+    def __init__(self, model: Model, lexicon: Lexicon) -> None:
+        self._model, self._lexicon = model, lexicon
+        self._scratch = new_scratch(model.tables)
+        self._is_positional = len(model.positional.terms) > 0
+        self._held_symbols, self._finder = None, None
+        self._forget_words()
+
+    def tag(self, texts: Texts, selection: Selection, tell: bool) -> Results:
+        part, positional = None, _NO_LISTS
+        if self._model.settings.html:
+            texts = shown(texts)
+        if tell or self._is_positional:
+            words, layout = self._table.words_and_layout(texts)
+            part = self._slice(texts, words, layout)
+        else:
+            words = self._table.words(texts)
+        if self._held_symbols is not self._known.symbols:
+            self._held_symbols, self._finder = self._known.symbols, None
+            self._engine = hold_engine((self._held_symbols, self._model.tables, self._scratch))
+        if part and self._is_positional:
+            positional = self._find(part, _NO_LISTS)[:2]
+        tags, marks, told = run(*words, positional[0], positional[1], self._engine, *selection, tell)
+        trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
+        if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
+            self._forget_words()
+        return Results(self._model, Tags(*tags), marks and Marks(marks[0], marks[1], Scores(*marks[2])), trace)
+
+    def _forget_words(self) -> None:
+        self._known = KnownWords(self._lexicon)
+        self._table = WordTable(self._known.learn, self._model.settings.language, self._lexicon.keeps_case)
+
+    def _slice(self, texts: Texts, words: Words, layout: Layout) -> Slice:
+        numbers = {name: i for i, name in enumerate(self._model.fields)}
+        fields = np.fromiter(map(numbers.get, _field_names(texts), repeat(-1)), np.int32)
+        return Slice(texts.data, texts.spans, fields, *words, *layout)
+
+    def _find(self, part: Slice, asked: Lists) -> tuple[Array, ...]:
+        if self._finder is None:
+            automaton, positional = self._model.tables.automaton, self._model.positional
+            scratch = (
+                self._scratch.match,
+                evaluate_scratch(positional.guards),
+                np.zeros(len(automaton.failure), np.int64),
+            )
+            self._finder = hold_finder(Finder(self._known.symbols, automaton, positional, *scratch))
+        return find(self._finder, part, asked)
+
+    def _matches(self, texts: Texts, part: Slice, hits: Hits, fired: Lists) -> Matches:
+        sources = self._model.tables.sources
+        cues, of_rules = sources.cues.starts, take_lists(sources.rule_terms, fired.items)
+        is_cue = cues[hits.terms + 1] > cues[hits.terms]
+        documents = np.concatenate([row_of_each(hits.starts)[is_cue], row_of_each(of_rules.starts[fired.starts])])
+        pairs = np.unique(documents.astype(np.int64) << 32 | np.concatenate([hits.terms[is_cue], of_rules.items]))
+        asked = self._model.programs_or_terms[pairs & LAST]
+        counts = np.bincount(pairs >> 32, minlength=len(hits.lengths))
+        starts, terms, ends, found = self._find(part, Lists(starts_of(counts), asked))
+        offsets = part.starts[row_of_each(ends[starts])]
+        firsts, lasts = offsets + (found >> 32), offsets + (found & LAST)
+        in_text = part.texts[firsts]
+        places = np.stack([part.places[firsts, 0], part.places[lasts, 1], part.spans[in_text, 0]])
+        # A place in bytes, less the bytes before it that only continue a character, is one in characters.
+        continuing = np.flatnonzero(part.data[part.spans.min() : part.spans.max()] & 0xC0 == 0x80) + part.spans.min()
+        start, end, origin = places - np.searchsorted(continuing, places)
+        spans = np.stack([in_text, start - origin, end - origin], axis=1)
+        return Matches(Lists(starts, terms), ends, spans, _field_names(texts))
+
+
+def _field_names(texts: Texts) -> list[str]:
+    return texts.fields.names if texts.fields else [TEXT_FIELD] * len(texts.spans)

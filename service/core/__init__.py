@@ -1,0 +1,1 @@
+"""What the service does whatever carries a call: admission, limits, answers and metrics."""

@@ -1,0 +1,178 @@
+"""What one revision answers to a request, whatever carries it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+import numpy as np
+from google.protobuf.message import DecodeError
+
+from taxorule.v1 import tagger_pb2 as api
+
+from ...dsl import Tagger
+from ...dsl.engine.decide import Selection
+from ...dsl.native.arrays import Array
+from ...dsl.tagging.reasons import TooManySpans, plain
+from ...dsl.tagging.results import Results
+from ...dsl.tagging.tagger import NO_REGIONS
+from ...dsl.text.fields import TEXT_FIELD, Content
+from ...dsl.text.texts import Texts, encode, padded, slices
+from ..config import Limits
+from .calls import Code, Refusal
+from .wire import MALFORMED, encode_results, find_documents, tag_heads
+
+_EMPTY_DOCUMENT = api.TagRequest(document={}).SerializeToString()
+_ALL_TAGS, _ONE = Selection(), (slice(0, 1),)
+_UNMARKED = np.zeros(0, np.uint8)
+_NOT_A_MESSAGE = "the request is not a valid message"
+_LEAST_SPAN_BYTES = 10  # on the wire, in a field named text
+_WARM_UP_WORDS = 2000
+_TAGGING_THREADS = 2  # each has a word table of its own
+
+
+class Answer(NamedTuple):
+    reply: bytes
+    tagged: int
+    untagged: int
+    doubtful: int
+    errors: list[str]
+
+
+def parse(message: Any, data: bytes) -> Any:
+    try:
+        return message.FromString(data)
+    except DecodeError:
+        raise Refusal(Code.INVALID_ARGUMENT, _NOT_A_MESSAGE) from None
+
+
+class Answers:
+    """Tags encoded requests with one revision of the rules, within the limits. It is thread-safe."""
+
+    def __init__(self, tagger: Tagger, limits: Limits) -> None:
+        self.tagger, self._limits = tagger, limits
+        self._turns = SimpleQueue[None]()  # a semaphore, without the cost of one written in Python
+        for _ in range(_TAGGING_THREADS):
+            self._turns.put(None)
+        self._heads = tag_heads(tagger.categories, tagger.has_regions)
+        self._revision = api.TagResponse(revision=tagger.revision).SerializeToString()
+
+    def warm_up(self) -> None:
+        """Run every kernel, so that no caller waits for the compiler."""
+        text = " ".join([*self.tagger.model.stems[:_WARM_UP_WORDS], "é 中 ½"])
+        data = api.TagRequest(document={"text": text}, options={"reasons": True}).SerializeToString()
+        unlimited = replace(self._limits, document_bytes=len(data), reply_bytes=1 << 40)
+        self._answer(data, False, lambda: True, unlimited)
+
+    def answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool]) -> Answer:
+        """The encoded response. The work stops once `is_wanted` says no."""
+        return self._answer(request, is_batch, is_wanted, self._limits)
+
+    def _answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool], limits: Limits) -> Answer:
+        most = limits.batch_documents if is_batch else 1
+        data = np.frombuffer(padded(request), np.uint8)
+        count, ids, texts, is_ascii, with_fields, options = find_documents(data, len(request), most)
+        if count == MALFORMED:
+            raise Refusal(Code.INVALID_ARGUMENT, _NOT_A_MESSAGE)
+        if count > most:
+            raise Refusal(Code.INVALID_ARGUMENT, f"the request has {count:,} documents; the limit is {most:,}")
+        if count == 0 and not is_batch:
+            return self._answer(request + _EMPTY_DOCUMENT, is_batch, is_wanted, limits)
+        selection, reasons = _read_options(options.tobytes()) if len(options) else (_ALL_TAGS, False)
+        if selection.boundary and not self.tagger.has_regions:
+            raise Refusal(Code.FAILED_PRECONDITION, f"{NO_REGIONS.message}; {NO_REGIONS.fix}")
+        is_suspect = len(request) > limits.document_bytes or 0 in is_ascii.tobytes()
+        errors = _refuse_bad(request, ids, texts, is_ascii, limits.document_bytes) if is_suspect else {}
+        parts: list[Any] = []
+        untagged, doubtful, room = 0, 0, limits.reply_bytes
+        if with_fields.tobytes().strip(b"\0"):
+            all_texts = encode(_contents(request, texts, with_fields, errors, limits.document_bytes))
+        else:
+            cuts = slices(texts[:, 1] - texts[:, 0]) if count != 1 else _ONE
+            all_texts = (Texts(data, texts[cut]) for cut in cuts)
+        part = slice(0, 0)
+        for some in all_texts:
+            self._turns.get()
+            try:
+                if not is_wanted():
+                    raise Refusal(Code.CANCELLED, "the call has ended")
+                _, tags, marks, trace = found = self.tagger.run(some, selection, reasons)
+            finally:
+                self._turns.put(None)
+            part = slice(part.stop, part.stop + len(tags.starts) - 1)
+            encoded, bare = encode_results(
+                data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
+            )
+            if (errors or trace or selection.boundary) and len(encoded) <= room:
+                try:
+                    encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), found, room)
+                except TooManySpans:
+                    room = -1
+            if (room := room - len(encoded)) < 0:
+                message = f"the reply would be over {limits.reply_bytes:,} bytes; send fewer documents"
+                raise Refusal(Code.RESOURCE_EXHAUSTED, message)
+            parts.append(encoded)
+            untagged += bare
+            doubtful += int(np.count_nonzero(marks.is_doubtful)) if marks else 0
+        parts.append(self._revision)
+        return Answer(b"".join(parts), count - untagged, untagged - len(errors), doubtful, list(errors.values()))
+
+    def _completed(self, encoded: bytes, errors: Sequence[str | None], found: Results, room: int) -> bytes:
+        """Add errors, reasons and the boundary to encoded results."""
+        response, reasons = api.TagBatchResponse.FromString(encoded), iter(found.reasons(room // _LEAST_SPAN_BYTES))
+        boundary = found.boundary_lists() if found.marks else [[]] * len(errors)
+        for result, error, doubtful in zip(response.results, errors, boundary, strict=True):
+            if error:
+                result.error = error
+            for tag, why in zip(result.tags, reasons, strict=False):
+                tag.reasons.CopyFrom(api.Reasons(**plain(why)))
+            for each in doubtful:
+                result.boundary.add(category=each.category, score=each.score)
+        return response.SerializeToString()
+
+
+def _read_options(data: bytes) -> tuple[Selection, bool]:
+    options = parse(api.TagOptions, data)
+    if not 0 <= options.min_score <= 1:
+        raise Refusal(Code.INVALID_ARGUMENT, "min_score must be from 0 to 1")
+    return Selection(options.min_score, options.most_specific, boundary=options.boundary), options.reasons
+
+
+def _refuse_bad(request: bytes, ids: Array, texts: Array, is_ascii: Array, limit: int) -> dict[int, str]:
+    """Empty the spans of the documents that cannot be tagged, and say why by their place."""
+    errors: dict[int, str] = {}
+    for i in np.flatnonzero(~is_ascii | (texts[:, 1] - texts[:, 0] > limit)).tolist():
+        (id_start, id_end), (start, end) = ids[i].tolist(), texts[i].tolist()
+        if not _is_utf8(request[id_start:id_end]):
+            errors[i], ids[i] = "the id is not UTF-8", 0
+        elif end - start > limit:
+            errors[i] = f"the text has {end - start:,} bytes; the limit is {limit:,}"
+        elif not _is_utf8(request[start:end]):
+            errors[i] = "the text is not UTF-8"
+    texts[list(errors)] = 0
+    return errors
+
+
+def _contents(request: bytes, texts: Array, with_fields: Array, errors: dict[int, str], limit: int) -> list[Content]:
+    """The documents of a request in which some have named fields. Adds to `errors`."""
+    contents: list[Content] = []
+    for i, ((start, end), (first, last)) in enumerate(zip(texts.tolist(), with_fields.tolist(), strict=True)):
+        content = request[start:end].decode()
+        if last and i not in errors:
+            try:
+                fields = dict(api.Document.FromString(request[first:last]).fields)
+            except DecodeError:
+                errors[i], fields = "a field is not UTF-8", {}
+            if (size := end - start + sum(len(f"{name}{text}".encode()) for name, text in fields.items())) > limit:
+                errors[i] = f"the text and fields have {size:,} bytes; the limit is {limit:,}"
+            content = fields | {TEXT_FIELD: " ".join(filter(None, (fields.get(TEXT_FIELD), content)))}
+        contents.append("" if i in errors else content)
+    return contents
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True

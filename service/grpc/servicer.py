@@ -1,0 +1,79 @@
+"""Carries gRPC calls to the service.
+
+Every method is registered as taking a stream of requests. On the wire that is the same, and it lets a
+call be refused before its message is read.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import grpc
+
+from ..core.calls import Busy, Code, Method, Refusal
+from ..core.service import Service, refusal_for
+
+_BUSY = ("grpc-retry-pushback-ms", "20")  # trailing metadata that marks a refusal as worth a retry
+
+
+def handlers(service: Service) -> dict[str, Any]:
+    """grpcio's handler for each method, by name."""
+    unary = {each.name: grpc.stream_unary_rpc_method_handler(partial(_unary, service, each)) for each in Method}
+    return unary | {Method.TagStream.name: grpc.stream_stream_rpc_method_handler(partial(_stream, service))}
+
+
+def _unary(service: Service, method: Method, requests: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
+    _admit(service, method, context)
+    code = Code.OK
+    try:
+        if (request := next(requests, None)) is None:
+            raise Refusal(Code.INVALID_ARGUMENT, "the call has no request")
+        return service.reply(method, request, _is_wanted(context))
+    except Exception as error:
+        code = _fail(error, context)
+        return b""
+    finally:
+        service.finish(method, code)
+
+
+def _stream(service: Service, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
+    """grpcio asks for the next reply only when the last is sent, so a slow reader holds up just its own stream."""
+    _admit(service, Method.TagStream, context)
+    code, admitted_by = Code.OK, None
+    try:
+        for request in requests:
+            if admitted_by is not service.secrets and not (admitted_by := service.secrets).admit(
+                context.invocation_metadata()
+            ):
+                raise Refusal(Code.UNAUTHENTICATED, "the token was revoked")
+            yield service.reply(Method.TagStream, request, _is_wanted(context))
+        code = Code.OK if context.is_active() else _why_ended(context)
+    except (Exception, GeneratorExit) as error:
+        code = _fail(error, context)
+    finally:
+        service.finish(Method.TagStream, code)
+
+
+def _admit(service: Service, method: Method, context: grpc.ServicerContext) -> None:
+    try:
+        service.admit(method, context.invocation_metadata())
+    except Refusal as refusal:
+        context.set_trailing_metadata((_BUSY,) if isinstance(refusal, Busy) else ())
+        context.abort(grpc.StatusCode[refusal.code.name], refusal.message)
+
+
+def _fail(error: BaseException, context: grpc.ServicerContext) -> Code:
+    has_ended = isinstance(error, grpc.RpcError | GeneratorExit) or not _is_wanted(context)()
+    refusal = Refusal(_why_ended(context), "the call has ended") if has_ended else refusal_for(error)
+    context.set_code(grpc.StatusCode[refusal.code.name])
+    context.set_details(refusal.message)
+    return refusal.code
+
+
+def _is_wanted(context: grpc.ServicerContext) -> Callable[[], bool]:
+    return lambda: context.is_active() and context.time_remaining() > 0
+
+
+def _why_ended(context: grpc.ServicerContext) -> Code:
+    """A client cancels at its deadline, which the server's clock puts a moment later."""
+    return Code.DEADLINE_EXCEEDED if context.time_remaining() < 0.02 else Code.CANCELLED

@@ -1,0 +1,74 @@
+"""A worker process: one grpcio server, which does as the supervisor says."""
+
+import gc
+import os
+import signal
+import threading
+from queue import SimpleQueue
+from typing import IO, Any
+
+from ...dsl import Tagger
+from ...dsl.bundle.codec import load_bundle
+from ..config import Config
+from ..core.answers import Answers
+from ..core.metrics import Counters
+from ..core.security import Secrets
+from ..core.service import Service
+from ..grpc.server import Health, start_tagging_server
+from ..logs import log_failure
+from .children import Link, link_to_supervisor, mapped
+from .orders import Order, Report, State
+
+
+def main() -> None:
+    link = link_to_supervisor()
+    orders = SimpleQueue[tuple[Any, Any]]()
+    signal.signal(signal.SIGTERM, lambda *_: orders.put((Order.DRAIN, None)))
+    (config, number), counts = link.receive()
+    state, bundle = link.receive()
+    threading.Thread(target=_listen, args=(link, orders), daemon=True).start()
+    counters = Counters(mapped(counts, writable=True), number)
+    service, health = Service(config, number, counters, state.secrets, _load(bundle, config)), Health()
+    service.reload_error = state.reload_error
+    server = start_tagging_server(config, service, health)
+    health.report(True)
+    gc.freeze()  # numba's many objects would lengthen every collection
+    link.send(Report.READY)
+    prepared = None
+    while (received := orders.get())[0] is not Order.DRAIN:
+        order, bundle = received
+        if order is Order.PREPARE:
+            prepared = _load(bundle, config)
+            link.send(Report.PREPARED)
+        elif isinstance(order, Secrets):
+            service.secrets = order
+        elif isinstance(order, State):
+            service.answers, prepared = prepared or service.answers, None
+            service.secrets, service.reload_error = order
+            link.send(Report.SWITCHED)
+    health.enter_graceful_shutdown()
+    server.stop(config.drain_seconds).wait()
+
+
+def _listen(link: Link, orders: SimpleQueue[tuple[Any, Any]]) -> None:
+    try:
+        while True:
+            orders.put(link.receive())
+    except EOFError:
+        os._exit(1)  # the supervisor was killed
+
+
+def _load(bundle: IO[bytes], config: Config) -> Answers:
+    with bundle:
+        answers = Answers(Tagger(load_bundle(mapped(bundle), str(config.rules))), config.limits)
+    answers.warm_up()
+    return answers
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except Exception as error:
+        log_failure("worker failed", error)
+        os._exit(1)
+    os._exit(0)  # calls that outlasted the drain may still hold threads

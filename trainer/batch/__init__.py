@@ -1,0 +1,1 @@
+"""Tags a file of documents, and writes the results."""

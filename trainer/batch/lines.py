@@ -1,0 +1,48 @@
+"""Tags as JSON Lines."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise, repeat
+from typing import IO
+
+import numpy as np
+import orjson
+
+from ...dsl.engine.decide import Tags
+from ...dsl.engine.regions import REGION_NAMES
+from ...dsl.engine.stack import Scores
+from ...dsl.tagging.reasons import plain
+from ...dsl.text.fields import Content
+from .request import Request
+
+_REGIONS = np.array([f',"region":"{name}"'.encode() for name in REGION_NAMES], object)
+
+
+class JsonLines:
+    def __init__(self, request: Request) -> None:
+        self._request = request
+        self._heads = np.array(
+            [b'{"category":%b,"score":' % orjson.dumps(c) for c in request.tagger.categories], object
+        )
+
+    def encode(self, batch: tuple[list[str | int], list[Content]]) -> bytes:
+        tags, boundary = [], []
+        for part in self._request.results(batch[1]):
+            more = [_REGIONS[part.marks.regions].tolist()] if part.marks else []
+            more += [[b',"reasons":%b' % orjson.dumps(plain(each)) for each in part.reasons()]] if part.trace else []
+            tags += self._lists(part.tags, more)
+            boundary += self._lists(part.marks.boundary, []) if part.marks and self._request.selection.boundary else []
+        line = b'{"id":%b,"tags":[%b],"boundary":[%b]}\n' if boundary else b'{"id":%b,"tags":[%b]}\n'
+        return b"".join(
+            map(line.__mod__, zip(map(orjson.dumps, batch[0]), *filter(None, (tags, boundary)), strict=True))
+        )
+
+    def _lists(self, rows: Tags | Scores, more: list[list[bytes]]) -> list[bytes]:
+        scores = orjson.dumps(rows.scores, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")
+        pieces = zip(self._heads[rows.categories].tolist(), scores, *more, repeat(b"}"), strict=False)
+        tags = list(map(b"".join, pieces))
+        return [b",".join(tags[start:end]) for start, end in pairwise(rows.starts.tolist())]
+
+    @contextmanager
+    def writer(self, file: IO[bytes]) -> Iterator[Callable[[bytes], object]]:
+        yield lambda lines: (file.write(lines), file.flush())

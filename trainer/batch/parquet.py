@@ -1,0 +1,69 @@
+"""Tags, and an evaluation's figures, as Parquet."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import orjson
+
+from ...dsl.engine.decide import Tags
+from ...dsl.engine.regions import REGION_NAMES
+from ...dsl.engine.stack import Scores
+from ...dsl.io.extras import needs
+from ...dsl.tagging.reasons import plain
+from ...dsl.text.fields import Content
+from .request import Request
+
+_GROUP_BYTES = 16 << 20
+
+
+class Parquet:
+    def __init__(self, request: Request) -> None:
+        arrow = needs("pyarrow", "parquet")
+        self._request, self._categories = request, arrow.array(request.tagger.categories, arrow.string())
+        scored = [("category", arrow.string()), ("score", arrow.float64())]
+        more = [("region", arrow.string())] * request.tagger.has_regions + [
+            ("reasons", arrow.string())
+        ] * request.reasons
+        boundary = [("boundary", arrow.list_(arrow.struct(scored)))] * request.selection.boundary
+        self._schema = arrow.schema(
+            [("id", arrow.string()), ("tags", arrow.list_(arrow.struct(scored + more))), *boundary]
+        )
+
+    def encode(self, batch: tuple[list[str | int], list[Content]]) -> Any:
+        arrow, tags, boundary = needs("pyarrow", "parquet"), [], []
+        for part in self._request.results(batch[1]):
+            more = {"region": arrow.array(REGION_NAMES).take(part.marks.regions)} if part.marks else {}
+            if part.trace:
+                more["reasons"] = arrow.array([orjson.dumps(plain(each)) for each in part.reasons()], arrow.string())
+            tags.append(self._lists(part.tags, more))
+            boundary += (
+                [self._lists(part.marks.boundary, {})] if part.marks and self._request.selection.boundary else []
+            )
+        lists = map(arrow.concat_arrays, filter(None, (tags, boundary)))
+        return arrow.record_batch([list(map(str, batch[0])), *lists], self._schema)
+
+    def _lists(self, rows: Tags | Scores, more: dict[str, Any]) -> Any:
+        arrow = needs("pyarrow", "parquet")
+        fields = {"category": self._categories.take(rows.categories), "score": arrow.array(rows.scores)} | more
+        return arrow.ListArray.from_arrays(rows.starts, arrow.StructArray.from_arrays(fields.values(), list(fields)))
+
+    @contextmanager
+    def writer(self, file: IO[bytes]) -> Iterator[Callable[[Any], object]]:
+        arrow, group, size = needs("pyarrow", "parquet"), [], 0
+        with needs("pyarrow.parquet", "parquet").ParquetWriter(file, self._schema) as writer:
+
+            def write(batch: Any) -> None:
+                nonlocal group, size
+                if size >= _GROUP_BYTES:
+                    writer.write_table(arrow.Table.from_batches(group))
+                    group, size = [], 0
+                group.append(batch)
+                size += batch.nbytes
+
+            yield write
+            writer.write_table(arrow.Table.from_batches(group, self._schema))
+
+
+def write_rows(rows: list[dict[str, Any]], file: IO[bytes]) -> None:
+    needs("pyarrow.parquet", "parquet").write_table(needs("pyarrow", "parquet").Table.from_pylist(rows), file)

@@ -1,0 +1,1 @@
+"""Measures a rule set on labelled documents, and compares two rule sets."""

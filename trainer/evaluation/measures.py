@@ -1,0 +1,58 @@
+"""Precision, recall and F1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.native.arrays import Array, Lists, list_at
+from ...dsl.native.jit import kernel
+
+
+class Measures(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+
+class Outcomes(NamedTuple):
+    """Counts of documents, by category."""
+
+    true: Array
+    tagged: Array
+    both: Array
+
+    def of(self, categories: Array) -> "Outcomes":
+        return Outcomes(*(counts[categories] for counts in self))
+
+    def each(self) -> Array:
+        """A row of Measures for each category."""
+        true, tagged, both = self
+        return both[:, None] / np.maximum(np.stack([tagged, true, (true + tagged) / 2], axis=1), 0.5)
+
+    def micro(self) -> Measures:
+        return Measures(*Outcomes(*(counts.sum(keepdims=True) for counts in self)).each()[0].tolist())
+
+    def macro(self) -> Measures:
+        """The mean over the categories that have a true document."""
+        judged = self.of(self.true > 0).each()
+        return Measures(*(judged.sum(axis=0) / max(len(judged), 1)).tolist())
+
+
+def count_outcomes(tagged: Lists, true: Lists, categories: int) -> Outcomes:
+    right = tagged.items[are_true(tagged, true)]
+    return Outcomes(*(np.bincount(each, minlength=categories) for each in (true.items, tagged.items, right)))
+
+
+@kernel
+def are_true(tagged: Lists, true: Lists) -> Array:
+    """For each item of `tagged`, whether its document's sorted list in `true` has it."""
+    found = np.zeros(len(tagged.items), np.bool_)
+    for d in range(len(true.starts) - 1):
+        categories = list_at(true, d)
+        for i in range(tagged.starts[d], tagged.starts[d + 1] if len(categories) else 0):
+            low, count = 0, len(categories)
+            while count > 1:
+                low += (count >> 1) * (categories[low + (count >> 1)] <= tagged.items[i])
+                count -= count >> 1
+            found[i] = categories[low] == tagged.items[i]
+    return found

@@ -1,0 +1,1 @@
+"""Fits scorers, thresholds and regions on held-out documents."""

@@ -1,0 +1,142 @@
+"""Chooses the decision and the thresholds that do best on held-out scores."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...dsl.compiler.tables import compile_decider
+from ...dsl.engine.decide import Decider, Selection, Tags, decide, decide_scratch
+from ...dsl.engine.evidence import Overrides
+from ...dsl.engine.hierarchy import walk_scratch
+from ...dsl.engine.regions import Placement, Regions, place_scores
+from ...dsl.engine.stack import FEATURES, Scores
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.weights import Weights
+from ...dsl.native.arrays import Array, Lists, read_only, starts_of, take_lists
+from ..evaluation.measures import Outcomes, are_true, count_outcomes
+from ..options import Option
+from ..running.workers import Workers
+from .logistic import fit_logistic, log_odds_of
+from .regions import Tally, groups_of
+from .trial import Scored, Trial
+
+MIN_PRECISION = Option("min_precision", float, "Give up recall until tags are this often right.", most=1)
+
+_LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
+_COMMON = 100  # documents; thresholds rise with a category's size up to here
+_FLOORS = (*np.arange(0, 0.95, 0.02).round(2).tolist(), 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
+
+
+class Decision(NamedTuple):
+    name: str
+    thresholds: Array
+
+
+def usual_thresholds(sizes: Array, common: float = 0.4, rare: float = 0.2) -> Array:
+    """Rare categories get lower thresholds: one threshold for all would cost them most of their recall."""
+    return np.round(rare + (common - rare) * np.minimum(1, np.log1p(sizes) / np.log(_COMMON)), 2)
+
+
+class Judge:
+    """Decides held-out documents as a Tagger would."""
+
+    def __init__(
+        self, trials: Sequence[tuple[Trial, Weights]], final: Weights, decision: str, workers: Workers
+    ) -> None:
+        """`final` is the scorer that the thresholds are for."""
+        self._workers, self._final = workers, final
+        seen = [
+            (part, weights.seen)
+            for trial, weights in trials
+            for part in trial.scored(workers, weights, _notable, decision)
+        ]
+        parts = [part for part, _ in seen]
+        self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
+        self.scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
+        labels = [take_lists(trial.held_out.labels.true, trial.held_out.members) for trial, _ in trials]
+        self._true = Lists(_joined_starts(labels), np.concatenate([each.items for each in labels]))
+        self._count, self.hierarchy = len(final.seen), trials[0][0].tables(final, decision).hierarchy
+        self.hierarchy = read_only(self.hierarchy._replace(gates=np.ones(self._count, np.uint8)))
+        none = Lists(np.zeros(len(self._true.starts), np.int64), np.zeros(0, np.int32))
+        self._overrides = Overrides(none, none)
+
+    def decider(self, decision: Decision) -> Decider:
+        return compile_decider(self._final, decision.thresholds, decision.name, self.hierarchy)
+
+    def _tags(self, decision: Decision, scores: Scores | None = None) -> Tags:
+        scratch, selection = (decide_scratch(self._count), walk_scratch(self._count)), Selection(by_score=False)
+        return decide(
+            scores or self.scores, self._overrides, self.decider(decision), self.hierarchy, selection, *scratch
+        )
+
+    def placed(self, decision: Decision, regions: Regions) -> Placement:
+        tables = self.decider(decision), read_only(regions), self.hierarchy
+        return place_scores(self.scores, self._overrides, *tables, walk_scratch(self._count))
+
+    def tally(self, sizes: Array) -> Tally:
+        """`sizes` are the categories' numbers of training documents."""
+        (starts, categories, scores), positives = self.scores, np.bincount(self._true.items, minlength=self._count)
+        is_true = are_true(Lists(starts, categories), self._true)
+        return Tally(categories, scores, is_true, positives, groups_of(positives, sizes))
+
+    def merit(self, decision: Decision, judged: Array, macro_weight: float, scores: Scores | None = None) -> float:
+        """The sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""
+        outcomes = self.outcomes(decision, scores)
+        return outcomes.micro().f1 + macro_weight * outcomes.of(judged).macro().f1
+
+    def outcomes(self, decision: Decision, scores: Scores | None = None) -> Outcomes:
+        tags = self._tags(decision, scores)
+        return count_outcomes(Lists(tags.starts, tags.categories), self._true, self._count)
+
+    def calibration(self, decision: Decision) -> tuple[float, float]:
+        """The shift and the scale of log-odds with which tags are right as often as they claim.
+
+        An ancestor takes the highest of several scores, which makes even well-fitted ones too confident.
+        """
+        tags = self._tags(decision)
+        features = np.stack([np.ones(len(tags.scores)), log_odds_of(tags.scores)], axis=1)
+        is_true, ones = are_true(Lists(tags.starts, tags.categories), self._true), np.ones(len(features))
+        shift, scale = fit_logistic(features, is_true, ones, np.array([0.0, 1.0]), 100.0, workers=self._workers)
+        return shift, max(scale, 0.5)
+
+    def calibrate(self, decision: Decision, weights: Weights) -> None:
+        """Apply the calibration to these scores, and to an additive scorer's weights."""
+        (shift, scale), scores = self.calibration(decision), self.scores.scores
+        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * log_odds_of(scores[self._is_seen])))
+        weights.stack[:] *= scale
+        weights.stack[:, FEATURES.index("bias")] += shift
+
+    def best(self, decisions: Iterable[Decision], judged: Array, macro_weight: float) -> Decision:
+        """The first with the highest merit."""
+        listed = list(decisions)
+        merits = self._workers.map(lambda decision: self.merit(decision, judged, macro_weight), listed)
+        return listed[int(np.argmax(merits))]
+
+    def with_precision(self, decision: Decision, wanted: float) -> Decision:
+        """Raise the thresholds until micro-precision, less its standard error, is as wanted."""
+        best = 0.0
+        for floor in _FLOORS:
+            raised = decision._replace(thresholds=np.maximum(decision.thresholds, floor))
+            outcomes = self.outcomes(raised)
+            precision = outcomes.micro().precision
+            cases = max(
+                1, min(int(outcomes.tagged.sum()), len(self._true.starts) - 1)
+            )  # a document's tags err together
+            best = max(best, precision - (precision * (1 - precision) / cases) ** 0.5)
+            if best >= wanted:
+                return raised
+        message = f"no threshold gives a precision of {wanted:g} on held-out documents"
+        raise InputError(
+            Diagnostic("precision", message, fix=f"the most that can be promised is {best // 0.001 / 1000:g}")
+        )
+
+
+def _notable(scored: Scored) -> Scores:
+    scores = scored.scores
+    kept = scores.scores >= _LEAST_SCORE
+    return Scores(starts_of(kept)[scores.starts], scores.categories[kept], scores.scores[kept])
+
+
+def _joined_starts(parts: Sequence[Scores | Lists]) -> Array:
+    return starts_of(np.concatenate([np.diff(part.starts) for part in parts]))

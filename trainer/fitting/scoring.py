@@ -1,0 +1,85 @@
+"""From held-out scores to a decision, its regions and perhaps a second level."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product
+
+import numpy as np
+
+from ...dsl.engine.decisions import HIGHEST_SCORE, OUT_OF_REACH
+from ...dsl.folder.weights import Weights
+from ..options import DECISION, Option, Options
+from ..running.workers import Workers
+from ..stages.learned import Learned
+from ..stages.sample import Sample, Split
+from .decisions import MIN_PRECISION, Decision, Judge, usual_thresholds
+from .regions import DEFAULT_BETA
+from .second_level import BETAS, choose_second_level, neighbours_of
+from .trial import Trial
+
+BETA = Option("beta", float, "The precision of the certain region (0.95, or chosen).", least=0.5, most=1)
+SECOND_LEVEL = Option(
+    "second_level", bool, "Let neighbours vote on doubtful documents. The folder then holds their terms."
+)
+
+_MACRO_WEIGHT = 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
+_LAST_RESORT = 0.4  # the threshold, under the single decision, of a parent that is no label
+
+
+def with_decision(
+    learned: Learned,
+    sample: Sample,
+    splits: Sequence[Split],
+    trials: Sequence[tuple[Trial, Weights]],
+    options: Options,
+    workers: Workers,
+) -> Learned:
+    workers.report("Choosing thresholds", 0)
+    weights, judged = learned.weights, sample.sizes > 1
+    assert weights, "there is a scorer to decide on"
+    judge, decisions = (
+        Judge(trials, weights, options[DECISION] or "flat", workers),
+        partial(_decisions, sample, weights),
+    )
+    if not weights.is_rules_first:
+        judge.calibrate(next(decisions(options[DECISION])), weights)
+    decision = judge.best(decisions(options[DECISION]), judged, _MACRO_WEIGHT)
+    tally, beta = judge.tally(sample.sizes), options[BETA] or DEFAULT_BETA
+    workers.report("Choosing thresholds", 1)
+    if options[SECOND_LEVEL]:
+        merit, betas = (
+            partial(judge.merit, decision, judged, _MACRO_WEIGHT),
+            [options[BETA]] if options[BETA] else BETAS,
+        )
+        level = choose_second_level(judge, tally, splits, decision, merit, betas, workers)
+        judge.scores, beta = level.scores, level.beta
+        decision = judge.best(decisions(decision.name), judged, _MACRO_WEIGHT)
+        learned = learned._replace(neighbours=neighbours_of(sample, level))
+    if options[MIN_PRECISION]:
+        decision = judge.with_precision(decision, options[MIN_PRECISION])
+    lower, upper = tally.regions(beta)
+    # --min-precision can raise a threshold above the certain region's.
+    upper = np.maximum(upper, np.where(decision.thresholds <= HIGHEST_SCORE, decision.thresholds, 0))
+    weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack([lower, upper], axis=1)
+    np.round(weights.stack, 2, out=weights.stack)
+    return learned._replace(weights=weights, decision=decision.name, beta=beta)
+
+
+def _has_one_leaf_each(sample: Sample) -> bool:
+    is_parent = np.array(list(map(bool, sample.taxonomy.children)), bool)
+    return np.diff(sample.labels.given.starts).max() == 1 and not sample.own_sizes[is_parent].any()
+
+
+def _decisions(sample: Sample, weights: Weights, wanted: str | None) -> Iterator[Decision]:
+    is_label = (sample.own_sizes > 0) | (sample.sizes == 0)
+    # Held-out documents cannot show what a high threshold costs the categories that have only one document.
+    for_rare = (0.2, 0.15, 0.1, 0.05) if weights.is_rules_first else (0.2, 0.15, 0.3, 0.1, 0.05)
+    if wanted != "single":
+        for common, rare in product((0.4, 0.45, 0.35, 0.5, 0.3), for_rare):
+            yield Decision(wanted or "flat", usual_thresholds(sample.sizes, common, rare))
+    if weights.is_rules_first and (wanted == "single" or (not wanted and _has_one_leaf_each(sample))):
+        for common, rare in product((0.2, 0.3, 0.1, 0.05, 0.4), (0.05, 0.1, 0.02)):
+            yield Decision("single", np.where(is_label, usual_thresholds(sample.sizes, common, rare), _LAST_RESORT))
+    elif wanted in ("single", None) and not weights.is_rules_first:
+        for common in (0, 0.05, 0.1, 0.2):
+            yield Decision("single", np.where(is_label, usual_thresholds(sample.sizes, common, 0), OUT_OF_REACH))

@@ -1,0 +1,1 @@
+"""Tools that judge the rules of a folder against a corpus."""

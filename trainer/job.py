@@ -1,0 +1,217 @@
+"""A whole training, from documents to a written rule folder.
+
+The command line and the estimator both start here. An empty folder is only the simplest case of an edited one.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..dsl.errors import Diagnostic, InputError, did_you_mean
+from ..dsl.folder.generated import CORRECTIONS_FILE
+from ..dsl.folder.layout import RETIRED_FOLDER, refuse_incomplete
+from ..dsl.folder.settings import SETTINGS_FILE, line_of_key
+from ..dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
+from ..dsl.folder.weights import RULES_FIRST, SCORER_FILE, kind_of
+from .corpus.corrections import Corrections
+from .corpus.document import Document
+from .corpus.labels import ResolvedLabels
+from .corpus.spooled import Corpus
+from .fitting.scoring import SECOND_LEVEL
+from .methods.registry import options_in, overridden
+from .options import DECISION, LONGEST_PHRASE, Options
+from .retraining.categories import Categories, former_ids, with_new_ids
+from .retraining.corpus_change import refuse_partial_corpus, witnesses_of
+from .retraining.edits import EditedFolder, read_texts
+from .retraining.files import folder_files, index_to_keep, keep_weights
+from .retraining.learned_lines import LearnedLines
+from .retraining.ledger import digest
+from .retraining.moves import bereft_categories, parents_of
+from .retraining.recovery import write_files
+from .retraining.splits import older_documents, record_splits
+from .running.workers import Workers
+from .training.run import Training, train
+
+
+class Job:
+    """One training of one folder, which the caller has open for `writing`. Call `read`, and then `run`.
+
+    `notes` gathers what a person should know of the run, and `counts` how many lines changed in each way.
+    """
+
+    def __init__(self, path: Path, given: dict[str, Any], renames: Mapping[str, str] | None = None) -> None:
+        self._folder, self.notes = EditedFolder(path, renames), list[str]()
+        if self._folder.ledger.run or self._folder.cues.files:
+            refuse_incomplete(path, [SETTINGS_FILE])
+        self._renames = renames or {}
+        self._former = former_ids(self._folder.settings.renamed, self._renames)
+        self._corrections = list[str]()
+        self.counts, self.without_rules = Counter[str](), list[str]()
+        self._earlier = self._earlier_options()
+        self.options = overridden(self._earlier, given)
+        self._trained = set(self._folder.ledger.categories) | set(self._renames.values())
+        for name, value in given.items() if SETTINGS_FILE in self._folder.texts else ():
+            if value != (earlier := self._earlier.stated().get(name)):
+                self.notes.append(
+                    f"{name} is now {value}; the folder had {'the default' if earlier is None else earlier}."
+                )
+
+    def read(
+        self,
+        documents: Iterable[Document],
+        validation: Iterable[Document] | None = None,
+        corrections: Sequence[Path] = (),
+    ) -> Corpus:
+        """The labelled documents, with the folder's corrections and any new ones applied."""
+        if validation is not None and not self.options.method.has_scorer:
+            raise InputError(Diagnostic("option", f"{self.options.method.name} has no scorer to fit on --validation"))
+        corrector = Corrections(self._folder.path / CORRECTIONS_FILE, corrections)
+        parts = (self._labelled(corrector.apply(each)) for each in (documents, validation) if each is not None)
+        corpus, self._corrections = Corpus(*parts), corrector.new_lines()
+        if corrector.applied or corrector.idle:
+            idle = f" Corrections that found no document: {corrector.idle:,}." * bool(corrector.idle)
+            self.notes.append(f"Documents with labels from {CORRECTIONS_FILE}: {corrector.applied:,}.{idle}")
+        if corpus.has_bags:
+            self.options = overridden(self.options, {LONGEST_PHRASE.name: 1})
+        return corpus
+
+    def _labelled(self, documents: Iterable[Document]) -> Iterator[Document]:
+        labelled, unlabelled, file = 0, 0, ""
+        for document in documents:
+            if document.labels is None:
+                unlabelled, file = unlabelled + 1, document.file
+            else:
+                labelled += 1
+                yield document
+        if not labelled:
+            raise InputError(
+                Diagnostic("no-labels", 'no document has "labels"', file, fix="for a table, try --label-column")
+            )
+        if unlabelled:
+            self.notes.append(f'Left out {unlabelled:,} documents that have no "labels".')
+
+    def run(
+        self,
+        corpus: Corpus,
+        taxonomy: Taxonomy | None,
+        workers: Workers,
+        only: Sequence[str] = (),
+        replaces_corpus: bool = False,
+    ) -> Training:
+        """Train, and write the folder. With `replaces_corpus`, the corpus may lack the earlier documents."""
+        folder = self._folder
+        if folder.ledger.run and not taxonomy:
+            refuse_incomplete(folder.path, [TAXONOMY_FILE])
+        taxonomy = taxonomy and with_new_ids(taxonomy, self._former)
+        known = taxonomy or (read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None)
+        labels = ResolvedLabels(corpus, known and with_new_ids(known, self._former), self._former)
+        if self.options[DECISION] == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
+            place, fix = corpus.place(int(has_many.argmax())), "give each document one, or use --target binary"
+            raise InputError(Diagnostic("multiclass", "this document has several labels", *place, fix=fix))
+        categories = Categories(folder, taxonomy, labels.own_taxonomy, self._renames)
+        if categories.retired:
+            self.notes.append(
+                f"Moved to {RETIRED_FOLDER}/, as they left the taxonomy: {', '.join(categories.retired)}."
+            )
+        scope = self._scope(categories.taxonomy, [*only, *self._renames.values()] if only else ())
+        kept_index = index_to_keep(folder, self.options, bool(only) and not self._renames)
+        numbered = labels.numbered(categories.taxonomy)
+        if not replaces_corpus:
+            refuse_partial_corpus(folder, corpus.checksums, numbered, categories.taxonomy)
+        guidance, own_items = folder.guidance()
+        record_splits(folder.ledger, self._trained, categories.taxonomy, numbered, corpus.checksums, self._renames)
+        guidance.older.extend(older_documents(folder.ledger, corpus.checksums))
+        afresh = bereft_categories(folder.ledger.parents, categories.taxonomy, self._renames)
+        if self.options.method.is_rules_first and folder.ledger.run:
+            known = (
+                (c, each)
+                for c, each in enumerate(categories.taxonomy.ids)
+                if each in self._trained or each in folder.rules.blocks
+            )
+            guidance.histories.extend(
+                (each, folder.history(each, self._keeps_old and (each not in afresh or c not in scope), c not in scope))
+                for c, each in known
+            )
+        options = overridden(self.options, {DECISION.name: folder.settings.decision}) if only else self.options
+        training = train(corpus, numbered, categories.taxonomy, options, workers, guidance)
+        weights = training.learned.weights
+        for category, _ in guidance.cues:
+            if not (weights and weights.seen[categories.taxonomy.number[category]]):
+                message = f'"{category}" has cues of people\'s, and no scorer would weigh them'
+                raise InputError(Diagnostic("unscored-cue", message, fix="remove them, or use the stacked method"))
+        workers.report("Writing", 0)
+        lines = LearnedLines(folder, training, guidance, self._keeps_old, afresh)
+        lines.update(scope, own_items)
+        cues = lines.cue_texts(scope)
+        keep_weights(folder, training, scope, lines.changed, self._keeps_old)
+        if not only:
+            folder.ledger.documents = witnesses_of(corpus.checksums[: corpus.learned_from])
+            folder.ledger.parents = parents_of(categories.taxonomy)
+        folder.ledger.decision = "" if self.options[DECISION] else training.learned.decision
+        retired = self._retired_scorer()
+        self._write(
+            retired | folder_files(folder, training, categories, cues, kept_index, self._former), self._corrections
+        )
+        training.checkpoints.drop()
+        self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
+        return training
+
+    @property
+    def _keeps_old(self) -> bool:
+        """Whether what the folder has was learned in the same way, and so may stay."""
+        scorer = self._folder.texts.get(SCORER_FILE)
+        is_outdated = (
+            self.options.method.is_rules_first
+            and scorer
+            and kind_of(scorer, self._folder.path / SCORER_FILE) != RULES_FIRST
+        )
+        return self.options == self._earlier and not is_outdated
+
+    def _earlier_options(self) -> Options:
+        folder, settings = self._folder, self._folder.settings
+        is_chosen = settings.decision != (folder.ledger.decision or ("" if folder.ledger.run else "flat"))
+        try:
+            options = options_in(settings, settings.decision if is_chosen else None)
+            is_turned_off = folder.ledger.neighbours and not settings.neighbours and options[SECOND_LEVEL]
+            return overridden(options, {SECOND_LEVEL.name: False}) if is_turned_off else options
+        except InputError as error:
+            fault, line = (
+                error.diagnostics[0],
+                line_of_key(folder.texts[SETTINGS_FILE], error.diagnostics[0].message.split()[0]),
+            )
+            raise InputError(
+                Diagnostic("setting", fault.message, str(folder.path / SETTINGS_FILE), line, fix=fault.fix)
+            ) from None
+
+    def _scope(self, taxonomy: Taxonomy, only: Sequence[str]) -> set[int]:
+        if only and not (self._folder.ledger.run and self._keeps_old):
+            message = "--only needs a trained folder, with the same options and kind of scorer"
+            raise InputError(Diagnostic("only", message, fix="train all categories"))
+        for category in set(only) - taxonomy.number.keys():
+            fix = did_you_mean(category, taxonomy.ids, "give a category's id")
+            raise InputError(Diagnostic("only", f'"{category}" is not in the taxonomy', fix=fix))
+        subtrees = [taxonomy.with_descendants(taxonomy.number[category]) for category in only]
+        return set().union(*subtrees) if only else set(range(len(taxonomy.ids)))
+
+    def _write(self, files: dict[str, str], corrections: list[str]) -> None:
+        folder = self._folder
+        if corrections or CORRECTIONS_FILE in folder.texts:
+            lines = [*filter(None, folder.texts.get(CORRECTIONS_FILE, "").split("\n")), *corrections]
+            files[CORRECTIONS_FILE] = "".join(f"{line}\n" for line in lines)
+        if read_texts(folder.path) != folder.texts:
+            message = "this folder changed during training, so nothing was written"
+            raise InputError(Diagnostic("changed", message, str(folder.path), fix="train again"))
+        changed = {name: text for name, text in files.items() if text != folder.texts.get(name)}
+        write_files(folder.path, dict.fromkeys(sorted(folder.texts.keys() - files.keys())) | changed, folder.texts)
+
+    def _retired_scorer(self) -> dict[str, str]:
+        """A copy of the scorer's file, if a person has edited it."""
+        old = self._folder.texts.get(SCORER_FILE)
+        if not old or digest(old.partition("\n")[2]) == self._folder.ledger.scorer:
+            return {}
+        copy = f"{RETIRED_FOLDER}/scorer-{digest(old)}.tsv"
+        self.notes.append(f"{SCORER_FILE} had been edited, and is fitted afresh. The edited file is now {copy}.")
+        return {copy: old}

@@ -1,1 +1,0 @@
-"""Writes what was learned as a rule folder."""

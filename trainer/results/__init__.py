@@ -1,1 +1,0 @@
-"""What tagging a file gives: JSON Lines or Parquet."""

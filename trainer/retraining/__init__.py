@@ -1,0 +1,1 @@
+"""Reads what people did to a rule folder, and writes a new training into it without undoing that."""

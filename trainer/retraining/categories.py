@@ -1,0 +1,181 @@
+"""Brings a folder's categories in line with the taxonomy of a new training."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from ...dsl.errors import Diagnostic, InputError, did_you_mean
+from ...dsl.folder.layout import RETIRED_FOLDER
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Edge, Taxonomy, build_taxonomy, read_taxonomy, taxonomy_text
+from ...dsl.io.tsv import tsv_rows, tsv_text
+from ...dsl.language.outline import Item
+from ...dsl.language.printer import category_text
+from .edits import LEARNED, PINNED, EditedFolder
+from .ledger import digest
+from .rule_files import Block, RuleFiles
+
+_PEOPLES = "added"  # in the ledger, for the hash of a category that no given taxonomy had
+_Rows = dict[str, list[Edge]]
+
+
+class Categories:
+    """The taxonomy to train with: the given one, with people's changes to the folder's."""
+
+    def __init__(
+        self,
+        folder: EditedFolder,
+        given: Taxonomy | None,
+        of_labels: Callable[[], Taxonomy],
+        renames: Mapping[str, str],
+    ) -> None:
+        self._folder, recorded = folder, folder.ledger.categories
+        self._old = _rows(read_taxonomy(folder.path / TAXONOMY_FILE)) if TAXONOMY_FILE in folder.texts else {}
+        for old, new in renames.items():
+            self._rename(old, new)
+        changed = {category for category, rows in self._old.items() if _digest(rows) != recorded.get(category)}
+        rows = _renamed_rows(
+            {c: edges for c, edges in self._old.items() if given is None or (c in changed and c not in renames)},
+            renames,
+        )
+        if given:
+            deleted = {each for each in recorded.keys() - self._old.keys() if self._old and recorded[each] != _PEOPLES}
+            rows = {category: edges for category, edges in _rows(given).items() if category not in deleted} | rows
+            folder.ledger.categories = {category: _digest(edges) for category, edges in _rows(given).items()}
+        elif all(
+            edge.category.startswith(f"{edge.parent} > ") for edges in rows.values() for edge in edges if edge.parent
+        ):
+            # A flat list, or a tree of paths, came from the labels, and grows with them.
+            new_rows = {category: edges for category, edges in _rows(of_labels()).items() if category not in rows}
+            rows, folder.ledger.categories = (
+                rows | new_rows,
+                recorded | {c: _digest(each) for c, each in new_rows.items()},
+            )
+        added = sorted(
+            category
+            for category in folder.rules.blocks
+            if category and category not in recorded and category not in rows
+        )
+        for category in added if self._old else ():
+            if folder.rules.items_of(category) and (fix := did_you_mean(category, rows, "")):
+                name, block = folder.rules.blocks[category][0]
+                place = str(folder.path / name), next((item.extent.line for item in block if item.extent), 0)
+                message = f'"{category}" is not in the taxonomy'
+                raise InputError(
+                    Diagnostic("unknown-category", message, *place, fix=f"{fix} If not, add it to {TAXONOMY_FILE}.")
+                )
+        folder.ledger.categories = dict.fromkeys([*rows, *added], _PEOPLES) | folder.ledger.categories
+        edges = [edge for each in rows.values() for edge in each] + [Edge(each) for each in added if each not in rows]
+        known = {edge.category for edge in edges}
+        edges = [edge if edge.parent in known else edge._replace(parent="") for edge in edges]
+        self.taxonomy = build_taxonomy(edges, str(folder.path / TAXONOMY_FILE))
+        for new in set(renames.values()) - known:
+            fix = did_you_mean(new, known, "add it to the taxonomy")
+            raise InputError(Diagnostic("rename", f'"{new}" is not in the taxonomy', fix=fix))
+        gone = {*folder.rules.blocks, *folder.additions} - known - {""}
+        self.retired = sorted(category for category in gone if folder.rules.items_of(category))
+        for category in sorted(gone):
+            self._retire(category)
+
+    def text(self) -> str:
+        """taxonomy.tsv. The rows of a category that is as it was stay as they are, with any columns of people's."""
+        text, rows = self._folder.texts.get(TAXONOMY_FILE), _rows(self.taxonomy)
+        if not text:
+            return taxonomy_text(self.taxonomy)
+        if rows == self._old:
+            return text
+        (_, header), *old = tsv_rows(text)
+        keys = [cell.casefold() for cell in header]
+        missing = [key for key in ("name", "synonyms")[: 1 + any(self.taxonomy.synonyms)] if key not in keys]
+        kept: dict[str, list[dict[str, str]]] = defaultdict(list)
+        for _, cells in old:
+            kept[cells[keys.index("id")]].append(dict(zip(keys, cells, strict=False)))
+        table = []
+        for category in dict.fromkeys([*(each for each in kept if each in rows), *rows]):
+            if rows[category] == self._old.get(category):
+                table += kept[category]
+                continue
+            for edge in rows[category]:
+                cells = {"id": category, "parent": edge.parent, "name": edge.name, "synonyms": "|".join(edge.synonyms)}
+                table.append(next(iter(kept[category]), {}) | cells)
+        return tsv_text([header + missing, *([row.get(key, "") for key in keys + missing] for row in table)])
+
+    def _rename(self, old: str, new: str) -> None:
+        folder, ledger = self._folder, self._folder.ledger
+        for name, block in folder.retired.blocks.pop(old, ()):
+            _move(block, name.removeprefix(f"{RETIRED_FOLDER}/"), folder.rules, old)
+        if old not in folder.rules.blocks and old not in self._old and old not in ledger.categories:
+            fix = did_you_mean(old, folder.rules.blocks, "name a category that it has, or has retired")
+            raise InputError(
+                Diagnostic("rename", f'"{old}" is not a category of this folder', str(folder.path), fix=fix)
+            )
+        for item in folder.items_of(old):
+            item.category = new
+            if item.kind == "category":
+                item.lines = [f"category {category_text(new)}  {item.comment}".rstrip()]
+        tables: list[dict[str, list[Any]]] = [folder.rules.blocks, folder.additions, ledger.rules]
+        for by_category in tables:
+            moved = by_category.pop(old, [])
+            by_category.setdefault(new, []).extend(moved)
+
+    def _retire(self, category: str) -> None:
+        folder = self._folder
+        for name, block in folder.rules.blocks.pop(category, ()):
+            lists = [item for item in block if item.kind == "list"]  # other categories may use them
+            block[:] = [item for item in block if item.kind != "list"] + folder.additions.pop(category, [])
+            _move(block, f"{RETIRED_FOLDER}/{name}", folder.retired, category)
+            block += lists
+        folder.additions.pop(category, None)
+        items = folder.retired.items_of(category)
+        folder.ledger.rules[category] = [item.value for item in items if item.role in (LEARNED, PINNED)]
+
+
+def former_ids(remembered: Mapping[str, str], renames: Mapping[str, str]) -> dict[str, str]:
+    """The present id for each former one, after these renames. An id that is given out again is no former one."""
+    chained = {old: renames.get(new, new) for old, new in remembered.items()} | dict(renames)
+    return {old: new for old, new in chained.items() if old not in renames.values()}
+
+
+def with_new_ids(taxonomy: Taxonomy, renames: Mapping[str, str]) -> Taxonomy:
+    if not renames.keys() & taxonomy.number.keys():
+        return taxonomy
+    return build_taxonomy([edge for edges in _renamed_rows(_rows(taxonomy), renames).values() for edge in edges], "")
+
+
+def _renamed_rows(rows: _Rows, renames: Mapping[str, str]) -> _Rows:
+    """A category that is merged into another gives that its children, and leaves its name and place as they are."""
+    result: _Rows = {}
+    for category, edges in rows.items():
+        new = renames.get(category, category)
+        if new == category or ((new not in rows or renames.get(new, new) != new) and new not in result):
+            # Where a parent is merged into its child, the child takes its place.
+            places = [
+                edge._replace(parent=above.parent)
+                for edge in edges
+                for above in (rows.get(edge.parent, ()) if renames.get(edge.parent) == new else [edge])
+            ]
+            result[new] = [_renamed(edge, renames) for edge in places or [edges[0]._replace(parent="")]]
+    return result
+
+
+def _move(block: Block, name: str, to: RuleFiles, category: str) -> None:
+    items: list[Item] = list(block)
+    while items[-1].kind == "blank":
+        items.pop()
+    to.new_block(name, category)[:] = items
+    block.clear()
+
+
+def _rows(taxonomy: Taxonomy) -> _Rows:
+    rows: _Rows = defaultdict(list)
+    for edge in taxonomy.edges():
+        rows[edge.category].append(edge)
+    return dict(rows)
+
+
+def _digest(edges: Iterable[Edge]) -> str:
+    return digest(repr([edge[1:4] for edge in edges]))[:8]
+
+
+def _renamed(edge: Edge, renames: Mapping[str, str]) -> Edge:
+    category, parent = (renames.get(each, each) for each in edge[:2])
+    return edge._replace(category=category, parent=parent, name=category if edge.name == edge.category else edge.name)

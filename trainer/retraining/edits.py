@@ -1,0 +1,225 @@
+"""Reads a rule folder for retraining, and works out what people have done to it."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.generated import (
+    COPY_FIX,
+    CORRECTIONS_FILE,
+    LEDGER_FILE,
+    copy_faults,
+    cue_files_of,
+    is_untouched,
+    run_of,
+)
+from ...dsl.folder.layout import RETIRED_FOLDER, rule_files
+from ...dsl.folder.neighbours import NEIGHBOURS_FILE
+from ...dsl.folder.settings import SETTINGS_FILE, parse_settings
+from ...dsl.folder.taxonomy import TAXONOMY_FILE
+from ...dsl.folder.weights import SCORER_FILE
+from ...dsl.io.files import read_text
+from ...dsl.language.canonical import Forms
+from ...dsl.language.lists import fill_in_lists
+from ...dsl.language.outline import Item, outline
+from ...dsl.language.printer import NOTATIONS, expression_text, quoted
+from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
+from ...dsl.text.words import join_words
+from ..training.guidance import Guidance, History
+from .figures import MEASURES, restate
+from .ledger import Ledger, parse_ledger
+from .rule_files import RuleFiles
+
+# The roles of rules. Any other is a person's, and stays as it is.
+LEARNED = "learned"
+PINNED = "pinned"  # learned, but a person has commented on it, so it stays
+MEASURED = "measured"  # a person's, but training keeps its confidence up to date
+
+ATTRIBUTES_FILE = ".gitattributes"
+NO_RULE = "# No rule was learned."
+INDENT = "    "
+
+
+def read_texts(folder: Path) -> dict[str, str]:
+    """All files that training reads or may replace."""
+    if not folder.exists():
+        return {}
+    retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
+    names = SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE, ATTRIBUTES_FILE, CORRECTIONS_FILE
+    named = (folder / name for name in names)
+    files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
+    texts = {file.relative_to(folder).as_posix(): read_text(file) for file in files if file.name != NEIGHBOURS_FILE}
+    index = folder / NEIGHBOURS_FILE
+    return texts | ({NEIGHBOURS_FILE: read_text(index)} if _is_stamped(index) else {})
+
+
+def _is_stamped(file: Path) -> bool:
+    """Another program's file of that name may be binary, and is none of training's business."""
+    if not file.is_file():
+        return False
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return bool(run_of(text.read(4096)))
+
+
+class EditedFolder:
+    """`additions` holds, by category, lines that put people's changes where retraining will not undo them."""
+
+    def __init__(
+        self, path: Path, renames: Mapping[str, str] | None = None, texts: dict[str, str] | None = None
+    ) -> None:
+        self.path, self.texts = path, read_texts(path) if texts is None else texts
+        self.settings = parse_settings(self.texts.get(SETTINGS_FILE, ""), path / SETTINGS_FILE)
+        has_ledger = LEDGER_FILE in self.texts
+        self.ledger = parse_ledger(self.texts[LEDGER_FILE], path / LEDGER_FILE) if has_ledger else Ledger()
+        self.forms, self.notation = Forms(self.settings.analysis), NOTATIONS[self.settings.notation]
+        self.rules, self.cues, self.retired = RuleFiles(), RuleFiles(), RuleFiles()
+        self.additions: dict[str, list[Item]] = defaultdict(list)
+        faults: list[Diagnostic] = []
+        for name, text in self.texts.items():
+            if name.lower().endswith(".rules"):
+                kind = (
+                    self.retired if name.startswith(f"{RETIRED_FOLDER}/") else self.cues if run_of(text) else self.rules
+                )
+                try:
+                    kind.add_file(name, outline(text, str(path / name), self.settings.language))
+                except InputError as error:
+                    faults += error.diagnostics
+        if faults := faults or self._cue_faults():
+            raise InputError(*faults)
+        for old, new in (renames or {}).items():
+            if not (self.rules.items_of(old) or self.retired.items_of(old)):  # a person has renamed its blocks already
+                self.ledger.rules.setdefault(new, []).extend(self.ledger.rules.pop(old, []))
+        for category in sorted({*self.ledger.rules, *self.rules.blocks}):
+            if len(self.rules.blocks.get(category, ())) > 1 and category in self.ledger.rules:
+                self._refuse_copies(category)
+            self._sort_rules(category)
+        # A whole file that is missing or from another run is an accident. A block that is gone from its file is not.
+        current = sum(run_of(self.texts[name]) == self.ledger.run for name in self.cues.files)
+        are_all_there = current == cue_files_of(self.texts.get(SCORER_FILE, "")) > 0
+        for category in sorted({*self.cues.blocks, *self.ledger.cues}):
+            self._sort_cues(category, are_all_there)
+
+    def _cue_faults(self) -> list[Diagnostic]:
+        """Generated files in which people's cues cannot be told from the learned ones."""
+        message = f"this file may hold people's edits, and {LEDGER_FILE} has no record of it to tell them by"
+        fix = f"restore {LEDGER_FILE} from the same commit; or move your own cues to a rule file, and delete this one"
+        of_other_runs = (name for name in self.cues.files if run_of(self.texts[name]) != self.ledger.run)
+        edited = (name for name in of_other_runs if not is_untouched(self.texts[name]))
+        files_of = {c: [self.path / name for name, _ in blocks] for c, blocks in self.cues.blocks.items() if c}
+        return copy_faults(files_of) or [Diagnostic("no-record", message, str(self.path / n), fix=fix) for n in edited]
+
+    def _refuse_copies(self, category: str) -> None:
+        """A learned rule in two files would become a person's in the second, and outlive its deletion."""
+        first: dict[str, str] = {}
+        for name, block in sorted(self.rules.blocks.get(category, ()), key=lambda pair: len(pair[0])):
+            for item in (each for each in block if each.kind == "rule" and MEASURES.match(each.comment)):
+                if (other := first.setdefault(self.forms.of(item.value.expression), name)) != name:
+                    message = f"this learned rule is in {other} too, so this file looks like a copy"
+                    place = str(self.path / name), item.value.line
+                    raise InputError(Diagnostic("stray-copy", message, *place, fix=COPY_FIX))
+
+    def items_of(self, category: str) -> list[Item]:
+        return [*self.rules.items_of(category), *self.additions.get(category, ())]
+
+    def is_manual(self, category: str) -> bool:
+        return any(item.kind == "manual" for item in (*self.items_of(category), *self.cues.items_of(category)))
+
+    def history(self, category: str, keeps_old: bool, is_frozen: bool) -> History:
+        """Without `keeps_old`, only the rules that people pinned. With `is_frozen`, all count as pinned."""
+        items = [
+            item
+            for item in self.rules.items_of(category)
+            if item.role == PINNED or (item.role == LEARNED and keeps_old)
+        ]
+        pinned = [item.value.expression for item in items if item.role == PINNED or is_frozen]
+        cues = [item.value for item in self.cues.items_of(category) if item.kind == "cue" and keeps_old]
+        return History([item.value.expression for item in items], pinned, cues, keeps_old)
+
+    def guidance(self) -> tuple[Guidance, list[Item]]:
+        """What people wrote, and the items of its rules."""
+        placed = [*self.rules.items(), *(("", item) for items in self.additions.values() for item in items)]
+        items = [(name, item) for name, item in placed if item.role not in (LEARNED, PINNED)]
+        written = [(name, item) for name, item in items if item.kind in ("rule", "reject")]
+        blocks = [Block(item.category, name, rules=[item.value]) for name, item in written]
+        lists = (item.value._replace(file=name) for name, item in items if item.kind == "list")
+        if faults := fill_in_lists(blocks, lists, self.path):
+            raise InputError(*faults)
+        filled = [(item, block.rules[0]) for (_, item), block in zip(written, blocks, strict=True)]
+        guidance = Guidance(
+            [(item.category, rule, item.role == MEASURED) for item, rule in filled if item.kind == "rule"],
+            [(item.category, item.value) for _, item in items if item.kind == "cue"],
+            [(item.category, rule.expression) for item, rule in filled if item.kind == "reject"],
+            [(item.category, item.value) for _, item in items if item.kind == "ban"],
+            [item.category for _, item in items if item.kind == "manual"],
+            [],
+            [],
+        )
+        return guidance, [item for item, _ in filled if item.kind == "rule"]
+
+    def _sort_rules(self, category: str) -> None:
+        recorded: dict[str, list[Rule]] = defaultdict(list)  # after a merge of categories, a form can have several
+        for rule in self.ledger.rules.get(category, ()):
+            recorded[self.forms.of(rule.expression)].append(rule)
+        learned = {form: rules[-1] for form, rules in recorded.items()}
+        items = self.rules.items_of(category) or self.retired.items_of(category)
+        stated = {item: self.forms.of(item.value.expression) for item in items if item.kind in ("rule", "reject")}
+        deleted = {form: rule for form, rule in learned.items() if form not in stated.values()}
+        deleted_terms = {
+            (term, rule.confidence) for rule in deleted.values() for term in self._positive_terms(rule.expression)
+        }
+        for above, item in zip([None, *items], () if self.is_manual(category) else items, strict=False):
+            if item.kind != "rule":
+                continue
+            rule, has_measures = item.value, bool(MEASURES.match(item.comment))
+            originals = recorded.get(stated[item], [])
+            if same := [each for each in originals if (each.confidence, each.rank) == (rule.confidence, rule.rank)]:
+                originals.remove(same[0])
+                has_note = MEASURES.sub("", item.comment, 1) or (above and above.kind == "comment")
+                item.role = PINNED if has_note or any("#" in line for line in item.lines[:-1]) else LEARNED
+            elif originals or rule.confidence is None:
+                restate(item, None, None)  # a person chose this confidence, or none
+            elif has_measures or any(
+                (term, rule.confidence) in deleted_terms for term in self._positive_terms(rule.expression)
+            ):
+                item.role = MEASURED
+        for rule in deleted.values():
+            text = expression_text(rule.expression, self.notation)
+            self.additions[category].append(
+                Item("reject", [f"{INDENT}reject {text}"], category, Rule(rule.expression, text=text))
+            )
+
+    def _positive_terms(self, expression: Expression) -> set[str]:
+        return {self.forms.of(atom) for atom, helps in atoms_of(expression) if helps}
+
+    def _sort_cues(self, category: str, is_current: bool) -> None:
+        """Move out of the generated files all that training did not write there."""
+        learned, stated = self.ledger.cues_of(category), set[Term]()
+        recorded = set(learned)
+        headers = [item.comment for item in self.rules.items_of(category) if item.kind == "category"]
+        for name, block in self.cues.blocks[category]:
+            is_of_run = run_of(self.texts[name]) == self.ledger.run
+            is_current |= is_of_run
+            for item in list(block):
+                if item.kind == "cue":
+                    stated.add(item.value.term)
+                    if not item.comment and (not is_of_run or item.value._replace(line=0) in recorded):
+                        continue
+                elif item.kind == "category" and not any(each.startswith(item.comment) for each in headers):
+                    if item.comment.count("#") > 1 or any(item.comment.startswith(each) for each in headers):
+                        self._add(Item("comment", [INDENT + item.comment], category))
+                    continue
+                elif item.kind in ("blank", "category") or run_of(item.lines[0]):
+                    continue
+                block.remove(item)
+                self._add(item)
+        for term in dict.fromkeys(cue.term for cue in learned if is_current and cue.term not in stated):
+            self._add(ban(category, term))
+
+    def _add(self, new: Item) -> None:
+        if not any(item.lines == new.lines for item in self.items_of(new.category)):
+            self.additions[new.category].append(new)
+
+
+def ban(category: str, term: Term) -> Item:
+    return Item("ban", [f"{INDENT}reject cue {quoted(join_words(term.words))}"], category, term)

@@ -1,0 +1,123 @@
+"""Puts together the files of a trained folder, and keeps what a training must not change in the generated ones."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import tomlkit
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.generated import CORRECTIONS_FILE, CUES_FOLDER, LEDGER_FILE, sealed, stamp
+from ...dsl.folder.neighbours import NEIGHBOURS_FILE, neighbours_text
+from ...dsl.folder.settings import FORMAT, SETTINGS_FILE
+from ...dsl.folder.taxonomy import TAXONOMY_FILE
+from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
+from ..fitting.decisions import MIN_PRECISION
+from ..fitting.scoring import SECOND_LEVEL
+from ..options import SETTINGS, Options
+from ..training.run import Training
+from .categories import Categories
+from .edits import ATTRIBUTES_FILE, EditedFolder
+from .ledger import digest, ledger_text
+
+_THRESHOLD_STEP = 0.051
+_ATTRIBUTES_NOTE = "# Code hosts fold the files that taxorule generates."
+
+
+def index_to_keep(folder: EditedFolder, options: Options, is_kept: bool) -> str:
+    """All categories share the index, so --only leaves it. An edited one is not retired: it holds documents."""
+    index = folder.texts.get(NEIGHBOURS_FILE, "").partition("\n")[2] if options[SECOND_LEVEL] else ""
+    if options[SECOND_LEVEL] and not index and (folder.path / NEIGHBOURS_FILE).exists():
+        message, fix = "training did not write this file, and needs its name", "move it away"
+        raise InputError(Diagnostic("exists", message, str(folder.path / NEIGHBOURS_FILE), fix=fix))
+    if is_kept:
+        return index
+    if index and digest(index) != folder.ledger.neighbours:
+        message, fix = (
+            "this was edited, and training would undo that",
+            "make the change in the corpus, and delete this",
+        )
+        raise InputError(Diagnostic("edited-index", message, str(folder.path / NEIGHBOURS_FILE), fix=fix))
+    return ""
+
+
+def keep_weights(folder: EditedFolder, training: Training, scope: set[int], changed: set[int], keeps_old: bool) -> None:
+    """Keep the old weights outside the scope, and for a category whose rules, cues and threshold have not changed."""
+    weights, text = training.learned.weights, folder.texts.get(SCORER_FILE, "")
+    if not weights:
+        return
+    is_kept = ~np.isin(np.arange(len(weights.seen)), list(scope))
+    is_steady = keeps_old and weights.is_rules_first and not training.options[MIN_PRECISION]
+    is_steady &= training.learned.decision == folder.settings.decision
+    is_steady &= digest(text.partition("\n")[2]) == folder.ledger.scorer
+    if not (is_steady or is_kept.any()):
+        return
+    old = parse_weights(text, folder.path / SCORER_FILE, training.sample.taxonomy)
+    if not old.has_regions:
+        old.regions[:] = weights.regions
+    is_same = (old.seen == weights.seen) & ((old.shares > 0) == (weights.shares > 0))
+    is_same &= np.abs(old.thresholds - weights.thresholds) < _THRESHOLD_STEP
+    is_kept |= is_steady & is_same & ~np.isin(np.arange(len(is_kept)), list(changed))
+    weights.seen[is_kept], weights.table[is_kept] = old.seen[is_kept], old.table[is_kept]
+
+
+def folder_files(
+    folder: EditedFolder,
+    training: Training,
+    categories: Categories,
+    cues: dict[str, str],
+    kept_index: str,
+    former: Mapping[str, str],
+) -> dict[str, str]:
+    """The text of every file of the trained folder, by name. `former` gives the present id for each former one."""
+    ledger, learned = folder.ledger, training.learned
+    files = folder.rules.texts() | folder.retired.texts()
+    files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
+    files |= {SETTINGS_FILE: _settings_text(folder, training, former), TAXONOMY_FILE: categories.text()}
+    files[ATTRIBUTES_FILE] = _with_attributes(folder.texts.get(ATTRIBUTES_FILE, ""))
+    if not (index := kept_index):
+        index = neighbours_text(learned.neighbours, categories.taxonomy) if learned.neighbours else ""
+        ledger.neighbours = index and digest(index)
+    scorer = weights_text(learned.weights, categories.taxonomy) if learned.weights else ""
+    ledger.scorer = scorer and digest(scorer)
+    record = ledger_text(ledger, training.options.analysis)
+    run = digest(record)
+    files |= {name: sealed(run, text) for name, text in cues.items()} | {LEDGER_FILE: stamp(run) + record}
+    if learned.weights:
+        files[SCORER_FILE] = stamp(run, len(cues), int(learned.weights.seen.sum())) + scorer
+    if index:
+        files[NEIGHBOURS_FILE] = stamp(run) + index
+    return files
+
+
+def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str, str]) -> str:
+    """Comments and layout stay."""
+    document: Any = tomlkit.parse(folder.texts.get(SETTINGS_FILE, ""))
+    options = training.options.stated() | {"decision": training.learned.decision}
+    top = {"format": FORMAT} | {each.name: options.pop(each.name, None) for each in SETTINGS}
+    top["scorer"] = SCORER_FILE if training.learned.weights else None
+    _update(document, top | {"neighbours": NEIGHBOURS_FILE if training.learned.neighbours else None})
+    if dict(former) != folder.settings.renamed:
+        document.setdefault("renamed", {})
+        _update(document["renamed"], dict.fromkeys(document["renamed"]) | dict(former))
+    document.setdefault("training", {})
+    _update(document["training"], dict.fromkeys(document["training"]) | options)
+    return tomlkit.dumps(document)
+
+
+def _with_attributes(text: str) -> str:
+    """People may change the lines that follow the note."""
+    if _ATTRIBUTES_NOTE in text:
+        return text
+    generated = (f"{CUES_FOLDER}/*.rules", SCORER_FILE, LEDGER_FILE, NEIGHBOURS_FILE)
+    lines = [_ATTRIBUTES_NOTE, *(f"/{name} linguist-generated gitlab-generated" for name in generated)]
+    lines.append(f"/{CORRECTIONS_FILE} merge=union")
+    return "".join(f"{line}\n" for line in (*text.splitlines(), *lines))
+
+
+def _update(table: Any, values: dict[str, Any]) -> None:
+    for key, value in values.items():
+        if value is None:
+            table.pop(key, None)
+        elif table.get(key) != value:
+            table[key] = value

@@ -1,0 +1,52 @@
+"""Rules as they were at a git commit."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.settings import SETTINGS_FILE
+from ...dsl.folder.taxonomy import TAXONOMY_FILE
+
+
+@contextmanager
+def checked_out(commit: str, path: Path) -> Iterator[Path]:
+    """A temporary copy of a folder or file, with the settings above it. It may not have existed then."""
+    root = _root(path)
+    inside = path.resolve().relative_to(root)
+    above = [parent / name for parent in inside.parents for name in (SETTINGS_FILE, TAXONOMY_FILE)]
+    found = _git(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}").strip()
+    files = _git(
+        root, "ls-tree", "-r", "-z", "--name-only", found, "--", *(each.as_posix() for each in (inside, *above))
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        _git(root, "read-tree", found, env=index)
+        _git(root, "checkout-index", f"--prefix={scratch}/tree/", "-z", "--stdin", env=index, stdin=files)
+        yield Path(scratch, "tree", inside)
+
+
+def merge_parties(path: Path) -> list[str]:
+    """The base, ours and theirs of the merge that is under way."""
+    root = _root(path)
+    try:
+        return [_git(root, "merge-base", "HEAD", "MERGE_HEAD").strip(), "HEAD", "MERGE_HEAD"]
+    except InputError:
+        fix = "start one with `git merge --no-commit --no-ff BRANCH`"
+        raise InputError(Diagnostic("git", "no merge is under way", str(path), fix=fix)) from None
+
+
+def _root(path: Path) -> Path:
+    existing = next(each for each in (path.resolve(), *path.resolve().parents) if each.is_dir())
+    return Path(_git(existing, "rev-parse", "--show-toplevel").rstrip("\n")).resolve()
+
+
+def _git(folder: Path, *arguments: str, env: dict[str, str] | None = None, stdin: str = "") -> str:
+    command = ["git", "--literal-pathspecs", "-C", str(folder), *arguments]
+    done = subprocess.run(command, input=os.fsencode(stdin), env=os.environ | (env or {}), capture_output=True)
+    if done.returncode:
+        raise InputError(Diagnostic("git", f"git {' '.join(arguments[:4])}: {os.fsdecode(done.stderr).strip()}"))
+    return os.fsdecode(done.stdout)

@@ -1,0 +1,123 @@
+"""learned.tsv: the record by which retraining tells people's changes from what it wrote itself.
+
+Each row is a kind, a key and values:
+
+    rule      CATEGORY  the canonical form  the same in unstemmed words  the confidence  the rank, or 0
+    cues      CATEGORY  weight and words, with | between cues; a tied cue's weight is in brackets
+    category  CATEGORY  a hash of its rows in the taxonomy that training was given
+    parents   CATEGORY  those that it had in training
+    older     the checksums of a parent's documents from before a split  the children that it added
+    decision  the one that training chose, if it was left to choose
+    scorer    a hash of the scorer's file
+    neighbours  a hash of the neighbour index
+    documents  a sample of the checksums of the training documents
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.generated import run_of
+from ...dsl.io.tsv import tsv_rows, tsv_text
+from ...dsl.language.canonical import canonical, stems_of
+from ...dsl.language.postfix import stored_term
+from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, joined, operands_of, terms_of
+from ...dsl.text.analysis import Analysis
+
+_SINGLE_VALUES = ("decision", "scorer", "neighbours", "documents")
+
+
+@dataclass
+class Ledger:
+    run: str = ""
+    rules: dict[str, list[Rule]] = field(default_factory=dict)
+    cues: dict[str, str] = field(default_factory=dict)
+    categories: dict[str, str] = field(default_factory=dict)
+    parents: dict[str, list[str]] = field(default_factory=dict)
+    older: dict[str, str] = field(default_factory=dict)
+    decision: str = ""
+    scorer: str = ""
+    neighbours: str = ""
+    documents: str = ""
+
+    def cues_of(self, category: str) -> list[Cue]:
+        cues = (cue.split(" ") for cue in self.cues.get(category, "").split("|") if cue)
+        return [
+            Cue(stored_term(" ".join(words)), float(weight.strip("()")), 0, weight[:1] == "(")
+            for weight, *words in cues
+        ]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+def parse_ledger(text: str, path: Path) -> Ledger:
+    ledger, line = Ledger(run_of(text)), 1
+    try:
+        if not ledger.run:
+            raise ValueError
+        for line, (kind, key, *values) in tsv_rows(text.partition("\n")[2]):  # noqa: B007
+            if kind == "rule":
+                ledger.rules.setdefault(key, []).append(
+                    Rule(_conjunction(values[1]), float(values[2]), rank=int(values[3]))
+                )
+            elif kind == "cues":
+                ledger.cues[key] = values[0]
+                ledger.cues_of(key)
+            elif kind == "category":
+                ledger.categories[key] = values[0]
+            elif kind == "parents":
+                ledger.parents[key] = values
+            elif kind == "older":
+                ledger.older |= dict.fromkeys(values, _checksums(key))
+            elif kind in _SINGLE_VALUES:
+                setattr(ledger, kind, _checksums(key) if kind == "documents" else key)
+            else:
+                raise ValueError
+    except (ValueError, IndexError):
+        fix = "restore it from version control; in a git merge, run `taxorule merge`"
+        message = "this is not the record that training wrote"
+        raise InputError(Diagnostic("ledger", message, str(path), line + bool(ledger.run), fix=fix)) from None
+    return ledger
+
+
+def _checksums(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{1,8}(?: [0-9a-f]{1,8})*+", text):
+        raise ValueError
+    return text
+
+
+def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
+    """Without its stamp."""
+    rules = [(category, rule) for category, each in sorted(ledger.rules.items()) for rule in each]
+    stems = stems_of((term for _, rule in rules for term in terms_of(rule.expression)), analysis)
+    children: dict[str, list[str]] = defaultdict(list)
+    for category, checksums in sorted(ledger.older.items()):
+        children[checksums].append(category)
+    return tsv_text(
+        [
+            *((kind, value) for kind in _SINGLE_VALUES if (value := getattr(ledger, kind))),
+            *(("category", *pair) for pair in sorted(ledger.categories.items())),
+            *(("parents", category, *parents) for category, parents in sorted(ledger.parents.items())),
+            *(("older", checksums, *categories) for checksums, categories in children.items()),
+            *(
+                ("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}", str(r.rank))
+                for c, r in rules
+            ),
+            *(("cues", category, cell) for category, cell in sorted(ledger.cues.items()) if cell),
+        ]
+    )
+
+
+def _words(conjunction: Expression) -> str:
+    literals = operands_of(conjunction) if isinstance(conjunction, And) else [conjunction]
+    return "&".join("~" * isinstance(each, Not) + " ".join(terms_of(each)[0].words) for each in literals)
+
+
+def _conjunction(words: str) -> Expression:
+    terms = [(literal[0] == "~", stored_term(literal.lstrip("~"))) for literal in words.split("&")]
+    return joined(And, [Not(term) if is_absent else term for is_absent, term in terms])

@@ -1,0 +1,61 @@
+"""Categories that have moved in the taxonomy since their folder was trained."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ...dsl.errors import Diagnostic
+from ...dsl.folder.generated import LEDGER_FILE
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy
+from ...dsl.io.files import read_text
+from ...dsl.io.tsv import tsv_rows
+from .ledger import parse_ledger
+
+Parents = Mapping[str, Sequence[str]]
+
+
+def parents_of(taxonomy: Taxonomy) -> dict[str, list[str]]:
+    """The parents of each category that has any."""
+    pairs = zip(taxonomy.ids, taxonomy.parents, strict=True)
+    return {category: [taxonomy.ids[each] for each in parents] for category, parents in pairs if parents}
+
+
+def bereft_categories(trained: Parents, taxonomy: Taxonomy, renames: Mapping[str, str]) -> set[str]:
+    """The categories that have lost a descendant, so that what they learned from its documents no longer holds."""
+    renamed = {renames.get(c, c): [renames.get(each, each) for each in parents] for c, parents in trained.items()}
+    return set().union(*_lost_ancestors(renamed, taxonomy).values())
+
+
+def move_findings(folder: Path, taxonomy: Taxonomy) -> list[Diagnostic]:
+    """A warning for each category whose former ancestors still have what they learned from its documents."""
+    if not (ledger := folder / LEDGER_FILE).is_file():
+        return []
+    lost = _lost_ancestors(parse_ledger(read_text(ledger), ledger).parents, taxonomy)
+    rows = list(tsv_rows(read_text(folder / TAXONOMY_FILE))) if lost else []
+    column = [cell.casefold() for cell in rows[0][1]].index("id") if rows else 0
+    lines = {cells[column]: line for line, cells in rows[::-1]}
+    return [
+        Diagnostic(
+            "moved-category",
+            f'"{category}" has moved, and its documents can still be tagged {" and ".join(sorted(ancestors))}',
+            str(folder / TAXONOMY_FILE),
+            lines[category],
+            fix="train again",
+            severity="warning",
+        )
+        for category, ancestors in lost.items()
+    ]
+
+
+def _lost_ancestors(trained: Parents, taxonomy: Taxonomy) -> dict[str, set[str]]:
+    """For each category that has left a parent, the ancestors that it had through that parent and has no longer."""
+    now, lost = parents_of(taxonomy), {}
+    for category, parents in trained.items():
+        if category in taxonomy.number and (waiting := [each for each in parents if each not in now.get(category, ())]):
+            former = set[str]()
+            while waiting:
+                former.add(parent := waiting.pop())
+                waiting += (each for each in trained.get(parent, ()) if each not in former)
+            present = {taxonomy.ids[each] for each in taxonomy.with_ancestors([taxonomy.number[category]])}
+            if ancestors := {each for each in former - present if each in taxonomy.number}:
+                lost[category] = ancestors
+    return lost

@@ -1,0 +1,1 @@
+"""Runs a learner over all categories of a sample of documents."""

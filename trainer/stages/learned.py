@@ -1,0 +1,72 @@
+"""What a method hands to the writer."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...dsl.folder.neighbours import Neighbours
+from ...dsl.folder.weights import Weights
+from ...dsl.language.syntax import ANY_WORD, And, Expression, Not, Term, joined
+from ...dsl.native.arrays import Array
+
+Literals = tuple[int, ...]
+"""A conjunction: a term's number for its presence, and the complement for its absence. An empty one is a catch-all."""
+
+
+class LearnedRule(NamedTuple):
+    literals: Literals
+    tp: int
+    fp: int
+    """What the rule matches by itself, among the documents that it was learned from."""
+    confidence: float
+
+    def expression(self, term_of: Callable[[int], Term]) -> Expression:
+        ordered = sorted(self.literals, key=lambda literal: literal < 0)
+        operands: list[Expression] = [
+            term_of(literal) if literal >= 0 else Not(term_of(~literal)) for literal in ordered
+        ]
+        return joined(And, operands) if operands else ANY_WORD
+
+
+def rules_of_json(rules: list[Any]) -> list[LearnedRule]:
+    return [LearnedRule(tuple(literals), *rest) for literals, *rest in rules]
+
+
+class LearnedCues(NamedTuple):
+    terms: Array  # int32
+    weights: Array  # float64
+    offset: float  # with this added, their sum is 1 at the boundary that they were fitted for
+    is_tied: Array  # bool
+    of_rules: Sequence[tuple[int, float]] = ()  # the weights that the fit gave the terms of the category's own rules
+
+
+NO_CUES = LearnedCues(np.zeros(0, np.int32), np.zeros(0), 0.0, np.zeros(0, bool))
+
+
+def cues_of_json(cues: list[Any]) -> LearnedCues:
+    return LearnedCues(
+        np.array(cues[0], np.int32), np.array(cues[1], np.float64), cues[2], np.array(cues[3], bool), cues[4]
+    )
+
+
+Confidence = Callable[[LearnedRule, int], float]
+"""From a rule's counts and its category's number of documents."""
+
+
+class Learned(NamedTuple):
+    """Its lists are by category."""
+
+    rules: Sequence[list[LearnedRule]]
+    confidence: Confidence | None
+    """What the writer judges a folder's learned rules by; None where the method has chosen among them itself."""
+    cues: Sequence[LearnedCues] = ()
+    weights: Weights | None = None
+    decision: str = "flat"
+    beta: float | None = None
+    neighbours: Neighbours | None = None
+
+
+def written_confidence(confidence: float) -> float:
+    """Two decimals, and never certain."""
+    return min(max(round(confidence, 2), 0.01), 0.99)
