@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..dsl.errors import Diagnostic, InputError, did_you_mean
-from ..dsl.folder.generated import CORRECTIONS_FILE
+from ..dsl.folder.generated import CORRECTIONS_FILE, LEDGER_FILE
 from ..dsl.folder.layout import RETIRED_FOLDER, refuse_incomplete
 from ..dsl.folder.settings import SETTINGS_FILE, line_of_key
 from ..dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
@@ -25,7 +25,7 @@ from .methods.registry import options_in, overridden
 from .options import DECISION, LONGEST_PHRASE, Options
 from .retraining.categories import Categories, former_ids, with_new_ids
 from .retraining.corpus_change import refuse_partial_corpus, witnesses_of
-from .retraining.edits import EditedFolder, read_texts
+from .retraining.edits import MEASURED, EditedFolder, read_texts
 from .retraining.files import folder_files, index_to_keep, keep_weights
 from .retraining.learned_lines import LearnedLines
 from .retraining.ledger import digest
@@ -46,6 +46,14 @@ class Job:
         self._folder, self.notes = EditedFolder(path, renames), list[str]()
         if self._folder.ledger.run or self._folder.cues.files:
             refuse_incomplete(path, [SETTINGS_FILE])
+        if (
+            any(item.role == MEASURED for _, item in self._folder.rules.items())
+            and self._folder.settings.training
+            and LEDGER_FILE not in self._folder.texts
+        ):
+            message = "this file is missing, and without it the rules that people deleted would be learned again"
+            fix = "restore it from version control; or leave an empty file of that name, to accept that"
+            raise InputError(Diagnostic("incomplete-folder", message, str(path / LEDGER_FILE), fix=fix))
         self._renames = renames or {}
         self._former = former_ids(self._folder.settings.renamed, self._renames)
         self._corrections = list[str]()
@@ -213,5 +221,7 @@ class Job:
         if not old or digest(old.partition("\n")[2]) == self._folder.ledger.scorer:
             return {}
         copy = f"{RETIRED_FOLDER}/scorer-{digest(old)}.tsv"
-        self.notes.append(f"{SCORER_FILE} had been edited, and is fitted afresh. The edited file is now {copy}.")
+        self.notes.append(
+            f"{SCORER_FILE} is not as {LEDGER_FILE} records it, and is fitted afresh. The old file is now {copy}."
+        )
         return {copy: old}

@@ -23,7 +23,7 @@ class Option(NamedTuple):
     least: float = 0
     most: float = 10**9
     is_sound: Callable[[list[Any]], bool] = lambda entries: all(isinstance(each, str) for each in entries)
-    """For a list, whether its entries are."""
+    """For a list, the test of its entries."""
 
     def check(self, value: Any) -> None:
         """Raises InputError unless the option can have this value."""
@@ -62,7 +62,7 @@ class Method(NamedTuple):
     train: Callable[..., Any]
     """Takes the Sample, its Splits, the Options and the Stages, and returns what was Learned."""
     options: tuple[Option, ...] = ()
-    """Its own, beside the shared ones."""
+    """The method's own options, beside the shared ones."""
     has_scorer: bool = True
     learns_rules: bool = True
     is_rules_first: bool = False

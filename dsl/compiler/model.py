@@ -30,16 +30,16 @@ class Model:
     categories: list[str]
     names: list[str]
     stems: list[str]
-    """Those of symbols 1, 2, and so on."""
+    """The stems of symbols 1, 2, and so on."""
     patterns: list[str]
-    """Those of the symbols after the stems."""
+    """The wildcards and exact words of the symbols that follow the stems."""
     files: list[str]
     rules: Places
     cues: Places
     tables: Tables
     positional: Positional
     fields: list[str]
-    """Those that rules name."""
+    """The fields that rules name."""
     neighbour_ids: list[str]
 
     @cached_property

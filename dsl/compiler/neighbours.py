@@ -16,7 +16,7 @@ NO_NEIGHBOURS = Neighbours(0, 0.0, [], lists_of([]), [], lists_of([]), np.zeros(
 def compile_neighbours(
     neighbours: Neighbours, state_of: Array, states: int, taxonomy: Taxonomy, is_single: bool
 ) -> tuple[NeighbourIndex, list[str]]:
-    """Also gives the documents' ids in the index's order. `state_of` is beside `neighbours.terms`.
+    """Build the index, and list its documents' ids in its order. `state_of` is beside `neighbours.terms`.
 
     Where one category wins, a document votes for its labels alone, or an ancestor could never lose.
     """

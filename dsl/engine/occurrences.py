@@ -178,7 +178,7 @@ def outside(inner: Array, outer: Array, out: Array) -> int:
 
 @inline
 def in_one_sentence(page: Page, found: Array, bounds: Array, seen: Array, out: Array) -> int:
-    """Those that start in a sentence in which each of the lists `found[bounds[i] : bounds[i + 1]]` has one."""
+    """Keep the occurrences in sentences where each of the lists `found[bounds[i] : bounds[i + 1]]` has one."""
     lists, count = len(bounds) - 1, 0
     for occurrence in found[bounds[0] : bounds[lists]]:
         seen[page.sentences[occurrence >> 32]] = 0

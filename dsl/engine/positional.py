@@ -53,7 +53,7 @@ class Finder(NamedTuple):
 
 
 class Slice(NamedTuple):
-    """As in Page, for all documents."""
+    """The words of a slice of documents, and where they are. The arrays are those of Page."""
 
     data: Array
     spans: Array

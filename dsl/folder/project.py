@@ -76,6 +76,9 @@ class Project:
         blocks, runs, faults = self._blocks()
         if self.path.is_dir() and (runs or self.settings.training or (self.path / LEDGER_FILE).exists()):
             refuse_incomplete(self.path, [SETTINGS_FILE, TAXONOMY_FILE])
+            if (self.path / LEDGER_FILE).exists() and not (self.settings.training or self.settings.scorer):
+                message, fix = "this file has lost the settings that the folder was trained with", "restore it"
+                raise InputError(Diagnostic("incomplete-folder", message, str(self.path / SETTINGS_FILE), fix=fix))
         taxonomy = self.taxonomy or flat_taxonomy(block.category for block in blocks)
         faults += self._unknown_categories(blocks, taxonomy)
         blocks = [block for block in blocks if block.category in taxonomy.number]
@@ -86,7 +89,7 @@ class Project:
         return RuleSet(self.settings, taxonomy, blocks, weights, index), faults
 
     def _blocks(self) -> tuple[list[Block], dict[Path, str], list[Diagnostic]]:
-        """Also gives the run of each generated file. Those hold cues, which only a scorer reads."""
+        """The blocks of all files, the training run of each generated file, and the faults."""
         blocks, definitions, faults = list[Block](), list[Definition](), list[Diagnostic]()
         runs, generated, files_of = dict[Path, str](), list[Block](), defaultdict[str, list[Path]](list)
         for name, file in sorted(self.files.items(), key=lambda pair: pair[0].split("/")):

@@ -80,3 +80,12 @@ def _refuse_mixture(block: bytes, has_utf8: bool, path: Path, line: int) -> None
         line += text.count("\n", 0, text.find(stray[0])) if stray else 0
         message, fix = "this file mixes UTF-8 with another encoding", "mend this line, and save the file as UTF-8"
         raise InputError(Diagnostic("encoding", message, str(path), line, fix=fix))
+
+
+def is_utf8_or_marked(path: Path) -> bool:
+    """Whether a text file says what its encoding is. Any other is taken for Windows-1252."""
+    with unzipped(path, str(path)) as file:
+        if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+            return True
+        first = next((line for line in file if not line.isascii()), b"")
+    return not _STRAY_BYTE.search(first.decode(errors="surrogateescape"))

@@ -19,7 +19,7 @@ from .tsv import tsv_cells
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 Row = tuple[int, list[Any]]
-"""One that is not empty, with its line or row number. A cell is text, or in Parquet perhaps a list."""
+"""A row that is not empty, with its line or row number. A cell is text, or in Parquet perhaps a list."""
 
 Merit = Callable[[list[str]], int]
 """Says how well a row of `column_key`s would do as the header. 0 means not at all."""
@@ -31,7 +31,7 @@ _PARQUET_ROWS = 1000
 
 
 class Rows:
-    """They are read afresh for each pass, so that no table need fit in memory."""
+    """A table's rows. They are read afresh for each pass, so that no table need fit in memory."""
 
     def __init__(self, read: Callable[[], Iterable[Row]], sheet: str = "") -> None:
         self._read, self.sheet = read, sheet
@@ -42,9 +42,9 @@ class Rows:
 
 class Table(NamedTuple):
     header: list[str]
-    """As `column_key` gives them."""
+    """The columns' titles, as `column_key` gives them."""
     titles: list[str]
-    """As they are written."""
+    """The columns' titles, as they are written."""
     rows: Iterable[Row]
 
 
@@ -129,13 +129,19 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
         headers = {name: _best_header(rows, merit) for name, rows in filled.items()}
         name = max(names, key=lambda each: (headers[each][0], len(filled[each])))
         sheet: list[list[Any]] = sheets[name]
+        header_row = sheet.index(filled[name][headers[name][1]]) if filled[name] else 0
+        for (top, left), (bottom, _) in book.get_sheet_by_name(name).merged_cell_ranges or ():
+            for row in filter(any, sheet[top + 1 : bottom + 1] if top > header_row else ()):
+                row[left : left + 1] = sheet[top][left : left + 1]  # a cell merged downward belongs to each row
         if suffix_of(path) in (".xlsx", ".xlsm") and any(type(cell) is float for row in sheet for cell in row):
             _show_numbers(sheet, data, name)
     titles = {
         each: filled[each][place] for each, (score, place) in headers.items() if score and filled[each][place + 1 :]
     }
-    if name in titles and (twin := next((n for n in titles if n != name and titles[n] == titles[name]), None)):
-        message, fix = f'the sheets "{name}" and "{twin}" have the same columns', "hide all but one, or join them"
+    keys = {each: {column_key(str(title)) for title in row} - {""} for each, row in titles.items()}
+    alike = (n for n in keys if n != name and name in keys and merit(sorted(keys[n] & keys[name])) == headers[name][0])
+    if twin := next(alike, None):
+        message, fix = f'the sheets "{name}" and "{twin}" both have these columns', "hide all but one, or join them"
         raise InputError(Diagnostic("table", message, str(path), fix=fix))
     return Rows(list(_filled(enumerate((list(map(_text, row)) for row in sheet), 1))).__iter__, name)
 
@@ -187,7 +193,7 @@ def _body(rows: Iterable[Row], first: int, titles: list[Any], path: Path) -> Ite
         if any(cells[len(titles) :]):
             fix = "put a cell that holds the separator in quotes"
             raise InputError(Diagnostic("table", "this row has more cells than the header", str(path), line, fix=fix))
-        if cells != titles or len(titles) == 1:
+        if [str(cells[0]).lstrip("\ufeff"), *cells[1:]] != titles or len(titles) == 1:
             yield line, cells + [""] * (len(titles) - len(cells))
 
 

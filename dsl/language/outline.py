@@ -14,12 +14,12 @@ class Item:
     """blank, comment, cue, or the kind of a Statement."""
     lines: list[str]
     category: str = ""
-    """That of the block it is in."""
+    """The category of the block that the item is in."""
     value: Any = None
     comment: str = ""
     """The one at the end of its last line."""
     extent: Extent | None = None
-    """For a statement that was read from a file."""
+    """Where the statement is, if it was read from a file."""
     role: str = ""
     """For the use of whoever edits the file."""
 

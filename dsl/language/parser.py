@@ -60,7 +60,7 @@ class Statement(NamedTuple):
 
 class Parsed(NamedTuple):
     statements: list[Statement]
-    """Those that are sound, and whose `category` line is."""
+    """The statements that are sound, and whose `category` line is sound too."""
     faults: list[Diagnostic]
 
 

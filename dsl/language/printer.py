@@ -36,7 +36,7 @@ def is_bare_category(category: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def term_text(term: Term) -> str:
-    """Without its field."""
+    """A term as it is written in a rule, without its field."""
     words = [word.lstrip("=") for word in term.words]
     prefix = "=" * max(len(marked) - len(word) for marked, word in zip(term.words, words, strict=True))
     if term.gaps:
@@ -53,13 +53,13 @@ def term_text(term: Term) -> str:
 
 
 def expression_text(expression: Expression, notation: Notation = _PAPER) -> str:
-    """In brackets."""
+    """An expression as it is written in a rule, always in brackets."""
     text = operand_text(expression, notation)
     return text if text[0] == "(" else f"({text})"
 
 
 def operand_text(expression: Expression, notation: Notation = _PAPER, field: str = "") -> str:
-    """In brackets only if it has to be. `field` is one that has been written around it."""
+    """An expression, in brackets only if it needs them. `field` is one that has been written around it."""
     if not field and not isinstance(expression, Not) and (shared := _shared_field(expression)):
         return f"{shared}:{operand_text(expression, notation, shared)}"
     parts = [operand_text(operand, notation, field) for operand in operands_of(expression)]

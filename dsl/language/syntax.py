@@ -162,7 +162,7 @@ def terms_of(expression: Expression) -> list[Term]:
 
 
 def asked_terms(expression: Expression) -> list[Term]:
-    """Those whose presence helps the expression to hold."""
+    """The terms whose presence helps the expression to hold."""
     return [term for atom, helps in atoms_of(expression) if helps for term in terms_of(atom)]
 
 

@@ -9,7 +9,7 @@ FILLER = "\u2060"  # the word joiner, which words pass over
 
 # As in a browser, whatever is never closed runs to the end. So no character is read twice.
 _TAG = (
-    r"<!--.*?(?:-->|\Z)|<(?P<unseen>script|style)(?=[\s/>]).*?(?:</(?P=unseen)\s*+>|\Z)"
+    r"<!(?=--).*?(?:-->|\Z)|<(?P<unseen>script|style|template)(?=[\s>]).*?(?:</(?P=unseen)\s*+>|\Z)"
     r"""|<(?:/?(?P<name>[a-z][^\s/>]*+)|[!?])(?:=\s*+"[^"]*+"?|=\s*+'[^']*+'?|[^>])*+>?"""
 )
 _TAGS = re.compile(_TAG, re.IGNORECASE | re.DOTALL)
@@ -21,7 +21,7 @@ _LINE_BREAKS = ("br", "img", "sup")
 
 def without_markup(text: str) -> str:
     """The text that a browser would show. Blocks end sentences, and tags such as <b> do not split a word."""
-    return _REFERENCES.sub(_character, _FILLERS.sub(_spaced, _TAGS.sub(_blank, text)))
+    return _REFERENCES.sub(_character, _FILLERS.sub(_spaced, _TAGS.sub(_blank, text.replace("\n", " "))))
 
 
 def _blank(tag: re.Match[str]) -> str:

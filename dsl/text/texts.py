@@ -29,7 +29,7 @@ class Texts(NamedTuple):
     data: Array  # uint8
     spans: Array  # int64
     fields: Fields | None = None
-    """Without these, each text is a document."""
+    """Which texts make up each document. If this is None, each text is a document."""
 
 
 def encode(documents: Sequence[Any]) -> Iterator[Texts]:

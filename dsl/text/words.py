@@ -15,7 +15,7 @@ _CHUNK = re.compile(r"[AS]m*+|[vcdw](?:[vcdwm]++|'(?=c)|(?<=[dw])\.(?=[dw]))*+")
 _PUNCTUATION = re.compile(r"[p'.]")
 
 _WILDCARD = re.compile(r"[*?]")
-_FOOTNOTE = re.compile(r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{3})|(?<=\d{4}))[⁰¹²³⁴-⁹]++$")  # which spares km² and 10³
+_FOOTNOTE = re.compile(r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{3})|(?<=\d))[⁰¹²³⁴-⁹]++$")  # which spares km²
 _PERSIAN_HALF_SPACE = re.compile("(?<=[\u0600-\u06ff])\u200c")
 _LONGEST_MARK_RUN = 30  # as in Unicode's stream-safe text format
 _LONG_MARK_RUN = re.compile(f"m{{{_LONGEST_MARK_RUN}}}(?=m)")

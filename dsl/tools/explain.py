@@ -22,7 +22,7 @@ _Atom = Term | Call
 
 
 def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()) -> dict[str, Any]:
-    """With `categories`, only those. Otherwise all tags, and the few categories that came nearest."""
+    """Explain the given categories or, with none, all tags and the few categories that came nearest."""
     taxonomy, tagger = rule_set.taxonomy, Tagger(compile_rule_set(rule_set))
     for category in set(categories) - taxonomy.number.keys():
         fix = did_you_mean(category, taxonomy.ids, "give a category's id")
@@ -87,7 +87,7 @@ class _Misses:
         self._present = {atoms[int(tag.category)] for tag in probe(atoms, rule_set.settings.analysis).tag(document)}
 
     def nearest(self, tagged: set[int]) -> list[int]:
-        """Those that scored best, and those with a rule that matched in part and was stopped by a single term."""
+        """The untagged categories that scored best, or whose rule matched in part and was stopped by a single term."""
 
         def is_close(located: LocatedRule) -> bool:
             atoms = atoms_of(located.rule.expression)

@@ -55,7 +55,7 @@ def formatted(text: str, file: str, notation: Notation) -> str:
 
 
 def _comments_above_categories(items: list[Item]) -> set[int]:
-    """Those that start at the margin. An indented one belongs to the block before."""
+    """The places of the comments that head a category. An indented one belongs to the block before."""
     found: set[int] = set()
     for i in range(len(items) - 2, -1, -1):
         if items[i].lines[0].startswith("#") and (items[i + 1].kind == "category" or i + 1 in found):

@@ -12,7 +12,7 @@ class Order(Enum):
 
 
 class State(NamedTuple):
-    """As an order: take these on, together with the prepared bundle if there is one."""
+    """Tells a worker to take on these values, together with the prepared bundle if there is one."""
 
     secrets: Secrets
     reload_error: str

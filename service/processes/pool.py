@@ -76,7 +76,7 @@ class Pool:
 
     def _order(self, order: Order | State, bundle: IO[bytes] | None, answer: Report) -> None:
         def late() -> list[_Worker]:
-            """One that is still starting will find the order waiting, so it holds nobody up."""
+            """The workers that owe an answer. One that is still starting holds nobody up."""
             return [worker for worker in self._workers if worker.ready and worker.owes[answer]]
 
         for worker in self._workers:

@@ -48,7 +48,8 @@ def test_compile_overwrites_only_bundles(taxorule, folder):
 def test_serving_a_bundle_imports_neither_lark_nor_the_trainer(folder, tmp_path):
     (tmp_path / "b").write_bytes(bundle_of(folder))
     code = (
-        "import sys, taxorule.service.processes.worker, taxorule.service.processes.supervisor; from taxorule.dsl import Tagger;"
+        "import sys, taxorule.service.processes.worker, taxorule.service.processes.supervisor;"
+        "from taxorule.dsl import Tagger;"
         f"Tagger.load({str(tmp_path / 'b')!r}).tag('vat'); print(*sys.modules)"
     )
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()

@@ -26,6 +26,7 @@ CASES = [
     ("english", '"2.5 percent" | "1,500"', ["2.5 percent", "$1,500."], ["2 5 percent", "12.5 percent", "1,500,000"]),
     ("english", '"u s"', ["U.S.", "u.s"], ["us"]),
     ("english", "zorvex", ["Zorvex℠", "Zorvex¹", "Zorvex²³", "Zorvex†", "Zorvex™s"], ["Zorvex2"]),
+    ("english", '"covid 19"', ["COVID-19¹"], ["covid 191"]),
     ("english", "km2 | `Zorvex™`", ["km²", "Zorvex™"], ["km", "Zorvex"]),
     ("english", "naïve | resum*", ["naive", "re\u0301sume\u0301"], ["nave"]),
     ("english", "=résumé", ["RÉSUMÉ"], ["resume"]),
@@ -77,6 +78,8 @@ def test_english_without_stemming_keeps_accents_for_other_languages(load):
         ("oilgas", "<li>oil</li><li>gas</li>oil<br>gas", []),
         ("sentence(oil, gas)", "<h1>oil</h1><p>gas</p>", []),
         ("中国", "<p>中</p><p>国</p><b>中</b>国", ["中</b>国"]),
+        ("oil", "<svg><style/></svg><!-->oil<template>oil</template>", ["oil"]),
+        ("sentence(oil, gas)", "<p>oil\n\ngas</p>", ["oil", "gas"]),
         ("oil", "1 < 2 oil R&D", ["oil"]),
     ],
 )

@@ -221,11 +221,11 @@ def test_a_decisive_rule_is_a_rival_of_other_categories(load):
 def test_the_scorer_has_no_say_in_a_manual_category(load, taxorule, tmp_path):
     rules = "category wheat\n{}\ndurum @0.3\ncategory rates\nlibor @0.99"
     assert "wheat" not in ids(farm(load, rules.format("")).tag("durum libor"))
-    assert ("wheat", 0.3, None) in farm(load, rules.format("@MANUAL  # ours")).tag("durum libor")
+    assert ("wheat", 0.3, None, None) in farm(load, rules.format("@MANUAL  # ours")).tag("durum libor")
     with pytest.raises(InputError, match=r"a\.rules:2:7: error\[manual\]"):
         farm(load, "category wheat\ndurum @manual")
 
 
 def test_a_catch_all_fires_on_any_words_without_a_pattern(load):
     tagger: Tagger = load("category a\n(*) @0.2")
-    assert (tagger.tag_batch(["x", "..."]), tagger.model.patterns) == ([[("a", 0.2, None)], []], [])
+    assert (tagger.tag_batch(["x", "..."]), tagger.model.patterns) == ([[("a", 0.2, None, None)], []], [])

@@ -74,6 +74,6 @@ def test_scores_are_those_of_the_reference(load, seed):
 
 def test_a_category_that_the_scorer_has_not_seen_tags_at_its_confidence(load):
     files = {"settings": "scorer = 'scorer.tsv'", "scorer": "category\tbias\nseen\t-9\n"}
-    assert load("category seen\noil @0.9\ncategory new\noil @0.2", **files).tag("oil") == [("new", 0.2, None)]
+    assert load("category seen\noil @0.9\ncategory new\noil @0.2", **files).tag("oil") == [("new", 0.2, None, None)]
     with pytest.raises(InputError, match=r"a\.rules:2: error\[unscored-cue\]"):
         load("category new\n+1 oil", **files)

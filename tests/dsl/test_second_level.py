@@ -124,8 +124,11 @@ def compare_with_brute_force(tmp_path, seed, decision):
     texts = [" ".join(rng.choices([*WORDS, "barred", "sure"], k=rng.randrange(9))) for _ in range(50)]
     ((_, _, marks, trace),) = tagger.slices(texts, Selection(), tell=True)
     for d, (tags, boundary) in enumerate(tagger.review_batch(texts, reasons=True)):
-        rows = range(*trace.scores.starts[d : d + 2])
-        scores = {tagger.categories[trace.scores.categories[row]]: float(trace.scores.scores[row]) for row in rows}
+        rows = range(*trace.told.scoring.scores.starts[d : d + 2])
+        scores = {
+            tagger.categories[trace.told.scoring.scores.categories[row]]: float(trace.told.scoring.scores.scores[row])
+            for row in rows
+        }
         found = {tag.category: (tag.score, tag.region, tag.reasons.neighbours) for tag in tags}
         assert (found, boundary, marks.is_doubtful[d]) == world.expected(
             texts[d].split(), scores, tagger.model.neighbour_ids
@@ -184,7 +187,7 @@ def test_a_category_that_the_scorer_has_not_seen_is_not_ruled_out(tmp_path):
     text = next(text for text in WORDS if "certain" in [tag.region for tag in Tagger.load(folder).tag(text)])
     (folder / "new.rules").write_text("category gold\n    (bullion) @1\n")
     (folder / "taxonomy.tsv").write_text((folder / "taxonomy.tsv").read_text().rstrip("\n") + "\ngold\t\t\n")
-    assert Tagger.load(folder).tag(f"{text} bullion") == [("gold", 1, None)]
+    assert Tagger.load(folder).tag(f"{text} bullion") == [("gold", 1, None, "boundary")]
 
 
 def test_explain_and_diff_show_the_second_level(taxorule, tmp_path):

@@ -55,7 +55,7 @@ def words(text, keep=""):
     found, all_pieces = [], [["gap", ""], *pieces(text, keep), ["gap", ""]]
     for (before, _), (own, piece), (after, _) in zip(all_pieces, all_pieces[1:], all_pieces[2:], strict=False):
         if own != "gap":
-            piece = re.sub(r"(?:(?<=[^\W\d_²]{3})|(?<=\d{4}))²+$", "", piece)
+            piece = re.sub(r"(?:(?<=[^\W\d_²]{3})|(?<=\d))²+$", "", piece)
             found += [word for each, word in pieces(folded(piece), keep) if each != "gap"]
         elif before == after == "alone" and any(unicodedata.category(c)[0] in "PS" and c not in "-_" for c in piece):
             found.append(BREAK)

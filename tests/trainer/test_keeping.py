@@ -12,6 +12,7 @@ import pytest
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.folder.lock import locked
 from taxorule.dsl.tagging.loading import load_rule_set
+from taxorule.trainer import job
 from tests.folders import TAXONOMY, contents, ids, many_topics, news, read_lines, write_lines
 from tests.trainer.test_retraining import Project
 
@@ -76,6 +77,8 @@ def test_a_stray_copy_stops_training(project, folder):
 def test_an_added_cue_is_not_dropped_when_the_record_is_missing(project):
     project.train()
     (project.rules / "learned.tsv").unlink()
+    assert "learned.tsv: error[incomplete-folder]" in project.train(status=1)
+    (project.rules / "learned.tsv").touch()
     project.train()
     (project.rules / "learned.tsv").unlink()
     project.edit("stocks", r"\n", "\n    +1.5 brokers\n", "cues")
@@ -158,3 +161,48 @@ def test_older_documents_of_a_parent_do_not_count_against_a_new_child(project):
         project.train(documents=older + more)
         assert "(dairy) @" in project.block("dairy")
         assert (project.tags("dairy cattle prices"), project.tags("beef cattle prices")) == (["dairy"], ["cattle"])
+
+
+def test_emptied_settings_do_not_load(project):
+    project.train()
+    (project.rules / "taxorule.toml").write_text("")
+    with pytest.raises(InputError, match="restore"):
+        Tagger.load(project.rules)
+
+
+def test_a_correction_reaches_neither_a_copy_nor_a_namesake(project):
+    documents = [*news(300), *({"id": each, "text": "oxen arrived", "labels": ["wheat"]} for each in "ab")]
+    correction = write_lines(project.root / "a.jsonl", [{"id": "a", "labels": ["cattle"]}])
+    assert "corrections.jsonl: 1." in project.train("--corrections", correction, documents=documents)
+    (project.root / "later").mkdir()
+    namesake = write_lines(project.root / "later/train.jsonl", [{"id": "a", "text": "bonds", "labels": ["rates"]}])
+    assert "corrections.jsonl: 1." in project.train(namesake, documents=documents)
+
+
+def test_a_rename_keeps_peoples_columns_and_cannot_swap(project):
+    project.train()
+    rows = project.text("taxonomy.tsv").splitlines()
+    (project.rules / "taxonomy.tsv").write_text(
+        "".join(f"{row}\t{'owner' if row is rows[0] else 'desk'}\n" for row in rows)
+    )
+    assert "spare id" in project.train("--rename", "cattle=wheat", "--rename", "wheat=cattle", status=1)
+    project.train("--rename", "cattle=cows")
+    assert re.search(r"\ncows\t.*\tdesk\n", project.text("taxonomy.tsv"))
+
+
+def test_edits_that_a_rename_overtook_follow_the_new_id(project, monkeypatch):
+    project.train()
+    write = job.write_files
+
+    def edit_first(*given):
+        project.edit("cattle", r"\(beef\).*", "(beef ^ ¬jerky)")
+        (project.rules / "taxonomy.tsv").write_text(project.text("taxonomy.tsv").replace("Cattle", "Bovines"))
+        (project.rules / "taxorule.toml").write_text("# Ours.\n" + project.text("taxorule.toml"))
+        write(*given)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "write_files", edit_first)
+        project.train("--rename", "cattle=cows")
+    project.train()
+    assert (project.tags("beef"), project.tags("beef jerky")) == (["cows"], [])
+    assert "cows\tfarm\tBovines" in project.text("taxonomy.tsv")

@@ -163,3 +163,40 @@ def test_the_iab_taxonomy():
 def test_a_column_of_flags_is_not_taken_for_the_labels(tmp_path):
     (tmp_path / "c.csv").write_text(saved([["text", "Thema", "done"], *[["x", "a", "yes"], ["y", "b", "no"]] * 2]))
     assert {each.labels for each in read_documents([tmp_path / "c.csv"])} == {None}
+
+
+@pytest.mark.parametrize(
+    ("table", "found"),
+    [
+        ("text,label\na,x\n\ufefftext,label\nb,N/A\nc,#REF!\nd,\\N\n", ["x"]),
+        ("text,label\na,1\nb,1\nc,1.0\n", ["1"]),
+        ('text,label\na,"{grain,""crude oil""}"\n', ["crude oil", "grain"]),
+        ("text,label,label2\na,x,y\n", "label2 looks like more labels"),
+        ("description,full_text,category\nshort,The whole long story of it all,x\n", "full_text looks like text"),
+    ],
+)
+def test_a_table_invents_no_category_and_drops_no_column(taxorule, tmp_path, table, found):
+    (tmp_path / "a.csv").write_text(table)
+    run = taxorule("train", tmp_path / "a.csv", "--out", tmp_path / "out", "--method", "boollear")
+    assert found in run.err if isinstance(found, str) else Tagger.load(tmp_path / "out").categories == found
+
+
+def test_a_guessed_encoding_is_named(tmp_path):
+    (tmp_path / "a.csv").write_bytes("text,label\ncafé,x\n".encode("cp1252"))
+    list(read_documents([tmp_path / "a.csv"], tell=(told := []).append))
+    assert "Windows-1252" in told[0]
+
+
+def test_merged_labels_fill_their_rows_and_a_reordered_sheet_is_a_twin(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (("text", "label"), ("a", "x"), ("b",), ("c", "y")):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.save(path := tmp_path / "a.xlsx")
+    assert [each.labels for each in read_documents([path])] == [("x",), ("x",), ("y",)]
+    more = book.create_sheet("February")
+    for row in (("label", "text", "note"), ("x", "d", "")):
+        more.append(row)
+    book.save(path)
+    with pytest.raises(InputError, match="February"):
+        texts_in(path)

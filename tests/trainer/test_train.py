@@ -1,11 +1,15 @@
 import json
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from taxorule.dsl import InputError, Tagger
-from taxorule.trainer.options import METHODS
+from taxorule.trainer.methods import registry
+from taxorule.trainer.methods.registry import METHODS
 from tests.folders import TAXONOMY, contents, ids, news, write_lines
 
 
@@ -106,3 +110,28 @@ def test_a_failed_write_leaves_the_folder_as_it_was(train, tmp_path, monkeypatch
     monkeypatch.setattr(Path, "replace", flaky)
     assert train("out", "--method", "boollear-h", documents=news(100)).status == 1
     assert contents(tmp_path / "out") == before
+
+
+def test_a_new_method_needs_one_file_and_one_line(tmp_path):
+    shutil.copytree(Path(registry.__file__).parents[1], trainer := tmp_path / "taxorule/trainer")
+    (trainer / "methods/constant.py").write_text(NEW_METHOD)
+    listed = trainer / "methods/registry.py"
+    listed.write_text(listed.read_text().replace('"vprsvm_rknn"', '"vprsvm_rknn", "constant"'))
+    corpus = write_lines(tmp_path / "corpus.jsonl", news(30))
+    command = [sys.executable, "-m", "taxorule.cli", "train", corpus, "--out", "out", "--method", "constant"]
+    subprocess.run([*command, "--sureness", "0.25"], cwd=tmp_path, check=True)
+    assert "sureness = 0.25" in (tmp_path / "out/taxorule.toml").read_text()
+    assert {tag.score for tag in Tagger.load(tmp_path / "out").tag("anything")} == {0.25}
+
+
+NEW_METHOD = """
+from ..options import Method, Option
+from ..stages.learned import Learned, LearnedRule
+
+SURENESS = Option("sureness", float, "The confidence of every rule.", 0.5, most=1)
+
+def train(sample, splits, options, stages):
+    return Learned([[LearnedRule((), size, 0, options[SURENESS])] for size in sample.sizes.tolist()], None)
+
+METHOD = Method("constant", train, (SURENESS,), has_scorer=False)
+"""

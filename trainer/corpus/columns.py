@@ -18,7 +18,7 @@ _PROSE = re.compile(r"[^\W\d][,.]? [^\W\d]|[\u3040-\u9fff]{8}")
 
 
 class Columns(NamedTuple):
-    """Those that a person named. Others are found by their usual names."""
+    """The columns that a person named. Others are found by their usual names."""
 
     texts: tuple[str, ...] = ()
     labels: str | None = None

@@ -1,8 +1,10 @@
 """People's corrections of documents' labels. A folder keeps them, and every training applies them."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +19,7 @@ class _Correction(NamedTuple):
     id: str | None
     digest: str | None
     source: str | None
-    """The name of the file in which the document had that id."""
+    """The file in which the document had that id, as a path from the rule folder."""
     labels: tuple[str, ...]
     file: str
     line: int
@@ -34,6 +36,7 @@ class Corrections:
     def __init__(self, stored: Path, new: Sequence[Path] = ()) -> None:
         self._all = list(_read(stored)) if stored.exists() else []
         self._stored = len(self._all)
+        self._source_of = cache(lambda file: Path(os.path.relpath(file or ".", stored.parent)).as_posix())
         self._all += (each for path in new for each in _read(path))
         self._found: dict[int, dict[str, Document]] = defaultdict(dict)  # by correction, and then by digest
         self.applied = 0
@@ -49,9 +52,13 @@ class Corrections:
         for document in documents:
             if self._all:
                 digest, identifier = text_digest(document.content), str(document.id)
-                source = None if isinstance(document.id, Position) else Path(document.file).name
+                source = None if isinstance(document.id, Position) else self._source_of(document.file)
                 keys = (digest,), (identifier, None), (identifier, source)
-                if places := [i for key in keys for i in by_key.get(key, ())]:
+                found = (i for key in keys for i in by_key.get(key, ()))
+                # A copy of the text, with an id of its own in the same file, is another document.
+                if places := [
+                    i for i in found if not source or self._all[i].source != source or self._all[i].id == identifier
+                ]:
                     for i in places:
                         self._found[i].setdefault(digest, document._replace(content=""))
                     labels, file, line = self._all[max(places)][-3:]
@@ -65,7 +72,7 @@ class Corrections:
 
     def new_lines(self) -> list[str]:
         """The lines to store for the new corrections, once all documents have passed. Raises InputError."""
-        lines, latest = [], {each.digest: each.labels for each in self._all[: self._stored]}
+        lines, latest = [], {(each.id, each.digest): each.labels for each in self._all[: self._stored]}
         for i, each in enumerate(self._all):
             found = self._found.get(i, {})
             if len(found) != 1 if i >= self._stored else len(found) > 1 and not each.digest:
@@ -74,10 +81,10 @@ class Corrections:
                 raise InputError(Diagnostic("correction", message, each.file, each.line, fix=fix))
             for digest, document in found.items() if i >= self._stored else ():
                 has_id = not isinstance(document.id, Position)
-                place = {"id": document.id, "file": Path(document.file).name} if has_id else {}
-                if latest.get(digest) != each.labels:
+                place = {"id": document.id, "file": self._source_of(document.file)} if has_id else {}
+                if latest.get(key := (str(document.id) if has_id else None, digest)) != each.labels:
                     lines.append(orjson.dumps(place | {"digest": digest, "labels": each.labels}).decode())
-                latest[digest] = each.labels
+                latest[key] = each.labels
         return lines
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError, printable
-from ...dsl.io.saved import saved_lines, suffix_of
+from ...dsl.io.saved import is_utf8_or_marked, saved_lines, suffix_of
 from ...dsl.io.sheets import WORKBOOKS, find_table, read_rows
 from .columns import Columns
 from .document import STANDARD_INPUT, Bag, Document, Position, json_documents
@@ -26,7 +26,7 @@ _NO_COLUMNS = Columns()
 def read_documents(
     paths: Iterable[Path], columns: Columns = _NO_COLUMNS, tell: Callable[[str], None] | None = None
 ) -> Iterator[Document]:
-    """As a stream. `tell` gets a line on what was read from each file whose form had to be guessed."""
+    """Stream the documents of some files. `tell` gets a line on what was read from each whose form was guessed."""
     for path in paths:
         guesses, uses, count = list[str](), Counter[str](), 0
         for document in _documents(path, columns, guesses):
@@ -72,6 +72,7 @@ def _text_documents(path: Path, columns: Columns, guesses: list[str]) -> Iterato
     rest = ((number, line) for number, line in enumerate(saved_lines(path), 1) if line.strip())
     head = list(islice(rest, _TELLING_LINES))
     lines = chain(head, rest)
+    guesses += [] if is_utf8_or_marked(path) else ["taken for Windows-1252, as it is not UTF-8"]
     if not head or head[0][1].lstrip().startswith("{"):
         yield from json_documents(path, columns)
     elif _FASTTEXT_LABEL.search(head[0][1]):

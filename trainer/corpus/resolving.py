@@ -1,6 +1,7 @@
 """From labels as people write them (ids, names, paths, several in a cell) to category ids."""
 
 import ast
+import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -59,6 +60,8 @@ class Resolver:
         if (listed := _listed(label)) is not None:
             refuse_flags(listed, document.file, document.line)
             return listed
+        if label[0] + label[-1] == "{}" and "," in label:  # an array of PostgreSQL's
+            return list(filter(None, map(str.strip, next(csv.reader([" ".join(label[1:-1].splitlines())])))))
         label, pieces = label[1:-1] if label[0] + label[-1] in ("[]", "{}") else label, []
         for piece in filter(None, map(str.strip, _SEPARATORS.split(label))):
             mark = "," if "," in piece else "#"  # doccano's
@@ -114,4 +117,6 @@ def _listed(cell: str) -> list[str] | None:
 
 
 def _key(name: str) -> str:
-    return " ".join(fold(name).split())
+    """A data frame writes the label 1 as 1.0 in a column that has gaps."""
+    key = " ".join(fold(name).split())
+    return key[:-2] if key.endswith(".0") and key[:-2].isdigit() else key

@@ -16,7 +16,7 @@ from .document import Bag, Document, batches, whole_text
 
 
 class Corpus:
-    """Its first `learned_from` documents are to learn from, and any others to validate on."""
+    """Documents, kept on disk. The first `learned_from` are to learn from, and any others to validate on."""
 
     def __init__(self, documents: Iterable[Document], validation: Iterable[Document] = ()) -> None:
         self._scratch, self._places = ScratchFile(), [0]  # it has no name, so nobody else writes its pickles
@@ -46,7 +46,7 @@ class Corpus:
         return (identifier for batch in self._columns(0) for identifier in batch)
 
     def place(self, document: int) -> tuple[str, int]:
-        """Its file and line."""
+        """A document's file and line."""
         return next(islice((place for batch in self._columns(2) for place in batch), document, None))
 
     def _columns(self, column: int) -> Iterator[list[Any]]:

@@ -13,7 +13,8 @@ from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, Columns, is
 from .document import Cell, Document, Position
 
 _URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
-_MISSING = {"", "nan", "NaN", "NULL", "<NA>", "#N/A"}  # as data frames, databases and Excel write it
+# As data frames, databases and Excel write it.
+_MISSING = {"", "nan", "NaN", "NULL", "null", "\\N", "<NA>", "N/A", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!"}
 _SAMPLE_ROWS = 200
 _TRUTHS = {
     "1": True,
@@ -58,13 +59,13 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     targets = list(map(find.named, columns.targets))
     others = set(range(len(table.header))) - {*bodies, identifier, label, *named.values(), *targets}
     sample = {i: [cells[i] for _, cells in islice(table.rows, _SAMPLE_ROWS)] for i in sorted(others)}
-    if (
-        needs_text
-        and not (bodies or columns.fields)
-        and (prose := [i for i in sample if any(map(is_prose, sample[i]))])
-    ):
-        message = f"the column {table.titles[prose[0]]} looks like text, and only the title would be read"
-        raise InputError(Diagnostic("column", message, str(path), fix="name the text with --text-column"))
+    if needs_text and not (columns.texts or columns.fields) and "text" not in table.header:
+        _refuse_unread_text(table, sample, bodies, path)
+    if label is not None and not columns.labels:
+        stem = table.header[label].rstrip("0123456789")
+        for more in (i for i in sample if table.header[i].rstrip("0123456789") == stem and any(sample[i])):
+            message, fix = f"the column {table.titles[more]} looks like more labels", "join them, or use --label-column"
+            raise InputError(Diagnostic("column", message, str(path), fix=fix))
     if label is None and not targets:
         targets = _targets_among(others, table)
         if len(targets) <= 2 and any(_could_be_labels(cells) for i, cells in sample.items() if i not in targets):
@@ -105,6 +106,16 @@ class _Finder(NamedTuple):
         return found[0] if found else None
 
 
+def _refuse_unread_text(table: Table, unread: dict[int, list[object]], bodies: list[int], path: Path) -> None:
+    """Stop if a column of prose would be passed over for a title, or for a much shorter column."""
+    read = sum(len(str(cells[i])) for _, cells in islice(table.rows, _SAMPLE_ROWS) for i in bodies)
+    for i, cells in unread.items():
+        if any(map(is_prose, cells)) and sum(len(str(cell)) for cell in cells) > 3 * read:
+            what = table.titles[bodies[0]] if bodies else "the title"
+            message = f"the column {table.titles[i]} looks like text, and only {what} would be read"
+            raise InputError(Diagnostic("column", message, str(path), fix="name the text with --text-column"))
+
+
 def _could_be_labels(cells: list[object]) -> bool:
     distinct = {str(cell) for cell in cells if any(map(str.isalpha, str(cell)))}
     return 1 < len(distinct) < len(cells)
@@ -130,7 +141,7 @@ def _annif_start(head: list[Row]) -> int | None:
 
 
 def _targets_among(columns: set[int], table: Table) -> list[int]:
-    """Those that have a title, are not empty, and hold only truth values."""
+    """The columns that have a title, are not empty, and hold only truth values."""
     possible, filled = {column for column in columns if table.titles[column]}, set[int]()
     for _, cells in table.rows:
         if not (possible := {column for column in possible if str(cells[column]).lower() in _TRUTHS}):

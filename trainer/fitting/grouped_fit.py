@@ -59,7 +59,7 @@ class GroupedModel(dict[tuple[int, ...], Array]):
     """The weights of each group."""
 
     def weights(self, fitted: Fitted) -> Array:
-        """For each category, those of the narrowest of its groups that had any rows."""
+        """For each category, the weights of the narrowest of its groups that had any rows."""
         return np.array([self._narrowest(tuple(group)) for group in fitted.groups.tolist()])
 
     def _narrowest(self, group: tuple[int, ...]) -> Array:

@@ -99,12 +99,12 @@ class _Voting:
 
 
 def neighbours_of(sample: Sample, level: SecondLevel) -> Neighbours:
-    """Their ids are left empty."""
+    """The sample's documents as a neighbour index, with their ids left empty."""
     return _documents(sample, level.k, level.vote_weight)[0]
 
 
 def _documents(sample: Sample, k: int, vote_weight: float) -> tuple[Neighbours, Array]:
-    """With the single words and pairs of unspaced characters that several of them hold; and those terms' numbers."""
+    """An index of the words, and pairs of unspaced characters, that several documents hold; and their numbers."""
     (spelled, _), _, is_unspaced = sample.terms.vocabulary
     (starts, terms), values, _, _ = sample.matrix.take(sample.members)
     is_shared = np.bincount(terms, minlength=len(is_unspaced)) > 1

@@ -85,7 +85,7 @@ class Trial:
         return self._map(workers, self.tables(weights, decision), judge)
 
     def _known(self, scored: Scored, documents: Array) -> Scored:
-        """Without the rows of documents that are older than their category."""
+        """Drop the scores of documents that are older than their category."""
         if not len(self._unknown):
             return scored
         starts, categories, scores = scored.scores

@@ -66,7 +66,7 @@ def _candidates(rule_set: RuleSet, documents: Sequence[Document]) -> Iterable[tu
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> bytes:
-    """With the byte order mark by which Excel knows UTF-8, and an apostrophe before what it would run as a formula."""
+    """A CSV file that Excel reads as UTF-8, with an apostrophe before what it would run as a formula."""
     text = io.StringIO()
     safe = ([f"'{c}" if isinstance(c, str) and c.lstrip()[:1] in tuple("=+-@") else c for c in row] for row in rows)
     csv.writer(text).writerows([header, *safe])

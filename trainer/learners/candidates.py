@@ -143,7 +143,7 @@ def _mark_by_rows(problem: Problem, positives: Array, candidates: Candidates) ->
 
 @kernel
 def first_candidates(held: Held[Problem], positives: Array, least_g: float, least_support: int, most: int) -> Array:
-    """Those of a category's first rule: for each its term, g-score, positives and negatives."""
+    """The candidates for a category's first rule: for each its term, g-score, positives and negatives."""
     problem = held.value
     pose(problem, positives)
     terms = list_candidates(problem, positives, least_g, least_support, most, 0.0).terms

@@ -12,7 +12,7 @@ _LEAST_DOCUMENTS = 3  # that hold the spelling, and that hold only other spellin
 
 
 def with_exact_terms(terms: Terms, stream: Stream, documents: int) -> Terms:
-    """With a term for each spelling that could tell more than its stem does."""
+    """Add an exact term for each spelling that could tell more than its stem does."""
     starts, forms = terms.vocabulary.spellings
     words = np.flatnonzero((np.diff(starts) == 1) & terms.vocabulary.is_plain)
     word_of_stem = np.full(len(stream.forms) + 1, -1, np.int32)

@@ -27,7 +27,7 @@ class Lookup:
         return self._by_stems.get(self._stems_of(Term(tuple(word.lstrip("=").casefold() for word in term.words))))
 
     def literals(self, rule: Expression) -> tuple[int, ...] | None:
-        """Those of a learned rule, or None if the matrix lacks one of its terms."""
+        """The literals of a learned rule, or None if the matrix lacks one of its terms."""
         found = []
         for part in () if rule == ANY_WORD else operands_of(rule) if isinstance(rule, And) else [rule]:
             term = part.operand if isinstance(part, Not) else part

@@ -43,7 +43,7 @@ def stemmed_finder(terms: Terms) -> Finder:
 
 
 def term_finder(terms: Terms) -> Finder:
-    """It finds the exact terms too."""
+    """Make a finder of the stemmed terms and of the exact ones."""
     stemmed, (starts, forms) = stemmed_finder(terms), terms.vocabulary.spellings
     if not len(terms.bases):
         return stemmed
@@ -91,7 +91,7 @@ def find_rows(find: Finder, stream: Stream, documents: int, workers: Workers) ->
 
 
 def with_columns(matrix: Matrix, documents: Lists, first: int, workers: Workers) -> Matrix:
-    """With a term for each list of documents, numbered from `first`."""
+    """Add a term to the matrix for each list of documents, numbered from `first`."""
     added = transposed(documents, len(matrix.lengths))
 
     def piece(start: int) -> Matrix:

@@ -102,7 +102,7 @@ def _in_order(parts: tuple[_Chosen, ...]) -> _Chosen:
 
 
 def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabulary:
-    """With each of the stream's last `count` texts as a term."""
+    """Add each of the stream's last `count` texts to the vocabulary as a term."""
     if not count:
         return vocabulary
     (starts, forms), (bounds, numbers) = vocabulary.spellings, stream.words

@@ -43,7 +43,7 @@ def options_in(settings: Settings, decision: str | None = None) -> Options:
 
 
 def overridden(options: Options, given: Mapping[str, Any]) -> Options:
-    """With the given options in their place, and without those that the method then has no use for."""
+    """Replace some options by given ones, and drop those that the method then has no use for."""
     method = METHODS.get(given.get("method", ""), options.method)
     kept = {name: value for name, value in options.values.items() if name in _names(method)}
     if method != options.method:  # each method has its own default, and no index is to be written unasked

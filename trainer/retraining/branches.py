@@ -66,7 +66,7 @@ def _edits(side: EditedFolder) -> Iterator[tuple[str, Item]]:
 
 
 def _key(side: EditedFolder, item: Item) -> _Key:
-    """Equal for lines that differ only in what training maintains."""
+    """What a line is compared by. It is equal for lines that differ only in what training maintains."""
     if item.kind not in ("rule", "reject"):
         return item.category, *(line.strip() for line in item.lines)
     rule, note = item.value, MEASURES.sub("", item.comment, 1).strip()

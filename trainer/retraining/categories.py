@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.folder.layout import RETIRED_FOLDER
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Edge, Taxonomy, build_taxonomy, read_taxonomy, taxonomy_text
 from ...dsl.io.tsv import tsv_rows, tsv_text
 from ...dsl.language.outline import Item
-from ...dsl.language.printer import category_text
 from .edits import LEARNED, PINNED, EditedFolder
 from .ledger import digest
 from .rule_files import Block, RuleFiles
@@ -28,7 +26,7 @@ class Categories:
         of_labels: Callable[[], Taxonomy],
         renames: Mapping[str, str],
     ) -> None:
-        self._folder, recorded = folder, folder.ledger.categories
+        self._folder, self._renames, recorded = folder, renames, folder.ledger.categories
         self._old = _rows(read_taxonomy(folder.path / TAXONOMY_FILE)) if TAXONOMY_FILE in folder.texts else {}
         for old, new in renames.items():
             self._rename(old, new)
@@ -89,6 +87,8 @@ class Categories:
         kept: dict[str, list[dict[str, str]]] = defaultdict(list)
         for _, cells in old:
             kept[cells[keys.index("id")]].append(dict(zip(keys, cells, strict=False)))
+        moved = {old: new for old, new in self._renames.items() if new not in kept}
+        kept = defaultdict(list, {moved.get(category, category): each for category, each in kept.items()})
         table = []
         for category in dict.fromkeys([*(each for each in kept if each in rows), *rows]):
             if rows[category] == self._old.get(category):
@@ -108,14 +108,7 @@ class Categories:
             raise InputError(
                 Diagnostic("rename", f'"{old}" is not a category of this folder', str(folder.path), fix=fix)
             )
-        for item in folder.items_of(old):
-            item.category = new
-            if item.kind == "category":
-                item.lines = [f"category {category_text(new)}  {item.comment}".rstrip()]
-        tables: list[dict[str, list[Any]]] = [folder.rules.blocks, folder.additions, ledger.rules]
-        for by_category in tables:
-            moved = by_category.pop(old, [])
-            by_category.setdefault(new, []).extend(moved)
+        folder.rename(old, new)
 
     def _retire(self, category: str) -> None:
         folder = self._folder
@@ -131,6 +124,12 @@ class Categories:
 
 def former_ids(remembered: Mapping[str, str], renames: Mapping[str, str]) -> dict[str, str]:
     """The present id for each former one, after these renames. An id that is given out again is no former one."""
+    for new in (new for new in renames.values() if renames.get(new, new) != new):
+        message, fix = (
+            f'"{new}" is both renamed and given out as a new id',
+            "rename in two trainings, through a spare id",
+        )
+        raise InputError(Diagnostic("rename", message, fix=fix))
     chained = {old: renames.get(new, new) for old, new in remembered.items()} | dict(renames)
     return {old: new for old, new in chained.items() if old not in renames.values()}
 

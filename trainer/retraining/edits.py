@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import (
@@ -23,7 +24,7 @@ from ...dsl.io.files import read_text
 from ...dsl.language.canonical import Forms
 from ...dsl.language.lists import fill_in_lists
 from ...dsl.language.outline import Item, outline
-from ...dsl.language.printer import NOTATIONS, expression_text, quoted
+from ...dsl.language.printer import NOTATIONS, category_text, expression_text, quoted
 from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
 from ...dsl.text.words import join_words
 from ..training.guidance import Guidance, History
@@ -70,7 +71,7 @@ class EditedFolder:
     ) -> None:
         self.path, self.texts = path, read_texts(path) if texts is None else texts
         self.settings = parse_settings(self.texts.get(SETTINGS_FILE, ""), path / SETTINGS_FILE)
-        has_ledger = LEDGER_FILE in self.texts
+        has_ledger = bool(self.texts.get(LEDGER_FILE, "").strip())
         self.ledger = parse_ledger(self.texts[LEDGER_FILE], path / LEDGER_FILE) if has_ledger else Ledger()
         self.forms, self.notation = Forms(self.settings.analysis), NOTATIONS[self.settings.notation]
         self.rules, self.cues, self.retired = RuleFiles(), RuleFiles(), RuleFiles()
@@ -119,6 +120,17 @@ class EditedFolder:
                     place = str(self.path / name), item.value.line
                     raise InputError(Diagnostic("stray-copy", message, *place, fix=COPY_FIX))
 
+    def rename(self, old: str, new: str) -> None:
+        """Give a category's blocks, and the record of its rules, a new id."""
+        for item in self.items_of(old):
+            item.category = new
+            if item.kind == "category":
+                item.lines = [f"category {category_text(new)}  {item.comment}".rstrip()]
+        tables: list[dict[str, list[Any]]] = [self.rules.blocks, self.additions, self.ledger.rules]
+        for by_category in tables:
+            moved = by_category.pop(old, [])
+            by_category.setdefault(new, []).extend(moved)
+
     def items_of(self, category: str) -> list[Item]:
         return [*self.rules.items_of(category), *self.additions.get(category, ())]
 
@@ -126,7 +138,7 @@ class EditedFolder:
         return any(item.kind == "manual" for item in (*self.items_of(category), *self.cues.items_of(category)))
 
     def history(self, category: str, keeps_old: bool, is_frozen: bool) -> History:
-        """Without `keeps_old`, only the rules that people pinned. With `is_frozen`, all count as pinned."""
+        """What earlier training left in a category. Without `keeps_old` that is only the rules that people pinned."""
         items = [
             item
             for item in self.rules.items_of(category)

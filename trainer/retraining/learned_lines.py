@@ -41,7 +41,7 @@ class _Chosen(NamedTuple):
 
 
 class LearnedLines:
-    """Without `keeps_old`, as after a change of options, fresh rules simply replace the old. So they do in `afresh`."""
+    """Edits the learned lines. Without `keeps_old`, and in the categories `afresh`, new rules simply replace the old."""
 
     def __init__(
         self, folder: EditedFolder, training: Training, guidance: Guidance, keeps_old: bool, afresh: set[str]
@@ -59,7 +59,7 @@ class LearnedLines:
             self._rejected[category].append(expression)
         self.counts, self.without_rules = Counter[str](), list[str]()
         self._above_rules, self.changed = set[int](), set[int]()
-        """The latter are the categories of which a learned rule or a cue was written anew."""
+        """`changed` has the categories of which a learned rule or a cue was written anew."""
 
     def update(self, scope: set[int], own_items: list[Item]) -> None:
         folder, ids = self._folder, self._taxonomy.ids

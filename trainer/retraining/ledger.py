@@ -92,7 +92,7 @@ def _checksums(text: str) -> str:
 
 
 def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
-    """Without its stamp."""
+    """The text of learned.tsv, without its stamp."""
     rules = [(category, rule) for category, each in sorted(ledger.rules.items()) for rule in each]
     stems = stems_of((term for _, rule in rules for term in terms_of(rule.expression)), analysis)
     children: dict[str, list[str]] = defaultdict(list)

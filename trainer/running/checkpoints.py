@@ -12,7 +12,7 @@ _SECONDS_BETWEEN_SAVES = 2
 
 
 class Checkpoints:
-    """Those of one training. `facts` are all that decides what it learns."""
+    """The finished categories of one training, kept so that it can resume. `facts` decide what it learns."""
 
     def __init__(self, facts: Iterable[Any]) -> None:
         digest = hashlib.sha256()

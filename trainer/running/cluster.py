@@ -34,7 +34,7 @@ def installed_code() -> str:
 
 
 class Cluster:
-    """It is thread-safe."""
+    """A connection to a Dask scheduler. It is thread-safe."""
 
     def __init__(self, address: str, say: Callable[[str], None]) -> None:
         self._address, self._say, self._dask = address, say, needs("distributed", "dask")
@@ -88,7 +88,7 @@ class Cluster:
         return future.result()
 
     def _threads(self) -> int:
-        """Those of all workers, once there is one."""
+        """The number of threads of all workers, once there is a worker."""
         with self._counting:
             if not self._client.nthreads() and not self._has_given_up:
                 self._say(f"Waiting up to {_WORKER_SECONDS} s for a worker...")

@@ -44,7 +44,7 @@ class Spool:
 
 
 def mapped_zeros(length: int, dtype: Any) -> Array:
-    """They are written out, so that a full disk is an error now and not a crash later."""
+    """An array on disk. Its bytes are written out, so that a full disk is an error now and not a crash later."""
     spool, zeros = Spool(dtype), np.zeros(min(length, _BLOCK), dtype)
     for start in range(0, length, _BLOCK):
         spool.append(zeros[: length - start])

@@ -55,7 +55,7 @@ Confidence = Callable[[LearnedRule, int], float]
 
 
 class Learned(NamedTuple):
-    """Its lists are by category."""
+    """All that a method learned. The lists are by category."""
 
     rules: Sequence[list[LearnedRule]]
     confidence: Confidence | None

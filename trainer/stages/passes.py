@@ -22,7 +22,7 @@ _TASKS, _LARGEST_TASK = 200, 64
 
 
 class Learner(NamedTuple, Generic[R]):
-    """It may go to another machine, so its functions are a module's own or partials of them."""
+    """How to learn one category. It may go to another machine, so its functions are a module's own, or partials."""
 
     start: Callable[[Sample], Callable[[], Any]]
     """Builds what all threads share, and returns what makes each one's problem."""

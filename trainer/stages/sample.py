@@ -38,7 +38,7 @@ class Guide(NamedTuple):
     struck: Array = _NO_TERMS
     """The terms of the rules that they rejected."""
     stated: Sequence[frozenset[int]] = ()
-    """Their rules, here and below, that could also be learned."""
+    """People's rules, in this category and below it, that could also be learned."""
     allows_catch_all: bool = True
     is_manual: bool = False
     unknown: Array = _NO_TERMS
@@ -47,12 +47,12 @@ class Guide(NamedTuple):
     has_history: bool = False
     standing: Sequence[Literals] = ()
     pinned: Sequence[Literals] = ()
-    """Those of the standing rules that must stay."""
+    """The standing rules that must stay."""
     standing_cues: LearnedCues = NO_CUES
 
     @property
     def barred_terms(self) -> Array:
-        """Those that may not be a rule by themselves."""
+        """The terms that may not be a rule by themselves."""
         if len(self.bars.starts) == 1:
             return _NO_TERMS
         literals = take_lists(self.bars.literals, self.bars.starts[:-1][np.diff(self.bars.starts) == 1]).items
@@ -89,11 +89,11 @@ class Sample:
     matrix: Matrix
     labels: Labels
     checksums: Array
-    """Of each document's text."""
+    """The checksum of each document's text."""
     learned_from: int
     """Documents from this one on are for validation."""
     members: Array
-    """Sorted."""
+    """The numbers of the sample's documents, sorted."""
     families: Array
     """For each document, the first of which it is a near copy. Only `stacked` needs them."""
     guides: Mapping[int, Guide] = field(default_factory=dict)

@@ -25,7 +25,7 @@ def path_edges(paths: Iterable[tuple[int, list[str], str]]) -> list[Edge]:
 
 
 def level_paths(rows: Iterable[Row], levels: list[int]) -> list[list[str]]:
-    """With one column a level. Empty cells to the left of a name stand for those of the row above."""
+    """The edges of a table with a column a level. Empty cells left of a name stand for those of the row above."""
     paths, path = [], list[str]()
     for _, cells in rows:
         names = [cells[level] for level in levels]

@@ -25,7 +25,7 @@ class History(NamedTuple):
 
     rules: list[Expression]
     pinned: list[Expression]
-    """Those of the rules that must stay."""
+    """The rules that must stay."""
     cues: list[Cue]
     is_comparable: bool
     """Whether that training had the same options, so that a fresh rule has to win its place."""

@@ -59,7 +59,7 @@ class Training(NamedTuple):
 def train(
     corpus: Corpus, labels: Labels, taxonomy: Taxonomy, options: Options, workers: Workers, guidance: Guidance
 ) -> Training:
-    """Without documents to validate on, a scorer is fitted on out-of-fold predictions."""
+    """Run the chosen method. Without documents to validate on, a scorer is fitted on out-of-fold predictions."""
     if not labels.given.starts[corpus.learned_from]:
         raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
     whole, stream, name_texts = read_sample(corpus, labels, taxonomy, options, workers)

@@ -67,7 +67,7 @@ class _Plan(NamedTuple):
 def draft_rules(
     samples: Sequence[Sample], search: Search, conjunctions: Conjunctions, stages: Stages
 ) -> list[list[Draft]]:
-    """For each sample and category. The last sample is the whole, which also considers the folder's learned rules."""
+    """Draft rules for each sample and category. The last sample also considers the folder's learned rules."""
     whole = samples[-1]
     typical = max(1.0, float(np.quantile(whole.sizes, 0.5, method="higher")))
     budgets = (

@@ -47,7 +47,7 @@ def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: St
 
 
 def _learn_rules(samples: list[Sample], splits: Sequence[Split], options: Options, stages: Stages) -> list[Rules]:
-    """Those of each sample, with confidences that still ignore the cues."""
+    """The rules of each sample, with confidences that still ignore the cues."""
     search, has_cues, workers = search_of(options, SEARCH), options[MAX_CUES] != 0, stages.workers
     drafts = draft_rules(samples, search, BESIDE_CUES if has_cues else WITHOUT_CUES, stages)
     workers.report(_SIFTING, 0)
@@ -69,7 +69,7 @@ def _learn_rules(samples: list[Sample], splits: Sequence[Split], options: Option
 
 
 def _finished(rules: Rules, sample: Sample, options: Options) -> Rules:
-    """Without rules that a plainer one has overtaken, or that miss `--min-precision`."""
+    """Drop the rules that a plainer one has overtaken, or that miss `--min-precision`."""
     confidences, is_kept = np.round(rules.confidences, 2), np.ones(len(rules.literals), bool)
     is_new = np.array(
         [r not in sample.guide(c).standing for r, c in zip(rules.literals, rules.categories.tolist(), strict=True)],
