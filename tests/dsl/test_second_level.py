@@ -108,7 +108,7 @@ class World:
             for tag in tagged
         }
         boundary = sorted((-scores[c], c) for c, region in regions.items() if region and c not in tagged)
-        return tags, [(c, -score, None) for score, c in boundary], is_doubtful
+        return tags, [(c, -score, None, None) for score, c in boundary], is_doubtful
 
 
 @pytest.mark.parametrize("decision", ["flat", "single"])

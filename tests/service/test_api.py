@@ -41,7 +41,7 @@ def test_all_methods_give_a_taggers_tags(server, rules, options):
     tagger, stub = Tagger.load(rules), server.stub()
     documents = [api.Document(id="é" * 40 * i, text=text) for i, text in enumerate([*TEXTS, "long — VAT"])]
     expected = [
-        api.Result(id=each.id, tags=[{"category": c, "score": s} for c, s, _ in tagger.tag(each.text, **options)])
+        api.Result(id=each.id, tags=[{"category": c, "score": s} for c, s, *_ in tagger.tag(each.text, **options)])
         for each in documents
     ]
     batch = stub.TagBatch(api.TagBatchRequest(documents=documents, options=options))

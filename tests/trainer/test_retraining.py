@@ -261,7 +261,7 @@ def test_a_manual_category_is_left_as_it_is(project):
     project.edit("cattle", r"\n", "\n    @manual\n    (oxen) @0.3\n")
     project.edit("cattle", r"    \(beef\).*\n", "")
     before = project.block("cattle")
-    assert ("cattle", 0.3, None) in Tagger.load(project.rules).tag("oxen week")
+    assert ("cattle", 0.3, None, "boundary") in Tagger.load(project.rules).tag("oxen week")
     project.train(documents=600)
     assert project.block("cattle").replace("    reject (beef)\n", "") == before
     assert (project.cues("cattle"), "\ncattle\t" in project.text("scorer.tsv"), project.tags("beef")) == ([], False, [])

@@ -107,7 +107,7 @@ def test_peoples_rules_override_the_scorer(train):
     tagger = Tagger.load(folder)
     assert ids(tagger.tag("beef cattle slaughter")) == ["cattle", "farm"]
     assert tagger.tag("beef cattle slaughter recipe") == []
-    tags = {category: score for category, score, _ in tagger.tag("beef cattle slaughter bourse")}
+    tags = {category: score for category, score, _, _ in tagger.tag("beef cattle slaughter bourse")}
     assert (tags["stocks"], tags["money"], "cattle" in tags) == (1, 1, True)
 
 

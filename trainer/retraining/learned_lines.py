@@ -41,7 +41,7 @@ class _Chosen(NamedTuple):
 
 
 class LearnedLines:
-    """Edits the learned lines. Without `keeps_old`, and in the categories `afresh`, new rules simply replace the old."""
+    """Edits the learned lines. Without `keeps_old`, and in the categories `afresh`, new rules replace the old."""
 
     def __init__(
         self, folder: EditedFolder, training: Training, guidance: Guidance, keeps_old: bool, afresh: set[str]
