@@ -68,6 +68,14 @@ def train(corpus: str, out: Path, *options: object) -> Path:
     return out
 
 
+def default_model(corpus: str, scratch: Path) -> Path:
+    """The bundle of a default training. TAXORULE_MODELS can name a folder in which such bundles are kept."""
+    bundle = Path(os.environ.get("TAXORULE_MODELS", scratch), f"{corpus}.bundle")
+    if not bundle.exists():
+        taxorule("compile", train(corpus, scratch / corpus), "--out", bundle)
+    return bundle
+
+
 @cache
 def tool(name: str) -> dict[str, Any]:
     """The names of the independent scorer, or of the peers' script."""

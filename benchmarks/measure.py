@@ -1,9 +1,11 @@
 """Timing and printing."""
 
+import gc
 import os
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 
 
 def use_one_core() -> None:
@@ -27,6 +29,23 @@ def race(entrants: Mapping[str, Callable[[], object]], rounds: int = 5, at_least
                 turn.append(seconds(work))
             times[name].append(statistics.mean(turn))
     return {name: statistics.median(each) for name, each in times.items()}
+
+
+def race_unseen(
+    entrants: Mapping[str, Callable[[], Callable[[list[str]], object]]],
+    seen: list[str],
+    unseen: list[str],
+    rounds: int = 5,
+) -> dict[str, list[float]]:
+    """Each entrant's seconds for the unseen texts in each round, after it was made afresh and given the seen ones."""
+    times: dict[str, list[float]] = {name: [] for name in entrants}
+    for _ in range(rounds):
+        for name, make in entrants.items():
+            tag = make()
+            tag(seen)
+            gc.collect()  # so that none pays for another's garbage
+            times[name].append(seconds(partial(tag, unseen)))
+    return times
 
 
 def check(condition: bool, what: str) -> None:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
 import ahocorasick
@@ -11,10 +12,15 @@ import hyperscan
 import Stemmer
 
 from taxorule.dsl.folder.project import Project
-from taxorule.dsl.language.syntax import And, Not
+from taxorule.dsl.language.syntax import And, Block, Not
 
 _WORD = re.compile(r"[^\W_]+")
 _WORD_OR_HAN = re.compile(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+")
+
+
+@cache
+def _blocks(path: Path) -> list[Block]:
+    return Project(path).rule_set().blocks
 
 
 class RulesByTerm:
@@ -23,7 +29,7 @@ class RulesByTerm:
     def __init__(self, path: Path, spell: Callable[[list[str]], list[str]]) -> None:
         self.terms: dict[str, int] = {}
         rules = []
-        for block in Project(path).rule_set().blocks:
+        for block in _blocks(path):
             for rule in block.rules:
                 present, absent = set(), set()
                 for literal in rule.expression.operands if isinstance(rule.expression, And) else [rule.expression]:

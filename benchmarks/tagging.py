@@ -1,71 +1,143 @@
-"""Documents a second on one core: taxorule beside the textbook tagger and Hyperscan."""
+"""Documents a second on one core, on documents that no entrant has seen: taxorule beside its peers.
+
+    python -m benchmarks.tagging [rules] [default] [reasons]
+
+Each entrant is made afresh for each round and warmed on the training split. The test split is then timed once.
+"""
 
 import re
 import shutil
+import statistics
+import sys
 import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from taxorule.dsl import Tagger
-from taxorule.service import Client
-from taxorule.v1.tagger_pb2 import TagBatchRequest
+from taxorule.dsl.tagging.reasons import plain
+from taxorule.v1 import tagger_pb2 as api
 from tests.service.harness import Server
 
-from .material import DATA, texts_of, train
-from .measure import check, print_header, print_row, race, use_one_core
+from .material import DATA, default_model, texts_of, tool, train
+from .measure import check, print_header, print_row, race_unseen, use_one_core
 from .peers import Hyperscan, Textbook
+
+WORKLOADS = {"reuters21578": DATA / "speed/reuters.rules", "medline-mesh": DATA / "speed/medline.rules"}
+
+# What the textbook's regular expression cuts otherwise than we do: marks, apostrophes, numbers, and Chinese phrases.
+_CUT_OTHERWISE = re.compile(r"[^\0-\x7f]|\w'\w|\d[.,]\d")
+
+Tagging = Callable[[list[str]], Any]
 
 
 def categories(tagger: Tagger, texts: list[str]) -> list[set[str]]:
     return [{tagger.categories[column] for column in row} for row in tagger.score_matrix(texts).tolil().rows]
 
 
-def agrees(ours: list[set[str]], theirs: list[set[str]], texts: list[str]) -> bool:
-    """Python's regular expressions do not count marks as parts of words, so texts with any are left out."""
-    return all(a == b or re.search("[\u0300-\u036f´¨˙¯]", text) for a, b, text in zip(ours, theirs, texts, strict=True))
+def each_with(peer: Callable[[], Any]) -> Tagging:
+    tag = peer().tag
+    return lambda texts: list(map(tag, texts))
 
 
-def compare(name: str, rules: Path, texts: list[str], language: str, scratch: Path) -> None:
-    tagger, textbook = Tagger.load(rules), Textbook(rules, language)
-    expected = categories(tagger, texts)
-    check(any(expected) and agrees(expected, list(map(textbook.tag, texts)), texts), "the textbook tagger")
-    entrants = {
-        "textbook": lambda: list(map(textbook.tag, texts)),
-        "`score_matrix`": lambda: tagger.score_matrix(texts),
-        "`score_matrix`, cold word table": lambda: Tagger(tagger.model).score_matrix(texts),
-        "`tag_batch`": lambda: tagger.tag_batch(texts),
+def ours(tagger: Tagger) -> dict[str, Callable[[], Tagging]]:
+    return {
+        f"`{name}`": partial(lambda name: getattr(Tagger(tagger.model), name), name)
+        for name in ("score_matrix", "tag_batch")
     }
-    if language == "english":
-        (scratch / "taxorule.toml").write_text("stemming = false")
-        scanner, plain = Hyperscan(rules), [text for text in texts if text.isascii()]
-        unstemmed = Tagger.load(shutil.copy(rules, scratch / "unstemmed.rules"))
-        check(categories(unstemmed, plain) == list(map(scanner.tag, plain)), "Hyperscan")
-        entrants["Hyperscan"] = lambda: list(map(scanner.tag, texts))
-    with Server(rules) as server, Client(server.address) as client:
-        check([{tag.category for tag in each.tags} for each in client.tag_batch(texts)] == expected, "TagBatch")
-        call = server.stub().TagBatch
-        requests = batch_requests(texts)
-        entrants["`TagBatch`, with its client on the same core"] = lambda: list(map(call, requests))
-        times = race(entrants)
-    for entrant, time in times.items():
-        print_row([name, entrant, f"{len(texts) / time:,.0f}", f"{times['textbook'] / time:.1f}"])
 
 
-def batch_requests(texts: list[str], size: int = 256) -> list[TagBatchRequest]:
+def show(name: str, corpus: str, entrants: dict[str, Callable[[], Tagging]]) -> None:
+    """The first entrant is the one that the others are compared with."""
+    texts = texts_of(corpus)
+    times = race_unseen(entrants, texts_of(corpus, "train"), texts)
+    for entrant, each in times.items():
+        ratio = statistics.median(base / own for base, own in zip(next(iter(times.values())), each, strict=True))
+        print_row(
+            [
+                name,
+                entrant,
+                f"{len(texts) / statistics.median(each):,.0f}",
+                f"{ratio:.2g}" if ratio < 1 else f"{ratio:.1f}",
+            ]
+        )
+
+
+def rules(scratch: Path) -> Iterator[tuple[Any, ...]]:
+    chinese = train("csl-zh", scratch / "zh", "--method", "boollear")
+    shutil.copytree(chinese / "rules", chinese := scratch / "chinese")  # without the ancestors, which no peer knows
+    (chinese / "taxorule.toml").write_text('language = "chinese"')
+    for corpus, path in (WORKLOADS | {"csl-zh": chinese}).items():
+        tagger, texts, language = Tagger.load(path), texts_of(corpus), "chinese" if path == chinese else "english"
+        entrants = {"textbook": partial(each_with, partial(Textbook, path, language)), **ours(tagger)}
+        alike = texts if path == chinese else [text for text in texts if not _CUT_OTHERWISE.search(text)]
+        pairs = zip(categories(tagger, alike), entrants["textbook"]()(alike), strict=True)
+        check(statistics.mean(a == b for a, b in pairs) >= (0.95 if path == chinese else 1), "the textbook tagger")
+        check([{tag.category for tag in tags} for tags in tagger.tag_batch(texts)] == categories(tagger, texts), "tags")
+        if path != chinese:
+            (scratch / "taxorule.toml").write_text("stemming = false")
+            scanning, unstemmed = each_with(partial(Hyperscan, path)), Tagger.load(shutil.copy(path, scratch))
+            check(categories(unstemmed, alike) == scanning(alike), "Hyperscan")
+            entrants["Hyperscan"] = partial(lambda scanning: scanning, scanning)
+        yield f"{corpus}, rules alone", corpus, entrants
+
+
+def default(scratch: Path) -> Iterator[tuple[Any, ...]]:
+    for name, path in WORKLOADS.items():
+        tagger, corpus = Tagger.load(default_model(name, scratch)), tool("score")["Corpus"](DATA / "corpora" / name)
+        found = dict(zip((each["id"] for each in corpus.test), categories(tagger, texts_of(name)), strict=True))
+        check(corpus.score(found)["micro_f1"] > (0.9 if name == "reuters21578" else 0.6), "micro-F1")
+        entrants = {
+            "textbook, with the rules above": partial(each_with, partial(Textbook, path, "english")),
+            **ours(tagger),
+        }
+        if name == "reuters21578":
+            peers = tool("peers")["Peers"](corpus, "english")
+            svm, truth = peers.svm(texts_of(name, "train"), peers.truth(corpus.train)), peers.truth(corpus.test)
+            said = svm(texts_of(name)) > 0
+            check(2 * (said & truth).sum() / (said.sum() + truth.sum()) > 0.9, "the SVM's micro-F1")
+            entrants["`svm` pipeline"] = partial(lambda svm: svm, svm)
+        yield f"{name}, default model", name, entrants
+
+
+def batch_requests(texts: list[str], size: int = 256, **options: Any) -> list[api.TagBatchRequest]:
     documents = [{"id": str(i), "text": text} for i, text in enumerate(texts)]
-    return [TagBatchRequest(documents=documents[i : i + size]) for i in range(0, len(texts), size)]
+    return [api.TagBatchRequest(documents=documents[i : i + size], options=options) for i in range(0, len(texts), size)]
 
 
-def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        chinese = train("csl-zh", scratch / "zh", "--method", "boollear")
-        (chinese / "taxonomy.tsv").unlink()  # the peers know no ancestors
-        use_one_core()
-        print_header("rules", "tagger", "documents/s", "× textbook")
-        compare("Reuters", DATA / "speed/reuters.rules", texts_of("reuters21578"), "english", scratch)
-        compare("MEDLINE", DATA / "speed/medline.rules", texts_of("medline-mesh"), "english", scratch)
-        compare("Chinese", chinese, texts_of("csl-zh"), "chinese", scratch)
+def served(rules: Path, servers: ExitStack, **options: Any) -> Tagging:
+    """Starts a new server, whose client shares its core."""
+    call = servers.enter_context(Server(rules)).stub().TagBatch
+    return lambda texts: [call(request) for request in batch_requests(texts, **options)]
+
+
+def reasons(scratch: Path) -> Iterator[tuple[Any, ...]]:
+    bundle, texts = default_model("reuters21578", scratch), texts_of("reuters21578")[:256]
+    with ExitStack() as servers:
+        entrants = {
+            "`TagBatch`": partial(served, bundle, servers),
+            "with reasons": partial(served, bundle, servers, reasons=True),
+        }
+        expected = [
+            api.Reasons(**plain(t.reasons)) for tags in Tagger.load(bundle).tag_batch(texts, reasons=True) for t in tags
+        ]
+        (reply,) = entrants["with reasons"]()(texts)
+        check([tag.reasons for result in reply.results for tag in result.tags] == expected, "the reasons")
+        yield "reuters21578, default model", "reuters21578", entrants
+
+
+def main(names: list[str]) -> None:
+    warnings.simplefilter("ignore")
+    use_one_core()
+    print_header("rule set", "tagger", "documents/s", "× the first")
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (each for each in (rules, default, reasons) if each.__name__ in names or not names):
+            for race in part(Path(scratch)):
+                show(*race)
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -1,18 +1,16 @@
 """`boollear` beside LIBLINEAR, on a synthetic corpus of the size of the paper's.
 
-    python -m benchmarks.wikipedia [whole] [SHARE]
+    python -m benchmarks.wikipedia [boollear] [stacked] [peer] [SHARE]
 
-The `train` command runs with three rules a category, and the time without that limit is projected from a
-sample. `whole` lifts the limit.
+The first two run the whole `train` command with that method. `peer` compares single categories with LIBLINEAR.
 """
 
-import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 import warnings
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -32,8 +30,7 @@ from .material import cost_of
 from .measure import check, print_header, print_row, seconds
 from .synthetic import Shape, World
 
-OPTIONS = ("--method", "boollear", "--longest-phrase", 1)  # as in the paper's corpus, words have no order
-BANDS = {0: 1000, 10: 1000, 50: 200, 200: 100, 1000: 20, 5000: 10, 30_000: 2}  # least size: categories to sample
+OPTIONS = ("--longest-phrase", 1)  # as in the paper's corpus, words have no order
 OURS, THEIRS = 30, 2  # categories of each size
 
 
@@ -51,7 +48,9 @@ def sampled(folder: Path, shape: Shape) -> None:
     started, rng = time.perf_counter(), np.random.default_rng(0)
     options, taxonomy = options_of(method="boollear", longest_phrase=1), read_taxonomy(folder / "taxonomy.tsv")
     sample = plain_sample(read_documents([folder / "train.jsonl"]), taxonomy, options, Workers())
+    indexed = time.perf_counter()
     searcher, sizes = searchers_of(sample)(), sample.sizes
+    indexing = time.perf_counter() - indexed
 
     def learn(categories: np.ndarray) -> tuple[float, list]:
         rules = []
@@ -64,25 +63,20 @@ def sampled(folder: Path, shape: Shape) -> None:
         f"{len(sample.matrix.values) / len(sample):.0f} a document; "
         f"{(sizes < 50).mean():.0%} of categories under 50 documents; read in {time.perf_counter() - started:.0f} s"
     )
-    print_header("documents of a category", "categories", "sampled", "ms each", "projected, s")
-    total = 0.0
-    for least, end in pairwise([*BANDS, len(sample) + 1]):
-        if len(band := np.flatnonzero((sizes >= least) & (sizes < end))):
-            each, rules = learn(rng.choice(band, min(len(band), BANDS[least]), replace=False))
-            total += each * len(band)
-            print_row(
-                [f"from {least:,}", f"{len(band):,}", len(rules), f"{1000 * each:,.1f}", f"{each * len(band):,.0f}"]
-            )
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    print(f"\nThe taxonomy: {total / 60:.0f} minutes on one core. Peak memory so far: {peak:,} MB.")
-
+    print(f"The index of its terms, which LIBLINEAR does not need, took {indexing:.0f} s.")
     world = World(shape)
     print_header(
-        "positives", "`boollear`, ms", "LIBLINEAR, ms", "ratio", "planted pairs found", "with the very same terms"
+        "positives",
+        f"`boollear` and 1/{OURS} of the index, ms",
+        "LIBLINEAR, ms",
+        "ratio",
+        "planted pairs found",
+        "with the very same terms",
     )
     for size in (50, 500):
         leaves = world.first_leaf + np.argsort(abs(sizes[world.first_leaf :] - size), kind="stable")[:OURS]
         ours, rules = learn(leaves)
+        ours += indexing / len(leaves)
         found = [recovered(each, world.planted(leaf), sample) for leaf, each in zip(leaves, rules, strict=True)]
         pairs, exact = np.mean(found, axis=0)
         check(pairs > 0.8, "recovery")
@@ -125,11 +119,14 @@ def liblinear(sample: Sample, category: int) -> float:
 
 def main(arguments: list[str]) -> None:
     warnings.simplefilter("ignore")
-    share = float(next((each for each in arguments if each != "whole"), 1))
+    share = float(next((each for each in arguments if each[0].isdigit()), 1))
     with tempfile.TemporaryDirectory() as scratch:
         subprocess.run([sys.executable, "-m", "benchmarks.synthetic", scratch, str(share)], check=True)
-        command(Path(scratch), *() if "whole" in arguments else ("--max-rules", 3))
-        sampled(Path(scratch), Shape().share(share))
+        for method in (each for each in ("boollear", "stacked") if each in arguments):
+            command(Path(scratch), "--method", method)
+            shutil.rmtree(Path(scratch, "rules"))
+        if "peer" in arguments:
+            sampled(Path(scratch), Shape().share(share))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import pytest
 
 from taxorule.cli.main import main
 from taxorule.dsl import Tagger
+from taxorule.dsl.native.jit import stop_interpreting
 from tests.folders import write_folder
 
 
@@ -19,6 +20,11 @@ def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TAXORULE_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_kernels():
+    stop_interpreting()
 
 
 @pytest.fixture

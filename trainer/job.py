@@ -16,6 +16,7 @@ from ..dsl.folder.layout import RETIRED_FOLDER, refuse_incomplete
 from ..dsl.folder.settings import SETTINGS_FILE, line_of_key
 from ..dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
 from ..dsl.folder.weights import RULES_FIRST, SCORER_FILE, kind_of
+from ..dsl.native.jit import stop_interpreting
 from .corpus.corrections import Corrections
 from .corpus.document import Document
 from .corpus.labels import ResolvedLabels
@@ -111,6 +112,7 @@ class Job:
     ) -> Training:
         """Train, and write the folder. With `replaces_corpus`, the corpus may lack the earlier documents."""
         folder = self._folder
+        stop_interpreting()
         if folder.ledger.run and not taxonomy:
             refuse_incomplete(folder.path, [TAXONOMY_FILE])
         taxonomy = taxonomy and with_new_ids(taxonomy, self._former)

@@ -45,7 +45,7 @@ def check_model(model: Model) -> None:
     _reals(sources.rule_confidence, (rules,), 0, 1)
     _lists(sources.rule_terms, rules, states)
     _lists(sources.cues, states, categories)
-    _numbers(sources.cue_is_tied, len(sources.cues.items), 0, 2)
+    _numbers(sources.first_tied - sources.cues.starts[:-1], states, 0, np.diff(sources.cues.starts) + 1)
     _reals(sources.cue_weights, sources.cues.items.shape, -_LARGEST, _LARGEST)
     _check_scoring(tables, categories)
     _check_neighbours(tables.neighbours, len(model.neighbour_ids), categories, states)

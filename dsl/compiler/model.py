@@ -1,9 +1,10 @@
 """A compiled rule set: the engine's tables, and the names that make their numbers readable."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +49,15 @@ class Model:
         numbers = np.arange(len(self.tables.automaton.failure), dtype=np.int32)
         numbers[self.positional.terms] = ~np.arange(len(self.positional.terms))
         return numbers
+
+    @cached_property
+    def lineage(self) -> Callable[[int], list[int]]:
+        """Gives a category and all its ancestors."""
+        taxonomy = self.taxonomy
+        return lru_cache(1 << 16)(lambda category: sorted(taxonomy.with_ancestors([category])))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def taxonomy(self) -> Taxonomy:

@@ -25,11 +25,10 @@ def compile_sources(
 
     `cues` has four rows: each cue's term, category, weight, and whether it is tied.
     """
-    starts, order = grouped(cues[0].astype(np.int32), terms)
-    _, owners, weights, ties = cues[:, order]
+    halves, order = grouped((2 * cues[0] + cues[3]).astype(np.int32), 2 * terms)
     rules = kinds.astype(np.uint8), categories.astype(np.int32), confidences.astype(np.float64), rule_terms
-    by_term = Lists(starts, owners.astype(np.int32))
-    return Sources(*rules, by_term, weights.astype(np.float32), ties.astype(np.uint8)), order
+    by_term = Lists(halves[::2].copy(), cues[1, order].astype(np.int32))
+    return Sources(*rules, by_term, cues[2, order].astype(np.float32), halves[1::2].copy()), order
 
 
 def compile_tables(

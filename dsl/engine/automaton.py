@@ -11,7 +11,7 @@ import numpy as np
 
 from ..native.arrays import Array, Lists
 from ..native.intrinsics import unsigned
-from ..native.jit import inline, kernel
+from ..native.jit import inline, quick_kernel
 
 _FILTER_BITS_AN_EDGE = 64
 
@@ -47,7 +47,7 @@ def build_automaton(terms: Lists, stems: int, patterns: int) -> tuple[Automaton,
     return automaton._replace(failure=failure, phrase_end=phrase_end, has_edges=has_edges), state_of
 
 
-@kernel
+@quick_kernel
 def _add_terms(automaton: Automaton, terms: Lists) -> tuple[Array, int]:
     """Grow all terms by a word at a time, so that the suffixes of a new state exist already."""
     starts, symbols = terms

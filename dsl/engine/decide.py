@@ -157,7 +157,8 @@ def _keep_open_paths(count: int, decisive: Array, hierarchy: Hierarchy, scratch:
     kept = 0
     for category in scratch.chosen[:count]:
         is_open = True
-        for ancestor in walk.lineage[: trace_lineage(category, hierarchy.parents, walk)]:
+        start, stop = trace_lineage(category, hierarchy.parents, walk)
+        for ancestor in walk.lineages[start:stop]:
             is_open &= scratch.flags[ancestor] == _CHOSEN or not hierarchy.gates[ancestor]
         scratch.waiting[kept] = category
         kept += is_open

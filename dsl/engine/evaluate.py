@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, with_room
-from ..native.intrinsics import unsigned
+from ..native.intrinsics import prefetch, unsigned
 from ..native.jit import inline, kernel
 
 FIRES, FAILS = -1, -2  # where a program ends
@@ -53,6 +53,8 @@ def evaluate(hits: Lists, lengths: Array, programs: Programs, scratch: EvaluateS
         terms = hits.items[hits.starts[d] : hits.starts[d + 1]]
         for term in terms:
             bits[unsigned(term >> 6)] |= 1 << (term & 63)
+            prefetch(programs.guards, programs.anchored.starts[unsigned(term)])
+            prefetch(programs.anchored.items, programs.anchored.starts[unsigned(term)])
         found = _candidates(terms, programs, bits, candidates) if lengths[d] else 0
         if count + found > len(fired):
             fired = with_room(fired, count + found)

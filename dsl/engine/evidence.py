@@ -7,7 +7,7 @@ import numpy as np
 
 from ..native.arrays import Array, Lists, with_room
 from ..native.intrinsics import unsigned
-from ..native.jit import helper, inline, kernel
+from ..native.jit import helper, inline, kernel, quick_kernel
 from .match import Hits
 
 EVIDENCE, DECISIVE, NEVER = range(3)  # kinds of rule
@@ -22,7 +22,7 @@ class Sources(NamedTuple):
     rule_terms: Lists  # by rule: the terms whose presence helps it to fire
     cues: Lists  # by term: the categories that have it as a cue
     cue_weights: Array  # float32, beside cues.items
-    cue_is_tied: Array  # uint8, beside cues.items
+    first_tied: Array  # int64, by term: where its tied cues start, which follow the others
 
 
 class Evidence(NamedTuple):
@@ -70,7 +70,7 @@ def cue_value(count: int, first: int, length: int) -> float:
     return repeats_of(count) * (1 + 6 / (first + 8)) * (1 / math.sqrt(length + 20))
 
 
-@kernel
+@quick_kernel
 def cue_values(hits: Hits) -> Array:
     """The value of each hit."""
     values = np.empty(len(hits.terms))
@@ -83,16 +83,16 @@ def cue_values(hits: Hits) -> Array:
 
 @kernel
 def gather(
-    terms: Lists, term_values: Array, fired: Lists, sources: Sources, scratch: EvidenceScratch
+    terms: Lists, term_values: Array | None, fired: Lists, sources: Sources, scratch: EvidenceScratch
 ) -> tuple[Evidence, Overrides]:
-    """`term_values` are the `cue_values` of the terms that were hit. Without cues it may be empty."""
+    """`term_values` are the `cue_values` of the terms that were hit. Without a scorer, it is None."""
     documents = len(terms.starts) - 1
     starts = np.zeros(documents + 1, np.int64)
     categories, values = np.empty(len(fired.items), np.int32), np.empty(COLUMNS * len(fired.items))
     rows = 0
     for d in range(documents):
         found = _add_rules(fired.items[fired.starts[d] : fired.starts[d + 1]], sources, scratch)
-        if len(sources.cue_weights):
+        if term_values is not None and len(sources.cue_weights):
             found = _add_cues(terms, term_values, d, sources, scratch, found)
         if rows + found > len(categories):
             categories = with_room(categories, rows + found)

@@ -10,11 +10,14 @@ from ..native.jit import inline, kernel
 from ..text.scanner import Words
 from .automaton import Automaton, follow, pair_bit, step
 
+HAS_PATTERNS = -(1 << 31)
+STEM = ~HAS_PATTERNS
+
 
 class Symbols(NamedTuple):
     """What each word number means to the automaton."""
 
-    stem: Array  # int32
+    stem: Array  # int32, with HAS_PATTERNS where the word fits any
     patterns: Lists
 
 
@@ -58,9 +61,9 @@ def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchSc
     terms, counts, firsts = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     for d in range(documents):
         numbers = words.numbers[words.starts[d] : words.starts[d + 1]]
-        found = _match_stems(numbers, symbols.stem, automaton, scratch, states, pairs)
-        if automaton.patterns:
-            found = _match_patterns(numbers, symbols, automaton, scratch, states, found)
+        found, flags = _match_stems(numbers, symbols.stem, automaton, scratch, states, pairs)
+        if flags & HAS_PATTERNS:
+            found = _match_patterns(numbers, symbols, automaton, scratch, states, pairs, found)
         if len(more.starts):
             for term in list_at(more, d):
                 found = _hit(scratch, term, 0, found)
@@ -87,15 +90,16 @@ def _hit(scratch: MatchScratch, term: int, position: int, found: int) -> int:
 @inline
 def _match_stems(
     numbers: Array, stem: Array, automaton: Automaton, scratch: MatchScratch, states: Array, pairs: Array
-) -> int:
-    """Record the terms that are spelt in stems, and leave the state after each word in `states`.
+) -> tuple[int, int]:
+    """Record the terms that are spelt in stems, leave the state after each word in `states`, and OR all stems.
 
     After a pair of words that is in no phrase, the state is just the second word's symbol. So loops
     without branches set that for every word, and the automaton steps only at the other pairs.
     """
-    known = 0
+    known = flags = 0
     for position in range(len(numbers)):
-        symbol = stem[unsigned(numbers[position])]
+        flagged = stem[unsigned(numbers[position])]
+        symbol, flags = flagged & STEM, flags | flagged
         states[position], pairs[unsigned(known)] = symbol, position
         known += symbol != 0
     pair_filter = automaton.pair_filter
@@ -117,24 +121,32 @@ def _match_stems(
         while term:
             found = _hit(scratch, term, position, found)
             term = automaton.phrase_end[unsigned(automaton.failure[unsigned(term)])]
-    return found
+    return found, flags
 
 
 @inline
 def _match_patterns(
-    numbers: Array, symbols: Symbols, automaton: Automaton, scratch: MatchScratch, states: Array, found: int
+    numbers: Array,
+    symbols: Symbols,
+    automaton: Automaton,
+    scratch: MatchScratch,
+    states: Array,
+    places: Array,
+    found: int,
 ) -> int:
     """Record the terms that hold a pattern, by following every phrase that is under way."""
-    live, alive = scratch.live, 0
-    for position in range(len(numbers)):
-        number = unsigned(numbers[position])
-        patterns = list_at(symbols.patterns, numbers[position])
-        if alive == 0 and len(patterns) == 0:
-            continue
+    live, alive, count, done, position = scratch.live, 0, 0, 0, -1
+    for at in range(len(numbers)):
+        places[unsigned(count)] = at
+        count += symbols.stem[unsigned(numbers[at])] < 0
+    while position + 1 < len(numbers) and (alive or done < count):
+        position = position + 1 if alive else int(places[done])
+        number, patterns = unsigned(numbers[position]), list_at(symbols.patterns, numbers[position])
+        done += symbols.stem[number] < 0
         before, after = live[position & 1], live[~position & 1]
         reached = 0
         for state in before[:alive]:
-            reached = _advance(automaton, state, symbols.stem[number], after, reached)
+            reached = _advance(automaton, state, symbols.stem[number] & STEM, after, reached)
         for pattern in patterns:
             found = _hit(scratch, pattern, position, found)
             after[reached] = pattern

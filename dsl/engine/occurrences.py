@@ -10,7 +10,7 @@ from ..native.arrays import Array, Lists, list_at
 from ..native.jit import inline
 from ..text.markup import FILLER
 from ..text.scanner import decode
-from .match import Symbols
+from .match import STEM, Symbols
 
 LAST = 0xFFFFFFFF
 _FILLER = ord(FILLER)
@@ -33,8 +33,8 @@ class Page(NamedTuple):
 def spells(page: Page, symbols: Symbols, phrase: Array, first: int) -> bool:
     for i in range(len(phrase)):
         number = page.numbers[first + i]
-        fits = symbols.stem[number] == phrase[i]
-        if not fits and len(symbols.patterns.starts) > 1:
+        fits = symbols.stem[number] & STEM == phrase[i]
+        if not fits and symbols.stem[number] < 0:
             for pattern in list_at(symbols.patterns, number):
                 fits |= pattern == phrase[i]
         if not fits:

@@ -1,35 +1,31 @@
-"""All stages in one call, so that a batch costs one trip out of Python."""
+"""Wires the stages together, for the tagger and the trainer alike.
 
-from typing import Any, NamedTuple, TypeAlias
+Each stage is a kernel of its own, so a rule set waits for the compiler only on the stages that it uses. Their tables
+are held in the kernels' form, and their results travel as plain tuples, which cross into Python fastest.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..native.arrays import Array, Lists
-from ..native.jit import Held, helper, inline, kernel
+from ..native.jit import Held, hold, hold_later, kernel, quick_kernel
 from ..text.scanner import Words
 from .automaton import Automaton
-from .decide import Decider, DecideScratch, Selection, decide, decide_scratch
+from .decide import Decider, Selection, Tags, decide, decide_scratch
 from .decisions import FIRST_MATCH
-from .evaluate import EvaluateScratch, Programs, evaluate, evaluate_scratch
-from .evidence import (
-    EVIDENCE,
-    NEVER,
-    Evidence,
-    EvidenceScratch,
-    Overrides,
-    Sources,
-    cue_values,
-    evidence_scratch,
-    gather,
-)
+from .evaluate import Programs, evaluate, evaluate_scratch
+from .evidence import BEST, EVIDENCE, NEVER, Evidence, Overrides, Sources, cue_values, evidence_scratch, gather
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
-from .match import Hits, MatchScratch, Symbols, match, match_scratch
-from .neighbours import NeighbourIndex, SearchScratch, search_scratch
-from .proposals import ProposalScratch, proposal_scratch, propose
-from .regions import Placement, Regions, mark_tags, place_scores
-from .second_level import Voters, count_votes, find_voters, no_voters, revise
-from .stack import Scorer, Scores, StackScratch, stack, stack_scratch
-from .weigh import Weigher, WeighScratch, weigh, weigh_scratch
+from .match import Hits, Symbols, match, match_scratch
+from .neighbours import NeighbourIndex, search_scratch
+from .proposals import proposal_scratch, propose
+from .regions import Marks, Regions, mark_tags, place_scores
+from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
+from .stack import Scorer, Scores, stack, stack_scratch
+from .weigh import Weigher, weigh, weigh_scratch
+
+_NO_VALUES = np.zeros(0)
 
 
 class Tables(NamedTuple):
@@ -44,38 +40,6 @@ class Tables(NamedTuple):
     decider: Decider
     regions: Regions
     neighbours: NeighbourIndex
-
-
-class Scratch(NamedTuple):
-    """All that tagging writes, for one thread at a time."""
-
-    match: MatchScratch
-    evaluate: EvaluateScratch
-    evidence: EvidenceScratch
-    stack: StackScratch
-    proposals: ProposalScratch
-    weigh: WeighScratch
-    decide: DecideScratch
-    walk: Walk
-    search: SearchScratch
-
-
-def new_scratch(tables: Tables) -> Scratch:
-    categories, weighed = len(tables.hierarchy.levels), len(tables.weigher.weights)
-    return Scratch(
-        match_scratch(tables.automaton),
-        evaluate_scratch(tables.programs),
-        evidence_scratch(categories - weighed),
-        stack_scratch(categories - weighed),
-        proposal_scratch(tables.sources, weighed),
-        weigh_scratch(tables.weigher),
-        decide_scratch(categories),
-        walk_scratch(categories),
-        search_scratch(tables.neighbours),
-    )
-
-
-Engine: TypeAlias = Held[tuple[Symbols, Tables, Scratch]]
 
 
 class Scoring(NamedTuple):
@@ -96,81 +60,141 @@ class Told(NamedTuple):
     voters: Voters
 
 
-@kernel
-def hold_engine(engine: tuple[Symbols, Tables, Scratch]) -> Engine:
-    return Held(engine)
+class Engine:
+    """Runs the stages over one rule set's tables, for one thread at a time."""
+
+    def __init__(self, tables: Tables, has_scorer: bool) -> None:
+        self._tables, count = tables, len(tables.hierarchy.levels)
+        self.matching, self._walk = match_scratch(tables.automaton), walk_scratch(count)
+        self._symbols, self._matcher, self._marker = None, _hold((0,)), None
+        self._deciding = tables.decider, tables.hierarchy, decide_scratch(count), self._walk
+        self._decider = _hold(self._deciding)
+        self._firer = _hold((tables.programs, evaluate_scratch(tables.programs)))
+        self._search, sources, parents = search_scratch(tables.neighbours), tables.sources, tables.hierarchy.parents
+        if len(tables.weigher.weights):
+            proposing = sources, parents, proposal_scratch(sources, count), self._walk
+            weighing = tables.weigher, tables.scorer.seen, tables.scorer.shares, tables.decider.decision
+            self._score, self._scorer = _weigh_stage, _hold((*proposing, *weighing, weigh_scratch(tables.weigher)))
+        elif has_scorer:
+            stacking = tables.scorer, tables.hierarchy, stack_scratch(count), self._walk
+            self._score, self._scorer = _stack_stage, _hold((sources, evidence_scratch(count), *stacking))
+        else:
+            self._score, self._scorer = _confidence_stage, _hold((sources, evidence_scratch(count)))
+
+    def tag(
+        self, words: Words, symbols: Symbols, positional: Lists, selection: Selection, tell: bool
+    ) -> tuple[Tags, Marks | None, Told | None]:
+        """`positional` has no lists, or for each document the terms that the positional stage found."""
+        tables = self._tables
+        if symbols is not self._symbols:
+            self._symbols, self._matcher = symbols, _hold((symbols, tables.automaton, self.matching))
+        hits = _match_stage(words[:], positional[:], self._matcher)
+        _, _, overrides, scores, _ = found = self._scored(hits, _NO_VALUES, tell)
+        final, voters = self._vote(Hits(*hits), _scoring(*found)) if tables.neighbours.k else (scores, NO_VOTERS)
+        tags, marks = _decide_stage(final, overrides, selection[:], self._decider), None
+        if selection.regions and len(tables.regions.upper):
+            self._marker = self._marker or _hold((*self._deciding, tables.regions))
+            regions, is_doubtful, boundary = _region_stage(tags, scores, overrides, selection.boundary, self._marker)
+            marks = Marks(regions, is_doubtful, Scores(*boundary))
+        return Tags(*tags), marks, Told(Hits(*hits), _scoring(*found), voters) if tell else None
+
+    def score(self, terms: Lists, values: Array, counts: Array, lengths: Array) -> Scoring:
+        """Score documents whose terms and cue values are known already, as the trainer's are."""
+        return _scoring(*self._scored((*terms, counts, counts[:0], lengths), values, True))
+
+    def _scored(self, hits: tuple[Array, ...], values: Array, tell: bool) -> tuple[Any, ...]:
+        fired = _fire_stage(hits[0], hits[1], hits[4], self._firer)
+        if self._tables.decider.decision == FIRST_MATCH:
+            fired = _first_matches(Lists(*fired), self._tables.sources, self._tables.hierarchy.parents, self._walk)
+        return fired, *self._score(hits, values, fired, self._scorer, tell)
+
+    def _vote(self, hits: Hits, scoring: Scoring) -> tuple[tuple[Array, ...], Voters]:
+        """The scores as the second level revises them, and the documents that it asked."""
+        tables, scores = self._tables, scoring.scores
+        if not len(tables.regions.upper):
+            return scores[:], NO_VOTERS
+        decider, index, terms = tables.decider, tables.neighbours, Lists(hits.starts, hits.terms)
+        placed = place_scores(scores, scoring.overrides, decider, tables.regions, tables.hierarchy, self._walk)
+        parents = tables.hierarchy.parents
+        voters = find_voters(terms, cue_values(hits), scores, placed, decider, parents, index, self._search)
+        return revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decider, tables.regions)[
+            :
+        ], voters
+
+
+def _scoring(fired: Any, evidence: Any, overrides: Any, scores: Any, features: Array) -> Scoring:
+    decisive, never = Lists(*overrides[:2]), Lists(*overrides[2:])
+    return Scoring(Lists(*fired), Evidence(*evidence), Overrides(decisive, never), Scores(*scores), features)
+
+
+def _hold(tables: Any) -> Held[Any]:
+    return hold_later(tables, _holder)
 
 
 @kernel
-def run(
-    starts: Array,
-    numbers: Array,
-    positional_starts: Array,
-    positional_terms: Array,
-    engine: Engine,
-    min_score: float,
-    most_specific: bool,
-    by_score: bool,
-    with_regions: bool,
-    with_boundary: bool,
-    tell: bool,
-) -> tuple[Any, Any, Told | None]:
-    """Tag the fields of Words. Returns the fields of Tags, those of any Marks and, with `tell`, what was found.
+def _holder(tables: Any) -> Held[Any]:
+    return hold(tables)
 
-    Plain tuples pass between Python and a kernel much faster than named ones.
-    """
-    symbols, tables, scratch = engine.value
-    hierarchy, decider, index, walk = tables.hierarchy, tables.decider, tables.neighbours, scratch.walk
-    positional = Lists(positional_starts, positional_terms)
-    hits = match(Words(starts, numbers), symbols, tables.automaton, scratch.match, positional)
-    terms, has_values = Lists(hits.starts, hits.terms), len(tables.weigher.weights) or len(tables.sources.cue_weights)
-    values = cue_values(hits) if has_values or index.k else np.empty(0)
-    scoring = _score(terms, values, hits.counts, hits.lengths, tables, scratch, tell)
-    final = scores = scoring.scores
-    voters, placed = no_voters(), Placement(np.empty(0, np.uint8), np.empty(0, np.bool_))
-    has_regions = len(tables.regions.upper) > 0
-    if has_regions and (with_regions or index.k):
-        placed = place_scores(scores, scoring.overrides, decider, tables.regions, hierarchy, walk)
-    if has_regions and index.k:
-        voters = find_voters(terms, values, scores, placed, decider, hierarchy.parents, index, scratch.search)
-        final = revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decider, tables.regions)
-    selection = Selection(min_score, most_specific, by_score, with_regions, with_boundary)
-    tags = decide(final, scoring.overrides, decider, hierarchy, selection, scratch.decide, walk)
-    marks = None
-    if has_regions and with_regions:
-        found = mark_tags(tags, scores, placed, scoring.overrides, hierarchy, with_boundary, scratch.decide, walk)
-        marks = found.regions, found.is_doubtful, found.boundary[:]
-    return tags[:], marks, Told(hits, scoring, voters) if tell else None
+
+@quick_kernel
+def _match_stage(words: Any, positional: Any, held: Held[Any]) -> Any:
+    symbols, automaton, scratch = held.value
+    return match(Words(*words), symbols, automaton, scratch, Lists(*positional))[:]
+
+
+@quick_kernel
+def _fire_stage(starts: Array, terms: Array, lengths: Array, held: Held[Any]) -> Any:
+    return evaluate(Lists(starts, terms), lengths, held.value[0], held.value[1])[:]
+
+
+@quick_kernel
+def _confidence_stage(found: Any, _: Array, fired: Any, held: Held[Any], _tell: bool) -> Any:
+    """Without a scorer, a category's score is the highest confidence of its rules that fired."""
+    evidence, overrides = gather(Lists(found[0], found[1]), None, Lists(*fired), held.value[0], held.value[1])
+    scores = np.empty(len(evidence.categories))
+    for row in range(len(scores)):
+        scores[row] = evidence.values[row, BEST]
+    flat = overrides.decisive[:] + overrides.never[:]
+    return evidence[:], flat, (evidence.starts, evidence.categories, scores), evidence.values
+
+
+@quick_kernel
+def _stack_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool) -> Any:
+    hits, (sources, gathering, scorer, hierarchy, stacking, walk) = Hits(*found), held.value
+    values = given if len(given) or not len(sources.cue_weights) else cue_values(hits)
+    evidence, overrides = gather(Lists(hits.starts, hits.terms), values, Lists(*fired), sources, gathering)
+    scores, features = stack(evidence, overrides.never, scorer, hierarchy, stacking, walk, tell)
+    return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], features
+
+
+@quick_kernel
+def _weigh_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool) -> Any:
+    sources, parents, proposing, walk, weigher, seen, shares, decision, weighing = held.value
+    hits = Hits(*found)
+    terms, values = Lists(hits.starts, hits.terms), given if len(given) else cue_values(hits)
+    evidence, overrides = propose(terms, values, hits.counts, Lists(*fired), sources, parents, proposing, walk)
+    scores, features = weigh(evidence, hits.lengths, weigher, seen, shares, decision, parents, weighing, walk, tell)
+    return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], features
+
+
+@quick_kernel
+def _decide_stage(scores: Any, flat: Any, selection: Any, held: Held[Any]) -> Any:
+    decider, hierarchy, scratch, walk = held.value
+    overrides = Overrides(Lists(flat[0], flat[1]), Lists(flat[2], flat[3]))
+    return decide(Scores(*scores), overrides, decider, hierarchy, Selection(*selection), scratch, walk)[:]
+
+
+@quick_kernel
+def _region_stage(tags: Any, scores: Any, flat: Any, with_boundary: bool, held: Held[Any]) -> Any:
+    decider, hierarchy, scratch, walk, regions = held.value
+    overrides = Overrides(Lists(flat[0], flat[1]), Lists(flat[2], flat[3]))
+    placed = place_scores(Scores(*scores), overrides, decider, regions, hierarchy, walk)
+    marks = mark_tags(Tags(*tags), Scores(*scores), placed, overrides, hierarchy, with_boundary, scratch, walk)
+    return marks.regions, marks.is_doubtful, marks.boundary[:]
 
 
 @kernel
-def score_terms(terms: Lists, values: Array, counts: Array, lengths: Array, engine: Engine) -> Scoring:
-    """Score documents whose terms are known already, as the trainer's are."""
-    return _score(terms, values, counts, lengths, engine.value[1], engine.value[2], True)
-
-
-@helper
-def _score(
-    terms: Lists, values: Array, counts: Array, lengths: Array, tables: Tables, scratch: Scratch, tell: bool
-) -> Scoring:
-    sources, scorer, weigher, walk = tables.sources, tables.scorer, tables.weigher, scratch.walk
-    decision, parents = tables.decider.decision, tables.hierarchy.parents
-    fired = evaluate(terms, lengths, tables.programs, scratch.evaluate)
-    if decision == FIRST_MATCH:
-        fired = Lists(fired.starts, fired.items[: _keep_first_matches(fired, sources, parents, walk)])
-    if len(weigher.weights):
-        evidence, overrides = propose(terms, values, counts, fired, sources, parents, scratch.proposals, walk)
-        scores, features = weigh(
-            evidence, lengths, weigher, scorer.seen, scorer.shares, decision, parents, scratch.weigh, walk, tell
-        )
-    else:
-        evidence, overrides = gather(terms, values, fired, sources, scratch.evidence)
-        scores, features = stack(evidence, overrides.never, scorer, tables.hierarchy, scratch.stack, walk, tell)
-    return Scoring(fired, evidence, overrides, scores, features)
-
-
-@inline
-def _keep_first_matches(fired: Lists, sources: Sources, parents: Lists, walk: Walk) -> int:
+def _first_matches(fired: Lists, sources: Sources, parents: Lists, walk: Walk) -> tuple[Array, Array]:
     """Of each document's rules with a confidence, drop all but the first that no `never` rule bars."""
     kept = start = 0
     for d in range(len(fired.starts) - 1):
@@ -179,13 +203,12 @@ def _keep_first_matches(fired: Lists, sources: Sources, parents: Lists, walk: Wa
             if sources.rule_kind[rule] == NEVER:
                 set_forbidden(sources.rule_category[rule : rule + 1], walk, True)
         for rule in rules:
-            if sources.rule_kind[rule] == EVIDENCE and not is_forbidden(
-                int(sources.rule_category[rule]), parents, walk
-            ):
+            category = int(sources.rule_category[rule])
+            if sources.rule_kind[rule] == EVIDENCE and not is_forbidden(category, parents, walk):
                 first = min(first, rule)
         for rule in rules:
             set_forbidden(sources.rule_category[rule : rule + 1], walk, False)
             fired.items[kept] = rule
             kept += sources.rule_kind[rule] != EVIDENCE or rule == first
         start, fired.starts[d + 1] = fired.starts[d + 1], kept
-    return kept
+    return fired.starts, fired.items[:kept]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, list_at, with_room
-from ..native.jit import Held, helper, kernel
+from ..native.jit import Held, helper, hold, kernel, quick_kernel
 from ..text.scanner import BREAK_NUMBER, Words
 from .automaton import Automaton
 from .evaluate import EvaluateScratch, Programs, evaluate
@@ -66,10 +66,10 @@ class Slice(NamedTuple):
 
 @kernel
 def hold_finder(finder: Finder) -> Held[Finder]:
-    return Held(finder)
+    return hold(finder)
 
 
-@kernel
+@quick_kernel
 def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, Array, Array]:
     """For each document, the terms that occur in it; and for each of those, its occurrences. Gives fields of Lists.
 

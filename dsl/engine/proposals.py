@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists, list_at, with_room
-from ..native.intrinsics import unsigned
+from ..native.arrays import Array, Lists, list_at, row_of_each, with_room
+from ..native.intrinsics import part_of, prefetch, trailing_zeros, unsigned
 from ..native.jit import inline, kernel
-from .evidence import NEVER, Evidence, Overrides, Sources, move_rows, overrides_of, repeats_of
+from .evidence import NEVER, Evidence, Overrides, Sources, overrides_of, repeats_of
 from .hierarchy import Walk, is_forbidden, set_forbidden, trace_lineage
 
 # The columns of a proposal. All but the last two are zero where only a descendant's rule fired.
@@ -22,31 +22,61 @@ STRONGEST = 3  # the highest of each rule's strength times its presence
 STRENGTHS = 4  # the sum of those products
 REPEATS = 5  # the sum of those products, each times the logarithm of how often the rule's terms occur
 FREE_CUES, TIED_CUES = 6, 7
-COLUMNS = 8
+COLUMNS, _COLUMN_BITS = 8, 3
 
 FULL_PRESENCE = 0.25  # the cue value of one mention in a text of about ten words
 MOST_REPEATS = 255
-
-_PROPOSED, _ASKS = 1, 2
+_MOST_DENSE = 1 << 22
 
 
 class ProposalScratch(NamedTuple):
+    strengths: Array  # float64, by rule: that of its confidence, once it has fired
+    dense: Array  # float32, by category and term: the weight of its untied cue. Empty if that would be too large.
+    asked_at: Array  # int64, by proposal: the last turn at which it asked for a term. The last item is the turn.
     # Zero between documents:
-    values: Array  # float64: COLUMNS for each category
-    flags: Array  # uint8, by category
+    flags: Array  # uint8, by category: 1 if it is proposed
     hit_of: Array  # int32, by term: its place among the document's hits + 1
     last_ask: Array  # int32, by term: the latest row of `asks` for it
     # Free between documents:
+    row_of: Array  # int32, by proposed category: where its values start
     asks: Array  # int32, from row 1: a category whose fired rule asks for a term, and the row before for that term
     categories: Array  # int32
+    rules: Array  # int32: those that fired, and that no `never` rule bars
 
 
 def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
     hit_of, last_ask = np.zeros((2, len(sources.cues.starts)), np.int32)
-    asks, listed = np.zeros((len(sources.rule_terms.items) + 1, 2), np.int32), np.zeros(categories + 1, np.int32)
-    return ProposalScratch(
-        np.zeros((categories, COLUMNS)), np.zeros(categories, np.uint8), hit_of, last_ask, asks, listed
+    asks, (row_of, listed) = (
+        np.zeros((len(sources.rule_terms.items) + 1, 2), np.int32),
+        np.zeros((2, categories + 1), np.int32),
     )
+    rules = np.zeros(len(sources.rule_kind), np.int32)
+    flags = np.zeros(categories, np.uint8)
+    return ProposalScratch(
+        np.zeros(len(rules)),
+        _dense(sources, categories),
+        np.zeros(categories + 1, np.int64),
+        flags,
+        hit_of,
+        last_ask,
+        row_of,
+        asks,
+        listed,
+        rules,
+    )
+
+
+def _dense(sources: Sources, categories: int) -> Array:
+    """In a small taxonomy, it is quicker to look each hit up for the few proposed categories."""
+    terms = row_of_each(sources.cues.starts)
+    if categories * len(sources.first_tied) > _MOST_DENSE:
+        return np.zeros((0, 0), np.float32)
+    dense, is_free = (
+        np.zeros((categories, len(sources.first_tied)), np.float32),
+        np.arange(len(terms)) < sources.first_tied[terms],
+    )
+    np.add.at(dense, (sources.cues.items[is_free], terms[is_free]), sources.cue_weights[is_free])
+    return dense
 
 
 @inline
@@ -74,39 +104,113 @@ def propose(
 ) -> tuple[Evidence, Overrides]:
     """A row for each proposed category. `term_values` are the `cue_values` of the terms that were hit."""
     documents, overrides = len(terms.starts) - 1, overrides_of(fired, sources)
-    starts = np.zeros(documents + 1, np.int64)
-    categories, values = np.empty(len(fired.items), np.int32), np.empty(COLUMNS * len(fired.items))
-    rows = 0
+    starts, size = np.zeros(documents + 1, np.int64), 3 * len(fired.items)
+    categories, values, rows = np.empty(size, np.int32), np.empty(COLUMNS * size), 0
     for d in range(documents):
-        first, end = terms.starts[d], terms.starts[d + 1]
-        hits, hit_values, counts = terms.items[first:end], term_values[first:end], term_counts[first:end]
-        for i in range(len(hits)):
-            scratch.hit_of[unsigned(hits[i])] = i + 1
-        never, found, asks = list_at(overrides.never, d), 0, 0
-        set_forbidden(never, walk, True)
-        for rule in list_at(fired, d):
-            category = int(sources.rule_category[unsigned(rule)])
-            if sources.rule_kind[unsigned(rule)] != NEVER and not (
-                len(never) and is_forbidden(category, parents, walk)
-            ):
-                asks = _add_rule(int(rule), hit_values, counts, sources, scratch, asks)
-                found = _list_lineage(category, parents, scratch, walk, found)
-        set_forbidden(never, walk, False)
-        for i in range(len(hits)):
-            if found:
-                _add_cues(int(hits[i]), hit_values[i], sources, parents, scratch, walk)
-            scratch.hit_of[unsigned(hits[i])] = scratch.last_ask[unsigned(hits[i])] = 0
+        rules, found = _list_proposed(fired, overrides.never, d, sources, parents, scratch, walk)
         if rows + found > len(categories):
             categories = with_room(categories, rows + found)
             values = with_room(values, COLUMNS * len(categories))
-        rows = move_rows(scratch.categories[:found], scratch.values, scratch.flags, categories, values, rows)
-        starts[d + 1] = rows
+        for i in range(found):
+            categories[unsigned(rows + i)] = scratch.categories[i]
+            scratch.row_of[unsigned(scratch.categories[i])] = COLUMNS * i
+        own, first, end = values[COLUMNS * rows : COLUMNS * (rows + found)], terms.starts[d], terms.starts[d + 1]
+        if found:
+            hits = terms.items[first:end], term_values[first:end], term_counts[first:end]
+            _fill(own, rules, hits[0], hits[1], hits[2], sources, parents, scratch, walk)
+        for i in range(found):
+            scratch.flags[unsigned(scratch.categories[i])] = 0
+        starts[d + 1] = rows = rows + found
     return Evidence(starts, categories[:rows], values[: COLUMNS * rows].reshape(rows, COLUMNS)), overrides
 
 
 @inline
+def _list_proposed(
+    fired: Lists, never: Lists, d: int, sources: Sources, parents: Lists, scratch: ProposalScratch, walk: Walk
+) -> tuple[int, int]:
+    """List in the scratch the rules that propose, and their categories with all ancestors. Returns both counts."""
+    barring, rules, found = list_at(never, d), 0, 0
+    set_forbidden(barring, walk, True)
+    for rule in list_at(fired, d):
+        prefetch(walk.lineages, walk.bounds[unsigned(sources.rule_category[unsigned(rule)]), 0])
+        prefetch(sources.rule_confidence, rule)
+        prefetch(sources.rule_terms.starts, rule)
+        prefetch(scratch.strengths, rule)
+    for rule in list_at(fired, d):
+        category = int(sources.rule_category[unsigned(rule)])
+        if sources.rule_kind[unsigned(rule)] != NEVER and not (len(barring) and is_forbidden(category, parents, walk)):
+            scratch.rules[unsigned(rules)], rules = rule, rules + 1
+            start, stop = trace_lineage(category, parents, walk)
+            for at in range(start, stop):
+                each = walk.lineages[unsigned(at)]
+                scratch.categories[unsigned(found)] = each
+                found += scratch.flags[unsigned(each)] == 0
+                scratch.flags[unsigned(each)] = 1
+    set_forbidden(barring, walk, False)
+    return rules, found
+
+
+@inline
+def _fill(
+    values: Array,
+    rules: int,
+    hits: Array,
+    hit_values: Array,
+    counts: Array,
+    sources: Sources,
+    parents: Lists,
+    scratch: ProposalScratch,
+    walk: Walk,
+) -> None:
+    """Work out the values of one document's proposals."""
+    for i in range(len(values)):
+        values[i] = 0.0
+    asks, (starts, categories) = 0, sources.cues
+    for i in range(len(hits)):
+        scratch.hit_of[unsigned(hits[i])] = i + 1
+    for i in range(0 if len(scratch.dense) else len(hits)):
+        prefetch(categories, starts[unsigned(hits[i])])
+        prefetch(sources.cue_weights, starts[unsigned(hits[i])])
+        prefetch(sources.first_tied, hits[i])
+        prefetch(scratch.last_ask, hits[i])
+    for i in range(rules):
+        prefetch(sources.rule_terms.items, sources.rule_terms.starts[unsigned(scratch.rules[i])])
+    for i in range(rules):
+        asks = _add_rule(int(scratch.rules[i]), values, hit_values, counts, sources, scratch, asks)
+    for place in range(len(values) >> _COLUMN_BITS if len(scratch.dense) else 0):
+        weights, total = scratch.dense[unsigned(scratch.categories[place])], 0.0
+        for i in range(len(hits)):
+            total += hit_values[i] * weights[unsigned(hits[i])]
+        values[COLUMNS * place + FREE_CUES] = total
+    for i in range(len(hits)):
+        term, value = unsigned(hits[i]), hit_values[i]
+        tied, end = sources.first_tied[term], starts[unsigned(hits[i] + 1)]
+        for first in range(tied if len(scratch.dense) else starts[term], tied, 64):
+            for ahead in range(first + 16, first + 80, 16):
+                prefetch(categories, ahead + 48)
+                prefetch(sources.cue_weights, ahead)
+            proposed = 0  # a bit for each of 64 cues, found without a branch, since most are of other categories
+            for cue in range(min(first + 64, tied) - 1, first - 1, -1):
+                proposed = 2 * proposed + scratch.flags[unsigned(categories[unsigned(cue)])]
+            while proposed:
+                at = unsigned(first + trailing_zeros(proposed))
+                row = scratch.row_of[unsigned(categories[at])]
+                values[unsigned(row + FREE_CUES)] += value * sources.cue_weights[at]
+                proposed &= proposed - 1
+        if (tied < end) & (scratch.last_ask[term] != 0):
+            _add_tied_cues(values, int(hits[i]), value, sources, parents, scratch, walk)
+        scratch.hit_of[term] = scratch.last_ask[term] = 0
+
+
+@inline
 def _add_rule(
-    rule: int, hit_values: Array, counts: Array, sources: Sources, scratch: ProposalScratch, asks: int
+    rule: int,
+    all_values: Array,
+    hit_values: Array,
+    counts: Array,
+    sources: Sources,
+    scratch: ProposalScratch,
+    asks: int,
 ) -> int:
     """Add a fired rule to its category's values, and its terms to `scratch.asks`, whose new length it returns."""
     category, confidence = sources.rule_category[unsigned(rule)], sources.rule_confidence[unsigned(rule)]
@@ -118,12 +222,15 @@ def _add_rule(
             once, again, asks = once + hit_values[hit - 1] / repeats, again + repeats - 1, asks + 1
             scratch.asks[asks, 0], scratch.asks[asks, 1] = category, scratch.last_ask[unsigned(term)]
             scratch.last_ask[unsigned(term)] = asks
-    values = scratch.values[unsigned(category)]
+    row = scratch.row_of[unsigned(category)]
+    values = part_of(all_values, row, row + COLUMNS)
+    if not scratch.strengths[unsigned(rule)]:
+        scratch.strengths[unsigned(rule)] = strength_of(confidence)
     if confidence > values[CONFIDENCE]:
         values[CONFIDENCE], values[LEADER] = confidence, rule
     if asks > first_ask:
         presence = min(1.0, once / (asks - first_ask) / FULL_PRESENCE)
-        strength = presence * strength_of(confidence)
+        strength = presence * scratch.strengths[unsigned(rule)]
         values[PRESENCE], values[STRONGEST] = max(values[PRESENCE], presence), max(values[STRONGEST], strength)
         values[STRENGTHS] += strength
         values[REPEATS] += strength * again / (asks - first_ask)
@@ -131,34 +238,19 @@ def _add_rule(
 
 
 @inline
-def _list_lineage(category: int, parents: Lists, scratch: ProposalScratch, walk: Walk, found: int) -> int:
-    if not scratch.flags[unsigned(category)]:
-        for each in walk.lineage[: trace_lineage(category, parents, walk)]:
-            scratch.categories[unsigned(found)] = each
-            found += scratch.flags[unsigned(each)] == 0
-            scratch.flags[unsigned(each)] = _PROPOSED
-    return found
-
-
-@inline
-def _add_cues(term: int, value: float, sources: Sources, parents: Lists, scratch: ProposalScratch, walk: Walk) -> None:
+def _add_tied_cues(
+    values: Array, term: int, value: float, sources: Sources, parents: Lists, scratch: ProposalScratch, walk: Walk
+) -> None:
     """A tied cue counts only where a fired rule of its category, or of a descendant, asks for its term."""
-    (starts, categories), flags = sources.cues, scratch.flags
-    _flag_askers(term, parents, scratch, walk, _ASKS)
-    for cue in range(starts[unsigned(term)], starts[unsigned(term + 1)]):
-        category = unsigned(categories[unsigned(cue)])
-        if flags[category]:
-            is_tied = sources.cue_is_tied[unsigned(cue)]
-            if flags[category] == _ASKS or not is_tied:
-                scratch.values[category, FREE_CUES + is_tied] += value * sources.cue_weights[unsigned(cue)]
-    _flag_askers(term, parents, scratch, walk, _PROPOSED)
-
-
-@inline
-def _flag_askers(term: int, parents: Lists, scratch: ProposalScratch, walk: Walk, flag: int) -> None:
-    ask = scratch.last_ask[unsigned(term)]
+    ask, asked_at, (starts, categories) = scratch.last_ask[unsigned(term)], scratch.asked_at, sources.cues
+    turn = asked_at[len(asked_at) - 1] = asked_at[len(asked_at) - 1] + 1
     while ask:
-        if scratch.flags[scratch.asks[ask, 0]] != flag:
-            for each in walk.lineage[: trace_lineage(int(scratch.asks[ask, 0]), parents, walk)]:
-                scratch.flags[unsigned(each)] = flag
-        ask = scratch.asks[ask, 1]
+        start, stop = trace_lineage(int(scratch.asks[unsigned(ask), 0]), parents, walk)
+        for at in range(start, stop):
+            asked_at[unsigned(scratch.row_of[unsigned(walk.lineages[unsigned(at)])] >> _COLUMN_BITS)] = turn
+        ask = scratch.asks[unsigned(ask), 1]
+    for cue in range(sources.first_tied[unsigned(term)], starts[unsigned(term + 1)]):
+        category = unsigned(categories[unsigned(cue)])
+        row = scratch.row_of[category] * scratch.flags[category]
+        is_asked = scratch.flags[category] * (asked_at[unsigned(row >> _COLUMN_BITS)] == turn)
+        values[unsigned(row + TIED_CUES)] += is_asked * value * sources.cue_weights[unsigned(cue)]

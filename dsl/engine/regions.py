@@ -93,7 +93,8 @@ def mark_tags(
         touched = 0
         for category in tags.categories[tags.starts[d] : tags.starts[d + 1]]:
             handed_up = _TAGGED | flags[unsigned(category)]
-            for ancestor in walk.lineage[: trace_lineage(category, hierarchy.parents, walk)]:
+            start, stop = trace_lineage(category, hierarchy.parents, walk)
+            for ancestor in walk.lineages[start:stop]:
                 scratch.tagged[unsigned(touched)] = ancestor
                 touched += flags[unsigned(ancestor)] < _TAGGED
                 flags[unsigned(ancestor)] |= handed_up

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..native.arrays import Array, Lists, list_at, with_room
 from ..native.intrinsics import unsigned
-from ..native.jit import helper, inline, kernel
+from ..native.jit import inline, kernel
 from .decide import Decider, tags_alone
 from .decisions import SINGLE
 from .neighbours import NeighbourIndex, SearchScratch, add_nearest, compare, forget
@@ -25,9 +25,7 @@ class Voters(NamedTuple):
     are_members: Array  # bool: whether each is in the row's category
 
 
-@helper
-def no_voters() -> Voters:
-    return Voters(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.bool_))
+NO_VOTERS = Voters(np.empty(0, np.int64), np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.bool_))
 
 
 @kernel
@@ -43,7 +41,7 @@ def find_voters(
 ) -> Voters:
     """Under `single` the open categories share one search. Otherwise each has its own, among its parents' documents."""
     starts, end = np.zeros(len(scores.scores) + 1, np.int64), 0
-    _, documents, similarities, are_members = no_voters()
+    documents, similarities, are_members = np.empty(0, np.int32), np.empty(0, np.float32), np.empty(0, np.bool_)
     nearest, is_open = np.empty(index.k, np.int32), np.zeros(len(scores.scores), np.bool_)
     for d in range(len(placed.is_doubtful)):
         rows, blocks, count, length = range(scores.starts[d], scores.starts[d + 1]), 0, 0, 1.0

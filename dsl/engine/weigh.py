@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, list_at
-from ..native.intrinsics import unsigned
-from ..native.jit import inline, kernel
+from ..native.intrinsics import prefetch, unsigned
+from ..native.jit import inline, kernel, view
 from .decisions import SINGLE, TOP_DOWN
 from .evidence import Evidence
 from .hierarchy import Walk, trace_lineage
@@ -47,7 +47,10 @@ _SHORT = 20  # words; the length of a longer text can count against a rule
 _DOUBT, _SURE = 5.0, 0.9
 
 # The columns of what is known of a category within one document. The last four are about its descendants.
-_BELIEF, _LABELS, _CUES, _BEST_BELIEF, _BEST_CONFIDENCE, _ALL_STRENGTHS, _ALL_LABELS = range(7)
+_KNOWN = 9
+_LOG_ODDS, _PASSING, _BELIEF, _LABELS, _CUES, _BEST_BELIEF, _BEST_CONFIDENCE, _ALL_STRENGTHS, _ALL_LABELS = range(
+    _KNOWN
+)
 
 
 class Weigher(NamedTuple):
@@ -58,12 +61,15 @@ class Weigher(NamedTuple):
 
 
 class WeighScratch(NamedTuple):
-    known: Array  # float64, by category; zero between documents
+    row_of: Array  # int32, by proposed category: its place among the document's proposals
+    known: Array  # float64, by that place
     features: Array  # float64: those of one category
 
 
 def weigh_scratch(weigher: Weigher) -> WeighScratch:
-    return WeighScratch(np.zeros((len(weigher.weights), 7)), np.zeros(_ALL))
+    return WeighScratch(
+        np.zeros(len(weigher.weights), np.int32), np.zeros((len(weigher.weights), _KNOWN)), np.zeros(_ALL)
+    )
 
 
 @kernel
@@ -84,11 +90,20 @@ def weigh(
     A category that the scorer has not `seen` scores the confidence of its own best rule.
     """
     starts, categories, values = proposals
-    known, features = scratch
+    row_of, known, features = scratch
     scores, told = np.empty(len(categories)), np.zeros((len(categories) if tell else 0, _ALL))
     for d in range(len(starts) - 1):
         labels = 0.0  # how many the document is expected to have
         length = math.log(max(1.0, lengths[d] / _SHORT))
+        for place in range(starts[d + 1] - starts[d]):
+            category = int(categories[unsigned(starts[d] + place)])
+            row_of[unsigned(category)] = place
+            for column in range(0, _ALL + 8, 8):  # a large taxonomy's weights are not in the processor's cache
+                prefetch(weigher.weights, _ALL * category + column)
+                prefetch(weigher.belief_weights, _OWN * category + min(column, _OWN))
+            prefetch(parents.items, parents.starts[unsigned(category)])
+            for column in range(_KNOWN):
+                known[place, column] = 0.0
         for row in range(starts[d], starts[d + 1]):
             category = int(categories[unsigned(row)])
             labels += _believe(category, values[unsigned(row)], length, weigher, seen, shares, parents, scratch, walk)
@@ -99,21 +114,24 @@ def weigh(
             if not seen[unsigned(category)] or (stands_alone and not own[CONFIDENCE]):
                 scores[unsigned(row)] = own[CONFIDENCE]
                 continue
-            _own_features(own, length, features)
-            _descendant_features(own, known[unsigned(category)], 0.0 if stands_alone else 1.0, features)
-            _ancestor_features(category, parents, known, features)
+            facts = known[unsigned(row - starts[d])]
+            _own_features(own, facts, length, features)
+            _descendant_features(own, facts, 0.0 if stands_alone else 1.0, features)
+            _ancestor_features(category, parents, scratch)
             is_catch_all = own[CONFIDENCE] > 0 and not own[PRESENCE]  # its confidence is a share of all documents
             _rival_features(category, own[CONFIDENCE], 0.0 if is_catch_all else labels, parents, scratch, walk)
-            if decision == TOP_DOWN and known[unsigned(category), _BEST_CONFIDENCE] > own[CONFIDENCE]:
-                features[_BIAS], features[_START] = 0.0, log_odds_of(known[unsigned(category), _BEST_CONFIDENCE])
+            if decision == TOP_DOWN and facts[_BEST_CONFIDENCE] > own[CONFIDENCE]:
+                features[_BIAS], features[_START] = 0.0, log_odds_of(facts[_BEST_CONFIDENCE])
             scores[unsigned(row)] = _chance(weigher.weights[unsigned(category)], features, _ALL)
             if tell:
                 for i in range(_ALL):
                     told[row, i] = features[i]
-        for category in categories[starts[d] : starts[d + 1]]:
-            for column in range(known.shape[1]):
-                known[unsigned(category), column] = 0.0
     return Scores(starts, categories, scores), told
+
+
+@view
+def _known_of(scratch: WeighScratch, category: int) -> Array:
+    return scratch.known[unsigned(scratch.row_of[unsigned(category)])]
 
 
 @inline
@@ -132,19 +150,22 @@ def _believe(
 
     A catch-all rule says nothing about the document, so it gives no belief.
     """
-    known, confidence = scratch.known, own[CONFIDENCE]
-    known[unsigned(category), _CUES] = _damped(own[FREE_CUES])
+    known, confidence = _known_of(scratch, category), own[CONFIDENCE]
+    known[_CUES] = _damped(own[FREE_CUES])
     if not confidence:
         return 0.0
+    known[_LOG_ODDS] = log_odds_of(confidence)
+    known[_PASSING] = math.log(own[PRESENCE]) if 0 < own[PRESENCE] < 1 else 0.0
     belief = confidence if own[PRESENCE] else 0.0
     if 0 < belief < 1 and seen[unsigned(category)]:
-        _own_features(own, length, scratch.features)
+        _own_features(own, known, length, scratch.features)
         scratch.features[_BIAS] = 1.0
         belief = _chance(weigher.belief_weights[unsigned(category)], scratch.features, _OWN)
     labels = belief if confidence == 1 else belief * shares[unsigned(category)]
-    known[unsigned(category), _BELIEF], known[unsigned(category), _LABELS] = belief, labels
-    for ancestor in walk.lineage[1 : trace_lineage(category, parents, walk)]:
-        above = known[unsigned(ancestor)]
+    known[_BELIEF], known[_LABELS] = belief, labels
+    start, stop = trace_lineage(category, parents, walk)
+    for at in range(start + 1, stop):
+        above = _known_of(scratch, walk.lineages[unsigned(at)])
         above[_BEST_BELIEF] = max(above[_BEST_BELIEF], belief)
         above[_BEST_CONFIDENCE] = max(above[_BEST_CONFIDENCE], confidence)
         above[_ALL_STRENGTHS] += own[STRENGTHS] + own[REPEATS]
@@ -153,13 +174,13 @@ def _believe(
 
 
 @inline
-def _own_features(own: Array, length: float, out: Array) -> None:
+def _own_features(own: Array, known: Array, length: float, out: Array) -> None:
     confidence, more = own[CONFIDENCE], own[STRENGTHS] - own[STRONGEST]
-    out[_BIAS], out[_START] = (0.0, log_odds_of(confidence)) if confidence else (1.0, 0.0)
+    out[_BIAS], out[_START] = (0.0, known[_LOG_ODDS]) if confidence else (1.0, 0.0)
     out[2], out[3], out[4], out[5] = more, _damped(more), own[REPEATS], _damped(own[REPEATS])
     doubt = min(1.0, max(0.0, _DOUBT * (_SURE - confidence))) if own[PRESENCE] else 0.0
-    out[6], out[7] = doubt * math.log(own[PRESENCE]) if doubt else 0.0, doubt * length
-    out[8], out[9] = own[FREE_CUES], _damped(own[FREE_CUES])
+    out[6], out[7] = doubt * known[_PASSING], doubt * length
+    out[8], out[9] = own[FREE_CUES], known[_CUES]
 
 
 @inline
@@ -167,18 +188,20 @@ def _descendant_features(own: Array, known: Array, part: float, out: Array) -> N
     tied, belief = part * own[TIED_CUES], part * known[_BEST_BELIEF]
     out[_TIED], out[_TIED + 1], out[_TIED + 2] = tied, _damped(tied), belief
     out[_TIED + 3] = strength_of(belief) if belief else 0.0
-    out[_TIED + 4] = math.log1p(part * known[_ALL_STRENGTHS])
+    out[_TIED + 4] = math.log(1 + part * known[_ALL_STRENGTHS]) if known[_ALL_STRENGTHS] else 0.0
 
 
 @inline
-def _ancestor_features(category: int, parents: Lists, known: Array, out: Array) -> None:
+def _ancestor_features(category: int, parents: Lists, scratch: WeighScratch) -> None:
     """The highest belief of a parent, and the highest damped sums of cues of a parent and of a grandparent."""
-    belief, parent_cues, grandparent_cues = 0.0, -np.inf, -np.inf
+    out, belief, parent_cues, grandparent_cues = scratch.features, 0.0, -np.inf, -np.inf
     for parent in list_at(parents, category):
-        belief = max(belief, known[unsigned(parent), _BELIEF])
-        parent_cues = max(parent_cues, known[unsigned(parent), _CUES])
+        belief = max(belief, scratch.known[unsigned(scratch.row_of[unsigned(parent)]), _BELIEF])
+        parent_cues = max(parent_cues, scratch.known[unsigned(scratch.row_of[unsigned(parent)]), _CUES])
         for grandparent in list_at(parents, parent):
-            grandparent_cues = max(grandparent_cues, known[unsigned(grandparent), _CUES])
+            grandparent_cues = max(
+                grandparent_cues, scratch.known[unsigned(scratch.row_of[unsigned(grandparent)]), _CUES]
+            )
     out[_PARENT] = belief
     out[_PARENT + 1] = parent_cues if parent_cues > -np.inf else 0.0
     out[_PARENT + 2] = grandparent_cues if grandparent_cues > -np.inf else 0.0
@@ -189,11 +212,15 @@ def _rival_features(
     category: int, confidence: float, labels: float, parents: Lists, scratch: WeighScratch, walk: Walk
 ) -> None:
     """Rivals are the categories that are neither above nor below this one."""
-    rivals = labels - scratch.known[unsigned(category), _ALL_LABELS]
-    for each in walk.lineage[: trace_lineage(category, parents, walk)]:
-        rivals -= scratch.known[unsigned(each), _LABELS]
+    rivals = labels - scratch.known[unsigned(scratch.row_of[unsigned(category)]), _ALL_LABELS]
+    start, stop = trace_lineage(category, parents, walk)
+    for at in range(start, stop):
+        rivals -= scratch.known[unsigned(scratch.row_of[unsigned(walk.lineages[unsigned(at)])]), _LABELS]
     rivals, doubt = rivals if rivals > 1e-9 else 0.0, min(1.0, _DOUBT * (1 - min(confidence, _SURE)))
-    scratch.features[_RIVALS], scratch.features[_RIVALS + 1] = doubt * math.log1p(10 * rivals), doubt * _damped(rivals)
+    scratch.features[_RIVALS], scratch.features[_RIVALS + 1] = (
+        doubt * math.log(1 + 10 * rivals),
+        doubt * _damped(rivals),
+    )
 
 
 @inline
@@ -204,7 +231,7 @@ def _damped(total: float) -> float:
 
 @inline
 def _chance(weights: Array, features: Array, count: int) -> float:
-    log_odds = 0.0
-    for i in range(count):
-        log_odds += weights[i] * features[i]
-    return 1 / (1 + math.exp(-log_odds))
+    even = odd = 0.0  # two sums do not wait for each other
+    for i in range(0, count, 2):
+        even, odd = even + weights[i] * features[i], odd + weights[i + 1] * features[i + 1]
+    return 1 / (1 + math.exp(-even - odd))

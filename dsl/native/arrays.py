@@ -7,10 +7,12 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from .intrinsics import unsigned
+from .intrinsics import part_of, unsigned
 from .jit import helper, kernel, view
 
 Array: TypeAlias = NDArray[Any]
+
+_LEAST_COUNTED = 1 << 16  # fewer keys are not worth compiling a kernel for
 
 
 class Lists(NamedTuple):
@@ -34,6 +36,8 @@ def starts_of(lengths: Array) -> Array:
 def grouped(keys: Array, count: int) -> tuple[Array, Array]:
     """The starts, and the stable order of items, that make lists of the items with equal keys."""
     starts = starts_of(np.bincount(keys, minlength=count))
+    if len(keys) < _LEAST_COUNTED:
+        return starts, np.argsort(keys, kind="stable")
     return starts, _counting_sort(np.array(keys, np.int32), starts[:-1].copy())
 
 
@@ -89,7 +93,7 @@ def read_only(table: Any) -> Any:
 
 @view
 def list_at(lists: Lists, index: int) -> Array:
-    return lists.items[lists.starts[unsigned(index)] : lists.starts[unsigned(index + 1)]]
+    return part_of(lists.items, lists.starts[unsigned(index)], lists.starts[unsigned(index + 1)])
 
 
 @helper

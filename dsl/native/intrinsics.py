@@ -6,6 +6,8 @@ from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import intrinsic as _numba_intrinsic
 
 _I8, _I64 = ir.IntType(8), ir.IntType(64)
@@ -28,6 +30,35 @@ def load_eight(_typing: Any, data: Any, _index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments, _I64), align=1)
+
+    return types.int64(data, types.int64), generate
+
+
+def _part_of(_typing: Any, data: Any, _start: Any, _end: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        whole, start, end = arguments
+        part, length = context.make_array(data)(context, builder, whole), builder.sub(end, start)
+        part.data, part.nitems = builder.gep(part.data, [start]), length
+        part.shape = cgutils.pack_array(builder, [length])
+        return impl_ret_borrowed(context, builder, data, part._getvalue())
+
+    return data(data, types.int64, types.int64), generate
+
+
+part_of = cast(Callable[[Any, Any, Any], Any], _numba_intrinsic(_part_of))
+"""`part_of(array, start, end)`: a slice of a contiguous array, without the care that Python's slices take of bounds."""
+
+
+@_intrinsic
+def prefetch(_typing: Any, data: Any, _index: Any) -> Any:
+    """`prefetch(data, i)`: start loading item i of a contiguous array, counted flat. It may lie past the end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, i32 = _address(context, builder, signature, arguments, _I8), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, i32, i32, i32])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, i32(0), i32(3), i32(1)])
+        return _I64(0)
 
     return types.int64(data, types.int64), generate
 

@@ -6,28 +6,37 @@ from operator import is_not
 import numpy as np
 
 from ..compiler.model import Model
-from ..engine.match import NO_SYMBOLS, Symbols
-from ..native.arrays import Array, Lists, appended, lists_of
+from ..engine.match import HAS_PATTERNS, NO_SYMBOLS, Symbols
+from ..native.arrays import Array, Lists, appended, starts_of
 from ..text.patterns import Patterns, has_cased
+from ..text.sieve import build_sieve
+from ..text.word_table import NewWords
 from ..text.words import fold, with_own_case
 
 
 class Lexicon:
-    """The symbols of words."""
+    """Gives the symbols of words."""
 
     def __init__(self, model: Model) -> None:
         self._analysis, self.keeps_case = model.settings.analysis, has_cased(model.patterns)
         self._stems = {stem: symbol for symbol, stem in enumerate(model.stems, 1)}
-        self._patterns = Patterns(model.patterns) if model.patterns else None
+        self._patterns = Patterns(model.patterns, self._analysis) if model.patterns else None
+        self.sieve = build_sieve(model.stems, model.patterns, self._analysis)
 
-    def symbols(self, words: list[str]) -> tuple[Array, Lists | None]:
-        """Each word's stem and, if the rules have any patterns, those that it fits."""
-        folded = [fold(with_own_case(word, self._analysis.language)) for word in words] if self.keeps_case else words
-        stems = np.fromiter(map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(words))
+    def symbols(self, new: NewWords) -> tuple[Array, Lists | None]:
+        """Each new number's stem and, if the rules have any patterns, those that it fits."""
+        (count, places, spelled), stems = new, np.zeros(new.total, np.int32)
+        folded = (
+            [fold(with_own_case(each, self._analysis.language)) for each in spelled] if self.keeps_case else spelled
+        )
+        stems[places] = np.fromiter(
+            map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(folded)
+        )
         if not self._patterns:
             return stems, None
-        starts, numbers = lists_of(list(map(self._patterns.fitting, words, folded, map(self._analysis.plain, folded))))
-        return stems, Lists(starts, numbers + (len(self._stems) + 1))
+        owners, patterns = np.array(self._patterns.fitting(spelled, folded), np.int32).reshape(-1, 2).T
+        stems[places[owners]] |= HAS_PATTERNS
+        return stems, Lists(starts_of(np.bincount(places[owners], minlength=count)), patterns + len(self._stems) + 1)
 
 
 class KnownWords:
@@ -37,7 +46,7 @@ class KnownWords:
         self._lexicon, self._words = lexicon, 0
         self.symbols = NO_SYMBOLS
 
-    def learn(self, words: list[str]) -> None:
+    def learn(self, words: NewWords) -> None:
         """`symbols` stays the same object for as long as its arrays have room."""
         (stems, patterns), (new_stems, new) = self.symbols, self._lexicon.symbols(words)
         if new:
@@ -47,4 +56,4 @@ class KnownWords:
         stems = appended(stems, self._words, new_stems)
         if any(map(is_not, (stems, *patterns), (self.symbols.stem, *self.symbols.patterns))):
             self.symbols = Symbols(stems, patterns)
-        self._words += len(words)
+        self._words += words.total

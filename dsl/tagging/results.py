@@ -1,15 +1,19 @@
 """What tagging gives. The Python API, the command line and the service all build their answers from `Results`."""
 
-import math
 from collections.abc import Iterable
 from itertools import pairwise, repeat
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ..compiler.model import Model
 from ..engine.decide import Tags
 from ..engine.regions import REGION_NAMES, Marks
 from ..engine.stack import Scores
-from .reasons import Explainer, Reasons, Trace
+from .explaining import Trace
+from .reasons import Reasons, reasons_of
+
+_LEAST_SHARED = 500  # tags
 
 
 class Tag(NamedTuple):
@@ -43,15 +47,14 @@ class Results(NamedTuple):
     trace: Trace | None
     """None unless the caller asked for reasons."""
 
-    def reasons(self, most_spans: float = math.inf) -> list[Reasons]:
-        """The reasons of each tag in turn, or none without a trace. Raises TooManySpans past `most_spans` in all."""
-        if not self.trace:
-            return []
-        explainer = Explainer(self.model, self.tags, self.trace, most_spans)
-        return [each for document in range(len(self.tags.starts) - 1) for each in explainer.reasons(document)]
+    def reasons(self) -> list[Reasons]:
+        """The reasons of each tag in turn, or none without a trace."""
+        return reasons_of(self.model, self.tags, self.trace) if self.trace else []
 
     def tag_lists(self) -> list[list[Tag]]:
         """Each document's tags."""
+        if len(self.tags.scores) >= _LEAST_SHARED and not (self.marks or self.trace):
+            return self._shared_lists()
         regions = map(REGION_NAMES.__getitem__, self.marks.regions.tolist()) if self.marks else repeat(None)
         return self._lists(self.tags, self.reasons() or repeat(None), regions)
 
@@ -59,6 +62,18 @@ class Results(NamedTuple):
         """Each document's doubtful categories that were not tagged."""
         assert self.marks, "the boundary is refused where there are no regions"
         return self._lists(self.marks.boundary, repeat(None), repeat(None))
+
+    def _shared_lists(self) -> list[list[Tag]]:
+        """Equal tags share one object. Without a scorer most are equal, and making objects is most of the work."""
+        (starts, categories, scores, _), places = self.tags, np.arange(len(self.tags.scores))
+        last = np.empty(len(self.model.categories), np.int64)
+        last[categories] = places
+        like = np.where(scores[last[categories]] == scores, last[categories], places)
+        own, tags = np.flatnonzero(like == places), np.empty(len(places), object)
+        distinct = Scores(np.array([0, len(own)]), categories[own], scores[own])
+        tags[own] = np.fromiter(self._lists(distinct, repeat(None), repeat(None))[0], object, len(own))
+        listed = tags[like].tolist()
+        return [listed[start:end] for start, end in pairwise(starts.tolist())]
 
     def _lists(self, rows: Tags | Scores, reasons: Iterable[Any], regions: Iterable[Any]) -> list[list[Tag]]:
         names = map(self.model.categories.__getitem__, rows.categories.tolist())

@@ -5,21 +5,20 @@ from itertools import repeat
 import numpy as np
 
 from ..compiler.model import Model
-from ..engine.decide import Selection, Tags
+from ..engine.decide import Selection
 from ..engine.evaluate import evaluate_scratch
 from ..engine.match import Hits
 from ..engine.occurrences import LAST
-from ..engine.pipeline import hold_engine, new_scratch, run
+from ..engine.pipeline import Engine
 from ..engine.positional import Finder, Slice, find, hold_finder
-from ..engine.regions import Marks
-from ..engine.stack import Scores
 from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists
+from ..native.jit import hold_later
 from ..text.fields import TEXT_FIELD
 from ..text.scanner import Words
 from ..text.texts import Texts, shown
 from ..text.word_table import Layout, WordTable
+from .explaining import Matches, Trace
 from .lexicon import KnownWords, Lexicon
-from .reasons import Matches, Trace
 from .results import Results
 
 # Past either bound the word table starts afresh. It then takes about 20 MB.
@@ -32,7 +31,7 @@ _NO_LISTS = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
 class Workspace:
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
         self._model, self._lexicon = model, lexicon
-        self._scratch = new_scratch(model.tables)
+        self._engine = Engine(model.tables, has_scorer=bool(model.tables.scorer.seen.any()))
         self._is_positional = len(model.positional.terms) > 0
         self._held_symbols, self._finder = None, None
         self._forget_words()
@@ -48,18 +47,19 @@ class Workspace:
             words = self._table.words(texts)
         if self._held_symbols is not self._known.symbols:
             self._held_symbols, self._finder = self._known.symbols, None
-            self._engine = hold_engine((self._held_symbols, self._model.tables, self._scratch))
         if part and self._is_positional:
-            positional = self._find(part, _NO_LISTS)[:2]
-        tags, marks, told = run(*words, positional[0], positional[1], self._engine, *selection, tell)
+            positional = Lists(*self._find(part, _NO_LISTS)[:2])
+        tags, marks, told = self._engine.tag(words, self._known.symbols, positional, selection, tell)
         trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
         if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
             self._forget_words()
-        return Results(self._model, Tags(*tags), marks and Marks(marks[0], marks[1], Scores(*marks[2])), trace)
+        return Results(self._model, tags, marks, trace)
 
     def _forget_words(self) -> None:
         self._known = KnownWords(self._lexicon)
-        self._table = WordTable(self._known.learn, self._model.settings.language, self._lexicon.keeps_case)
+        self._table = WordTable(
+            self._known.learn, self._model.settings.language, self._lexicon.keeps_case, self._lexicon.sieve
+        )
 
     def _slice(self, texts: Texts, words: Words, layout: Layout) -> Slice:
         numbers = {name: i for i, name in enumerate(self._model.fields)}
@@ -70,11 +70,11 @@ class Workspace:
         if self._finder is None:
             automaton, positional = self._model.tables.automaton, self._model.positional
             scratch = (
-                self._scratch.match,
+                self._engine.matching,
                 evaluate_scratch(positional.guards),
                 np.zeros(len(automaton.failure), np.int64),
             )
-            self._finder = hold_finder(Finder(self._known.symbols, automaton, positional, *scratch))
+            self._finder = hold_later(Finder(self._known.symbols, automaton, positional, *scratch), hold_finder)
         return find(self._finder, part, asked)
 
     def _matches(self, texts: Texts, part: Slice, hits: Hits, fired: Lists) -> Matches:

@@ -59,6 +59,11 @@ class Analysis:
         # English without stemming is the setting for every language that has no name here.
         return without_accents(word, self.language if self.stemming or self.language != "english" else "")
 
+    @property
+    def synonym_stems(self) -> list[str]:
+        """The stems that count as the first of their group."""
+        return list(self._heads)
+
     @cached_property
     def _heads(self) -> dict[str, str]:
         groups = [self._stemmed([fold(with_own_case(word, self.language)) for word in each]) for each in self.synonyms]
@@ -73,8 +78,11 @@ class Analysis:
             ending = re.compile(f"(?:{'|'.join(endings)})$")
             words = [ending.sub(lambda found: endings[found[0]], word) for word in words]
         # A stemmer is cheap to make and not thread-safe. Its cache only slows words that come once.
-        stem = Stemmer.Stemmer(language, 0).stemWord
-        stems = [(len(word) <= _LONGEST_STEMMED and stem(word)) or word for word in words]
+        has_long = max(map(len, words), default=0) > _LONGEST_STEMMED
+        stems = Stemmer.Stemmer(language, 0).stemWords(
+            [w * (len(w) <= _LONGEST_STEMMED) for w in words] if has_long else words
+        )
+        stems = [stem or word for stem, word in zip(stems, words, strict=True)] if "" in stems else stems
         return list(map(self.plain, stems)) if endings else stems
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..native.arrays import Array
 from ..native.intrinsics import high_product, load_eight, popcount, trailing_zeros, unsigned, word_byte_mask
-from ..native.jit import Held, inline, kernel
+from ..native.jit import Held, hold, inline, kernel, quick_kernel, subroutine
 from .characters import (
     ALONE,
     APOSTROPHE,
@@ -34,7 +34,8 @@ BREAK_NUMBER = 1  # that of the word BREAK
 TABLE_FULL, NEW_SCRIPT = -1, -2
 
 # Places in `Chunks.counters`.
-NUMBERS, SPELLING_BYTES, SEED = range(3)
+NUMBERS, SPELLING_BYTES, SEED, FOLDING = range(4)
+CASE_BITS = 0x2020202020202020  # as FOLDING, it gives ASCII capitals the key of the small letters
 
 HAS_PARTS = -(1 << 31)  # a slot's sign bit, which keeps a chunk off the fast path
 _NUMBER = ~HAS_PARTS
@@ -67,10 +68,10 @@ class Words(NamedTuple):
 
 @kernel
 def hold_chunks(chunks: Chunks) -> Held[Chunks]:
-    return Held(chunks)
+    return hold(chunks)
 
 
-@kernel
+@quick_kernel
 def scan(data: Array, spans: Array, held: Held[Chunks], classes: Array) -> tuple[int, Array, Array]:
     """Scan the documents `data[spans[d, 0] : spans[d, 1]]`.
 
@@ -95,7 +96,7 @@ def scan(data: Array, spans: Array, held: Held[Chunks], classes: Array) -> tuple
     return chunks.counters[NUMBERS], starts, numbers[:count]
 
 
-@kernel
+@quick_kernel
 def locate(data: Array, spans: Array, held: Held[Chunks], classes: Array, words: int) -> Array:
     """Where in `data` each word starts and ends, for texts that have just been scanned and had so many."""
     chunks = held.value
@@ -104,10 +105,7 @@ def locate(data: Array, spans: Array, held: Held[Chunks], classes: Array, words:
         text, edges, first = data[start:], np.empty(end - start + 80, np.int32), count
         for run in range(_find_runs(text, end - start, edges)):
             at, stop = int(edges[2 * run]), int(edges[2 * run + 1])
-            is_plain = True
-            for i in range(at, stop):
-                is_plain &= 0x30 <= text[i] < 0x80
-            if is_plain:
+            if _is_one_word(text, at, stop):
                 places[count, 0], places[count, 1] = at, stop
                 count += 1
             else:
@@ -141,7 +139,7 @@ def _find_runs(text: Array, length: int, edges: Array) -> int:
 def _number_runs(
     text: Array, edges: Array, runs: int, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
 ) -> int:
-    slots, keys, seed = chunks.slots, chunks.keys, chunks.counters[SEED]
+    slots, keys, seed, folding = chunks.slots, chunks.keys, chunks.counters[SEED], chunks.counters[FOLDING]
     run = 0
     while True:
         while run < runs:  # the common case: a short run that is known as one word
@@ -149,7 +147,7 @@ def _number_runs(
             length = edges[unsigned(2 * run + 1)] - start
             if length > _KEY_BYTES:
                 break
-            number = slots[unsigned(_short_slot(text, start, length, slots, keys, seed))]
+            number = slots[unsigned(_short_slot(text, start, length, slots, keys, seed, folding))]
             if number <= 0:
                 break
             out[unsigned(count)] = number
@@ -164,16 +162,31 @@ def _number_runs(
             if out[count] > 0:
                 count += 1
                 continue
-        count = _cut_run(text, start, end, chunks, classes, out, count, places)
+        if _is_one_word(text, start, end):
+            count = _number_chunk(text, start, end - start, False, chunks, out, count)
+        else:
+            count = _cut_run(text, start, end, chunks, classes, out, count, places)
         if count < 0:
             return count
 
 
 @inline
-def _short_key(text: Array, start: int, length: int) -> tuple[int, int]:
+def _is_one_word(text: Array, start: int, end: int) -> bool:
+    """Whether a run is plainly one chunk: ASCII letters and digits, with points between digits."""
+    is_plain = text[start] >= 0x30 and text[end - 1] >= 0x30
+    for i in range(start, end):
+        byte = text[unsigned(i)]
+        if not 0x30 <= byte < 0x80:
+            is_plain = is_plain and byte | 2 == 0x2E and 0x30 <= text[i - 1] <= 0x39 and 0x30 <= text[i + 1] <= 0x39
+    return is_plain
+
+
+@inline
+def _short_key(text: Array, start: int, length: int, folding: int) -> tuple[int, int]:
+    a, b = load_eight(text, start), load_eight(text, start + 8)
     return (
-        load_eight(text, start) & _KEY_MASKS[unsigned(2 * length)],
-        load_eight(text, start + 8) & _KEY_MASKS[unsigned(2 * length + 1)],
+        (a | ~a >> 2 & folding) & _KEY_MASKS[unsigned(2 * length)],
+        (b | ~b >> 2 & folding) & _KEY_MASKS[unsigned(2 * length + 1)],
     )
 
 
@@ -183,9 +196,9 @@ def _home(a: int, b: int, slots: Array, seed: int) -> int:
 
 
 @inline
-def _short_slot(text: Array, start: int, length: int, slots: Array, keys: Array, seed: int) -> int:
+def _short_slot(text: Array, start: int, length: int, slots: Array, keys: Array, seed: int, folding: int) -> int:
     """The slot that holds a short chunk, or the empty one where it belongs."""
-    a, b = _short_key(text, start, length)
+    a, b = _short_key(text, start, length, folding)
     slot = _home(a, b, slots, seed)
     while True:
         key = 2 * (slots[unsigned(slot)] & _NUMBER)
@@ -234,7 +247,7 @@ def decode(text: Array, at: int) -> tuple[int, int]:
     return (first & 0x07) << 18 | (rest & 0x3F) << 12 | (rest >> 8 & 0x3F) << 6 | rest >> 16 & 0x3F, 4
 
 
-@inline
+@subroutine
 def _cut_run(
     text: Array, at: int, end: int, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
 ) -> int:
@@ -284,7 +297,9 @@ def _is_after_a_break(text: Array, at: int, classes: Array) -> bool:
 @inline
 def _number_chunk(text: Array, start: int, length: int, is_alone: bool, chunks: Chunks, out: Array, count: int) -> int:
     if length <= _KEY_BYTES:
-        slot = _short_slot(text, start, length, chunks.slots, chunks.keys, chunks.counters[SEED])
+        slot = _short_slot(
+            text, start, length, chunks.slots, chunks.keys, chunks.counters[SEED], chunks.counters[FOLDING]
+        )
     else:
         slot = _long_slot(text, start, length, chunks)
     number = chunks.slots[unsigned(slot)]
@@ -312,7 +327,7 @@ def _add_chunk(text: Array, start: int, length: int, slot: int, chunks: Chunks) 
         chunks.spellings[used + i] = text[start + i]
     chunks.spellings[used + length] = 10
     if length <= _KEY_BYTES:
-        a, b = _short_key(text, start, length)
+        a, b = _short_key(text, start, length, chunks.counters[FOLDING])
     else:
         a, b = _long_hash(text, start, length, seed), used << 32 | length
     chunks.slots[slot] = number
@@ -321,7 +336,7 @@ def _add_chunk(text: Array, start: int, length: int, slot: int, chunks: Chunks) 
     return number
 
 
-@kernel
+@quick_kernel
 def place(entries: Array, keys: Array, slots: Array, seed: int) -> None:
     """Write each entry into the slot that holds its number, or else into the empty one where it belongs."""
     for entry in entries:

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, starts_of
-from ..native.jit import kernel
 from .fields import TEXT_FIELD, Content
 from .markup import without_markup
 from .scanner import PADDING
@@ -93,10 +92,10 @@ def slices(lengths: Array) -> Iterator[slice]:
         first = end
 
 
-@kernel
 def _spans(sizes: Array) -> Array:
-    spans, end = np.empty((len(sizes), 2), np.int64), 0
-    for d in range(len(sizes)):
-        spans[d, 0], spans[d, 1] = end, end + sizes[d]
-        end += sizes[d]
+    spans = np.zeros((len(sizes), 2), np.int64)
+    if len(sizes) == 1:
+        spans[0, 1] = sizes[0]
+    else:
+        spans[1:, 0] = sizes.cumsum(out=spans[:, 1])[:-1]
     return spans

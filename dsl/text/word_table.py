@@ -2,14 +2,18 @@
 
 import secrets
 from collections.abc import Callable
+from itertools import compress
+from operator import not_
 from typing import NamedTuple
 
 import numpy as np
 
 from ..native.arrays import Array, row_of_each, starts_of
+from ..native.jit import hold_later
 from .characters import CLASS_OF, UNCLASSIFIED
 from .scanner import (
     BREAK_NUMBER,
+    CASE_BITS,
     HAS_PARTS,
     NEW_SCRIPT,
     NUMBERS,
@@ -22,12 +26,14 @@ from .scanner import (
     place,
     scan,
 )
+from .sieve import sifted
 from .texts import Texts
 from .words import BREAK, split_words, with_own_case
 
 _FIRST_CAPACITY = 1 << 14
 _SLOTS_A_CHUNK = 4  # a sparse table, so that the first probe nearly always hits
 _BLOCK_BITS = 7
+_NO_SIEVE = np.zeros(0, np.uint8)
 
 CLASSES = np.zeros(1 << 21, np.uint8)
 """The class of each code point, filled in a block at a time as scripts are met."""
@@ -40,21 +46,35 @@ class Layout(NamedTuple):
     texts: Array  # int32, by word: the text that it is in
 
 
+class NewWords(NamedTuple):
+    """The next `total` numbers of a word table, counting on from 0, and the folded words that they stand for."""
+
+    total: int
+    places: Array  # beside the words: which of the new numbers each has. A word that the sieve dropped is left out.
+    words: list[str]  # the empty string for a number that stands for no single word, such as 0
+
+
 class WordTable:
-    """Gives each spelling of a word a number. For one thread at a time.
+    """Gives each spelling of a word a number, and tells `on_new_words` of it once. For one thread at a time."""
 
-    `on_new_words` gets the folded form of newly numbered words, in the order of their numbers from 0.
-    A number that stands for no single word has the empty string, and is in no result, except for 0.
-    """
-
-    def __init__(self, on_new_words: Callable[[list[str]], None], language: str, keep_case: bool = False) -> None:
+    def __init__(
+        self,
+        on_new_words: Callable[[NewWords], None],
+        language: str,
+        keep_case: bool = False,
+        sieve: Array = _NO_SIEVE,
+    ) -> None:
+        self._sieve = sieve
         self._on_new_words, self._language, self._keep_case = on_new_words, language, keep_case
         self.numbers, self.spelling_bytes = BREAK_NUMBER + 1, 0
-        counters = np.array([self.numbers, 0, secrets.randbits(63) | 1], np.int64)
+        counters = np.array(
+            [self.numbers, 0, secrets.randbits(63) | 1, 0 if keep_case or language == "turkish" else CASE_BITS],
+            np.int64,
+        )
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)
-        self._held = hold_chunks(self._chunks)
+        self._held = hold_later(self._chunks, hold_chunks)
         _classify_all_in("a")
-        on_new_words(["", BREAK])
+        on_new_words(NewWords(2, np.arange(2), ["", BREAK]))
 
     def words(self, texts: Texts) -> Words:
         """By document. Number 0 follows each named field, so that no phrase goes from one field into the next."""
@@ -86,26 +106,24 @@ class WordTable:
     def _analyse_new_chunks(self) -> bool:
         """Returns whether each new chunk was one word, as the scanner had assumed."""
         slots, keys, parts, spellings, counters = self._chunks
-        spelled = spellings[self.spelling_bytes : counters[SPELLING_BYTES] - 1].tobytes().decode()
-        spelled = spelled if self._keep_case else with_own_case(spelled, self._language)
-        words = (spelled if self._keep_case else spelled.lower()).split("\n")
-        with_parts: list[int] = []
-        for i, chunk in enumerate([] if spelled.isascii() else spelled.split("\n")):
-            if chunk.isascii():
-                continue
+        kept, places, count = sifted(spellings[self.spelling_bytes : counters[SPELLING_BYTES]], self._sieve)
+        spelled = str(kept.data, "utf-8") if self._keep_case else with_own_case(str(kept.data, "utf-8"), self._language)
+        words = (spelled if self._keep_case else spelled.lower()).split("\n")[:-1]
+        chunks, with_parts, total = [] if spelled.isascii() else spelled.split("\n"), list[int](), count
+        for i, chunk in compress(enumerate(chunks), map(not_, map(str.isascii, chunks))):
             found = split_words(chunk, self._keep_case)
-            if len(found) == 1:
-                words[i] = found[0]
-            else:
-                with_parts.append(HAS_PARTS | self.numbers + i)
-                parts[self.numbers + i] = self.numbers + len(words), len(found)
-                words[i] = ""
+            words[i] = found[0] if len(found) == 1 else ""
+            if len(found) != 1:
+                with_parts.append(HAS_PARTS | self.numbers + int(places[i]))
+                parts[self.numbers + places[i]] = self.numbers + total, len(found)
                 words += found
+                total += len(found)
         if with_parts:
             place(np.array(with_parts, np.int32), keys, slots, int(counters[SEED]))
-        self.numbers = counters[NUMBERS] = self.numbers + len(words)
+            places = np.append(places, np.arange(count, total))
+        self.numbers = counters[NUMBERS] = self.numbers + total
         self.spelling_bytes = int(counters[SPELLING_BYTES])
-        self._on_new_words(words)
+        self._on_new_words(NewWords(total, places, words))
         return not with_parts
 
     def _grow(self) -> None:
@@ -118,7 +136,7 @@ class WordTable:
             entries = old.slots[old.slots != 0]
             # The oldest go first, so that common words keep the first probe.
             place(entries[np.argsort(entries & ~HAS_PARTS)], new.keys, new.slots, int(old.counters[SEED]))
-        self._held = hold_chunks(self._chunks)
+        self._held = hold_later(self._chunks, hold_chunks)
 
 
 def _classify_all_in(text: str) -> None:

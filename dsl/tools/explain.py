@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ..compiler.compile import compile_rule_set
-from ..engine.decide import Selection
+from ..engine.decide import Selection, Tags
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..folder.rule_set import RuleSet
 from ..language.printer import NOTATIONS, operand_text
 from ..language.syntax import And, Call, Expression, Not, Or, Term, atoms_of
+from ..tagging.explaining import feature_parts
 from ..tagging.probe import probe
-from ..tagging.reasons import Explainer, Reasons, plain
+from ..tagging.reasons import Reasons, plain, reasons_of
 from ..tagging.tagger import Tagger
 from ..text.fields import Content
 from .account import account_of
@@ -28,17 +31,20 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
         fix = did_you_mean(category, taxonomy.ids, "give a category's id")
         raise InputError(Diagnostic("unknown-category", f'"{category}" is not in the taxonomy', fix=fix))
     (results,) = tagger.slices([document], Selection(), tell=True)
-    _, found, _, trace = results
+    trace = results.trace
     assert trace, "it was asked for"
-    explainer = Explainer(tagger.model, found, trace)
-    (given,), rows = results.tag_lists(), explainer.rows(0)
-    scores = {category: float(trace.told.scoring.scores.scores[row]) for category, row in rows.items()}
+    _, scored, values = (each.tolist() for each in trace.told.scoring.scores)
+    (given,), rows = results.tag_lists(), {category: row for row, category in enumerate(scored) if values[row]}
+    scores = {category: values[row] for category, row in rows.items()}
     tagged = [tag.category for tag in given]
 
     tied = {(block.file, cue.line) for block in rule_set.blocks for cue in block.cues if cue.is_tied}
 
     def account(category: int, why: Reasons) -> dict[str, Any] | None:
-        parts = explainer.parts(category, rows[category]) if why.log_odds else {}
+        names, added = feature_parts(
+            tagger.model, trace.told, np.array([category]), np.array([rows.get(category, -1) if why.log_odds else -1])
+        )
+        parts = dict(zip(names, added[0].tolist(), strict=True)) if why.log_odds else {}
         return account_of(why, parts, category, taxonomy, scores, tied)
 
     tags = [
@@ -55,10 +61,11 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     ]
     misses, numbers = _Misses(rule_set, document, scores), {taxonomy.number[each] for each in tagged}
     wanted = [c for c in [taxonomy.number[each] for each in categories] or misses.nearest(numbers) if c not in numbers]
+    untagged = Tags(np.array([0, len(wanted)]), np.array(wanted, np.int32), np.zeros(0), np.array(wanted, np.int32))
     missing = [
         misses.why(category)
         | {"account": account(category, why), "reasons": plain(why), "neighbours": plain(why.neighbours)}
-        for category, why in zip(wanted, explainer.reasons_for(0, wanted, wanted), strict=True)
+        for category, why in zip(wanted, reasons_of(tagger.model, untagged, trace), strict=True)
     ]
     inner = {parent for category in numbers for parent in taxonomy.parents[category]}
     return {

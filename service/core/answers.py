@@ -1,6 +1,6 @@
 """What one revision answers to a request, whatever carries it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -13,20 +13,21 @@ from taxorule.v1 import tagger_pb2 as api
 from ...dsl import Tagger
 from ...dsl.engine.decide import Selection
 from ...dsl.native.arrays import Array
-from ...dsl.tagging.reasons import TooManySpans, plain
-from ...dsl.tagging.results import Results
+from ...dsl.native.jit import stop_interpreting
+from ...dsl.tagging.explaining import TooManySpans
 from ...dsl.tagging.tagger import NO_REGIONS
 from ...dsl.text.fields import TEXT_FIELD, Content
 from ...dsl.text.texts import Texts, encode, padded, slices
 from ..config import Limits
 from .calls import Code, Refusal
+from .details import Details
+from .messages import Column
 from .wire import MALFORMED, encode_results, find_documents, tag_heads
 
 _EMPTY_DOCUMENT = api.TagRequest(document={}).SerializeToString()
 _ALL_TAGS, _ONE = Selection(), (slice(0, 1),)
 _UNMARKED = np.zeros(0, np.uint8)
 _NOT_A_MESSAGE = "the request is not a valid message"
-_LEAST_SPAN_BYTES = 10  # on the wire, in a field named text
 _WARM_UP_WORDS = 2000
 _TAGGING_THREADS = 2  # each has a word table of its own
 
@@ -55,10 +56,12 @@ class Answers:
         for _ in range(_TAGGING_THREADS):
             self._turns.put(None)
         self._heads = tag_heads(tagger.categories, tagger.has_regions)
+        self._details = Details(tagger.model)
         self._revision = api.TagResponse(revision=tagger.revision).SerializeToString()
 
     def warm_up(self) -> None:
         """Run every kernel, so that no caller waits for the compiler."""
+        stop_interpreting()
         text = " ".join([*self.tagger.model.stems[:_WARM_UP_WORDS], "é 中 ½"])
         data = api.TagRequest(document={"text": text}, options={"reasons": True}).SerializeToString()
         unlimited = replace(self._limits, document_bytes=len(data), reply_bytes=1 << 40)
@@ -105,7 +108,8 @@ class Answers:
             )
             if (errors or trace or selection.boundary) and len(encoded) <= room:
                 try:
-                    encoded = self._completed(encoded.tobytes(), list(map(errors.get, range(count)[part])), found, room)
+                    named = Column(data, ids[part, 0].copy(), ids[part, 1].copy())
+                    encoded = self._details.encode(found, named, list(map(errors.get, range(count)[part])), room)
                 except TooManySpans:
                     room = -1
             if (room := room - len(encoded)) < 0:
@@ -116,19 +120,6 @@ class Answers:
             doubtful += int(np.count_nonzero(marks.is_doubtful)) if marks else 0
         parts.append(self._revision)
         return Answer(b"".join(parts), count - untagged, untagged - len(errors), doubtful, list(errors.values()))
-
-    def _completed(self, encoded: bytes, errors: Sequence[str | None], found: Results, room: int) -> bytes:
-        """Add errors, reasons and the boundary to encoded results."""
-        response, reasons = api.TagBatchResponse.FromString(encoded), iter(found.reasons(room // _LEAST_SPAN_BYTES))
-        boundary = found.boundary_lists() if found.marks else [[]] * len(errors)
-        for result, error, doubtful in zip(response.results, errors, boundary, strict=True):
-            if error:
-                result.error = error
-            for tag, why in zip(result.tags, reasons, strict=False):
-                tag.reasons.CopyFrom(api.Reasons(**plain(why)))
-            for each in doubtful:
-                result.boundary.add(category=each.category, score=each.score)
-        return response.SerializeToString()
 
 
 def _read_options(data: bytes) -> tuple[Selection, bool]:

@@ -8,7 +8,7 @@ from taxorule.v1 import tagger_pb2
 
 from ...dsl.native.arrays import Array, starts_of
 from ...dsl.native.intrinsics import unsigned
-from ...dsl.native.jit import Held, inline, kernel
+from ...dsl.native.jit import Held, hold, inline, kernel
 
 # The first byte of a field: its number << 3 | its wire type.
 _DOCUMENT = _RESULT = _ID = 1 << 3 | 2
@@ -96,7 +96,7 @@ class TagHeads(NamedTuple):
 
 @kernel
 def hold_heads(heads: TagHeads) -> Held[TagHeads]:
-    return Held(heads)
+    return hold(heads)
 
 
 def tag_heads(categories: list[str], has_regions: bool) -> Held[TagHeads]:

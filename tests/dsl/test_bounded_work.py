@@ -3,7 +3,7 @@
 import pytest
 
 from taxorule.dsl.engine.decide import Selection
-from taxorule.dsl.tagging.reasons import Explainer, TooManySpans
+from taxorule.dsl.tagging.explaining import TooManySpans, explain_tags
 from tests.folders import ids
 
 
@@ -21,6 +21,6 @@ def test_reasons_list_a_terms_first_thousand_spans_and_stop_at_a_callers_limit(l
     spans = tagger.tag(text, reasons=True)[0].reasons.rules[0].spans
     assert [span.start for span in spans] == list(range(0, 4000, 4))
     ((_, tags, _, trace),) = tagger.slices([text], Selection(), tell=True)
-    assert len(Explainer(tagger.model, tags, trace, 12_000).reasons(0)) == 12
+    assert len(explain_tags(tagger.model, tags, trace, 12_000).rules) == 12
     with pytest.raises(TooManySpans):
-        Explainer(tagger.model, tags, trace, 11_999).reasons(0)
+        explain_tags(tagger.model, tags, trace, 11_999)

@@ -21,7 +21,7 @@ AWKWARD = [
 
 def scanned(texts, table=None, spelled=None):
     spelled = [] if spelled is None else spelled
-    table = table or WordTable(spelled.extend, "english")
+    table = table or WordTable(lambda new: spelled.extend(new.words), "english")
     found = []
     for part in encode(texts):
         starts, numbers = table.words(part)

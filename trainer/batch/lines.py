@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise, repeat
+from operator import methodcaller
 from typing import IO
 
 import numpy as np
@@ -11,7 +12,6 @@ import orjson
 from ...dsl.engine.decide import Tags
 from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.engine.stack import Scores
-from ...dsl.tagging.reasons import plain
 from ...dsl.text.fields import Content
 from .request import Request
 
@@ -29,7 +29,11 @@ class JsonLines:
         tags, boundary = [], []
         for part in self._request.results(batch[1]):
             more = [_REGIONS[part.marks.regions].tolist()] if part.marks else []
-            more += [[b',"reasons":%b' % orjson.dumps(plain(each)) for each in part.reasons()]] if part.trace else []
+            more += (
+                [[b',"reasons":%b' % orjson.dumps(each, methodcaller("_asdict")) for each in part.reasons()]]
+                if part.trace
+                else []
+            )
             tags += self._lists(part.tags, more)
             boundary += self._lists(part.marks.boundary, []) if part.marks and self._request.selection.boundary else []
         line = b'{"id":%b,"tags":[%b],"boundary":[%b]}\n' if boundary else b'{"id":%b,"tags":[%b]}\n'

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from operator import methodcaller
 from typing import IO, Any
 
 import orjson
@@ -10,7 +11,6 @@ from ...dsl.engine.decide import Tags
 from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.engine.stack import Scores
 from ...dsl.io.extras import needs
-from ...dsl.tagging.reasons import plain
 from ...dsl.text.fields import Content
 from .request import Request
 
@@ -35,7 +35,9 @@ class Parquet:
         for part in self._request.results(batch[1]):
             more = {"region": arrow.array(REGION_NAMES).take(part.marks.regions)} if part.marks else {}
             if part.trace:
-                more["reasons"] = arrow.array([orjson.dumps(plain(each)) for each in part.reasons()], arrow.string())
+                more["reasons"] = arrow.array(
+                    [orjson.dumps(each, methodcaller("_asdict")) for each in part.reasons()], arrow.string()
+                )
             tags.append(self._lists(part.tags, more))
             boundary += (
                 [self._lists(part.marks.boundary, {})] if part.marks and self._request.selection.boundary else []

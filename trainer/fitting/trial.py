@@ -10,8 +10,7 @@ from ...dsl.compiler.programs import compile_programs
 from ...dsl.compiler.tables import compile_sources, compile_tables
 from ...dsl.engine.automaton import build_automaton
 from ...dsl.engine.evidence import EVIDENCE, Evidence
-from ...dsl.engine.match import NO_SYMBOLS
-from ...dsl.engine.pipeline import Scoring, Tables, hold_engine, new_scratch, score_terms
+from ...dsl.engine.pipeline import Engine, Scoring, Tables
 from ...dsl.engine.stack import Scores
 from ...dsl.folder.weights import Kind, Weights, default_weights
 from ...dsl.language.syntax import And
@@ -94,12 +93,12 @@ class Trial:
         return Scored(known, *(each[kept] for each in scored[1:]))
 
     def _map(self, workers: Workers, tables: Tables, use: Callable[[Scoring, Lists, Array], R]) -> list[R]:
-        sample, engines = self.held_out, PerThread(lambda: hold_engine((NO_SYMBOLS, tables, new_scratch(tables))))
+        sample, engines = self.held_out, PerThread(lambda: Engine(tables, has_scorer=True))
 
         def run(first: int) -> R:
             documents = sample.members[first : first + _SLICE]
             terms, values, counts, lengths = sample.matrix.take(documents)
-            scoring = score_terms(terms, values.astype(np.float64), counts.astype(np.int32), lengths, engines.get())
+            scoring = engines.get().score(terms, values.astype(np.float64), counts.astype(np.int32), lengths)
             return use(scoring, take_lists(sample.labels.true, documents), documents)
 
         return workers.map(run, range(0, len(sample), _SLICE))

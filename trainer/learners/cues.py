@@ -11,7 +11,7 @@ import numpy as np
 
 from ...dsl.native.arrays import Array, Lists, list_at, with_room
 from ...dsl.native.intrinsics import high_product, unsigned
-from ...dsl.native.jit import Held, helper, inline, kernel
+from ...dsl.native.jit import Held, helper, hold, inline, kernel
 from ..matrix.postings import postings_of
 from ..matrix.rows import Matrix
 
@@ -70,7 +70,7 @@ def cue_matrix(matrix: Matrix, documents: Array, scales: Array) -> SharedFields:
 
 @kernel
 def hold_problem(problem: CueProblem) -> Held[CueProblem]:
-    return Held(problem)
+    return hold(problem)
 
 
 def new_cue_problem(matrix: SharedFields) -> Held[CueProblem]:

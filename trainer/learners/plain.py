@@ -10,7 +10,7 @@ import numpy as np
 
 from ...dsl.native.arrays import Array, Lists, list_at
 from ...dsl.native.intrinsics import unsigned
-from ...dsl.native.jit import Held, helper, inline, kernel
+from ...dsl.native.jit import Held, helper, hold, inline, kernel
 from ..matrix.index import frequency
 from .problem import Problem
 
@@ -39,7 +39,7 @@ class Material(NamedTuple):
 
 @kernel
 def hold_material(material: Material) -> Held[Material]:
-    return Held(material)
+    return hold(material)
 
 
 class _Candidates(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...dsl.native.arrays import Array, list_at
 from ...dsl.native.intrinsics import unsigned
-from ...dsl.native.jit import Held, inline, kernel
+from ...dsl.native.jit import Held, hold, inline, kernel
 from ..matrix.index import DocumentSet, Index, clear_bits, empty_set, frequency, has_bit, holds, set_bit
 from .measures import entropy_table
 
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
 
 @kernel
 def hold_problem(problem: Problem) -> Held[Problem]:
-    return Held(problem)
+    return hold(problem)
 
 
 def new_problem(index: Index, is_plain: Array) -> Held[Problem]:

@@ -54,10 +54,10 @@ class _Scanner:
     """One thread's word table, which gives the numbers that all threads share."""
 
     def __init__(self, forms: dict[str, int], numbering: threading.Lock, analysis: Analysis) -> None:
-        self._is_html = analysis.html
-        self._forms, self._numbering, self._new = forms, numbering, list[str]()
+        self._is_html, words = analysis.html, list[str]()
+        self._forms, self._numbering, self._new = forms, numbering, words
         self._table, self._form_of, self._known = (
-            WordTable(self._new.extend, analysis.language),
+            WordTable(lambda new: words.extend(new.words), analysis.language),
             np.zeros(0, np.int32),
             0,
         )
