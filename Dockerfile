@@ -2,11 +2,16 @@ FROM python:3.11-slim AS build
 COPY . /src
 RUN python -m venv /opt/taxorule
 RUN /opt/taxorule/bin/pip install --no-cache-dir -c /src/constraints.txt /src
+# numba keeps a compiled kernel only while its source keeps its time, which an image stores in whole seconds.
+RUN find /opt/taxorule -name '*.py' -exec touch -d @1000000000 {} +
+RUN NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=/opt/taxorule/kernels /opt/taxorule/bin/python -m taxorule.service.core.warming
+RUN chmod -R a+rX /opt/taxorule/kernels
 
 FROM python:3.11-slim
 COPY --from=build /opt/taxorule /opt/taxorule
-# Kernels are compiled for the host's processor at the first start. /tmp keeps them if it is writable.
+# The kernels were compiled for any processor. numba reads them only from a writable folder, so they are copied there.
 ENV PATH=/opt/taxorule/bin:$PATH \
+    NUMBA_CPU_NAME=generic \
     NUMBA_CACHE_DIR=/tmp/kernels \
     TAXORULE_RULES=/rules/rules.bundle \
     TAXORULE_LISTEN=0.0.0.0:50051 \
@@ -14,5 +19,5 @@ ENV PATH=/opt/taxorule/bin:$PATH \
 USER 65532:65532
 EXPOSE 50051 9464
 HEALTHCHECK --start-period=120s --interval=15s --timeout=5s CMD ["taxorule", "health"]
-ENTRYPOINT ["taxorule"]
+ENTRYPOINT ["sh", "-c", "cp -R /opt/taxorule/kernels/. $NUMBA_CACHE_DIR 2>/dev/null; exec taxorule \"$@\"", "sh"]
 CMD ["serve"]

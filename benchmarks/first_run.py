@@ -32,8 +32,6 @@ def first_run(command: list[str], lines: int) -> float:
 
 if __name__ == "__main__":
     print_header("installation", "one line, s", "10,000 lines, s")
-    for name, command in {
-        "this": [sys.executable, "-m", "taxorule.cli"],
-        **{"other": [each] for each in sys.argv[1:]},
-    }.items():
+    commands = [("this", [sys.executable, "-m", "taxorule.cli"]), *(("the other", [each]) for each in sys.argv[1:])]
+    for name, command in commands:
         print_row([name, *(f"{first_run(command, lines):.1f}" for lines in (1, 10_000))])

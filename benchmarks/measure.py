@@ -42,8 +42,8 @@ def race_unseen(
     for _ in range(rounds):
         for name, make in entrants.items():
             tag = make()
-            tag(seen)
             gc.collect()  # so that none pays for another's garbage
+            tag(seen)
             times[name].append(seconds(partial(tag, unseen)))
     return times
 

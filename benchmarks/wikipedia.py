@@ -45,7 +45,7 @@ def command(folder: Path, *options: object) -> None:
 
 
 def sampled(folder: Path, shape: Shape) -> None:
-    started, rng = time.perf_counter(), np.random.default_rng(0)
+    started = time.perf_counter()
     options, taxonomy = options_of(method="boollear", longest_phrase=1), read_taxonomy(folder / "taxonomy.tsv")
     sample = plain_sample(read_documents([folder / "train.jsonl"]), taxonomy, options, Workers())
     indexed = time.perf_counter()

@@ -26,6 +26,7 @@ class Page(NamedTuple):
     places: Array
     texts: Array
     ordinals: Array  # how many words come before it, apart from each BREAK
+    alike: Array  # the next word with the same stem, or the number of words
     sentences: Array  # filled in when first needed; until then the first is -1
 
 

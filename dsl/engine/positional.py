@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, list_at, with_room
-from ..native.jit import Held, helper, hold, kernel, quick_kernel
+from ..native.jit import Held, helper, hold, inline, kernel, quick_kernel
 from ..text.scanner import BREAK_NUMBER, Words
 from .automaton import Automaton
 from .evaluate import EvaluateScratch, Programs, evaluate
-from .match import Hits, MatchScratch, Symbols, match
+from .match import STEM, Hits, MatchScratch, Symbols, match
 from .occurrences import (
     Page,
     count_apart,
@@ -50,6 +50,7 @@ class Finder(NamedTuple):
     matching: MatchScratch
     guarding: EvaluateScratch
     hit_of: Array  # int64, by term: its place among the hits; never cleared, so it may be stale
+    next_of: Array  # int64, by symbol: free between documents
 
 
 class Slice(NamedTuple):
@@ -87,7 +88,7 @@ def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, A
     )
     starts, terms = np.zeros(len(part.starts), np.int64), np.empty(len(wanted.items), np.int32)
     ends, all_found = np.zeros(len(wanted.items) + 1, np.int64), np.empty(0, np.int64)
-    found, steps, count = np.empty(256, np.int64), np.empty((1, 4), np.int32), 0
+    found, count = np.empty(MOST_SPANS, np.int64), 0
     for d in range(len(starts) - 1):
         if len(list_at(wanted, d)):
             page = _open(part, d, hits, finder)
@@ -103,14 +104,16 @@ def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, A
                         found,
                     )
                 else:
-                    steps[0, 0], steps[0, 1], steps[0, 2], steps[0, 3] = TERM, item, -1, -1
-                    found, size = _run(steps, page, hits, d, finder, found)
+                    hit, size = int(finder.hit_of[item]), -1
+                    if hits.starts[d] <= hit < hits.starts[d + 1] and hits.terms[hit] == item:
+                        size = _list_term(page, finder.symbols, positional, hits, hit, -1, -1, found[:MOST_SPANS])
                 if size >= 0:
                     terms[count], ends[count + 1] = positional.terms[program] if program >= 0 else item, ends[count]
                     count += 1
                     if is_asked:
                         size = min(size, MOST_SPANS)
-                        all_found = with_room(all_found, ends[count] + size)
+                        if ends[count] + size > len(all_found):
+                            all_found = with_room(all_found, ends[count] + size)
                         for i in range(size):
                             all_found[ends[count] + i] = found[i]
                         ends[count] += size
@@ -130,7 +133,13 @@ def _open(part: Slice, d: int, hits: Hits, finder: Finder) -> Page:
     for word in range(end - first):
         ordinals[word] = count
         count += words[0][word] != BREAK_NUMBER
-    return Page(part.data, part.spans, part.fields, words[0], words[1], words[2], ordinals, sentences)
+    alike, stems = np.empty(end - first, np.int64), finder.symbols.stem
+    for word in range(end - first):
+        finder.next_of[stems[words[0][word]] & STEM] = end - first
+    for word in range(end - first - 1, -1, -1):
+        alike[word] = finder.next_of[stems[words[0][word]] & STEM]
+        finder.next_of[stems[words[0][word]] & STEM] = word
+    return Page(part.data, part.spans, part.fields, words[0], words[1], words[2], ordinals, alike, sentences)
 
 
 @helper
@@ -143,7 +152,9 @@ def _run(steps: Array, page: Page, hits: Hits, d: int, finder: Finder, found: Ar
             hit, size = finder.hit_of[first], 0
             if hits.starts[d] <= hit < hits.starts[d + 1] and hits.terms[hit] == first:
                 found = with_room(found, bounds[depth] + hits.counts[hit])
-                size = _list_term(page, finder, hits, hit, second, third, found[bounds[depth] :])
+                size = _list_term(
+                    page, finder.symbols, finder.positional, hits, hit, second, third, found[bounds[depth] :]
+                )
             truths[depth] = size > 0
         elif operation == COPY:
             size, truths[depth] = bounds[second + 1] - bounds[second], truths[second]
@@ -163,19 +174,23 @@ def _run(steps: Array, page: Page, hits: Hits, d: int, finder: Finder, found: Ar
     return found, bounds[1] if truths[0] else -1
 
 
-@helper
-def _list_term(page: Page, finder: Finder, hits: Hits, hit: int, field: int, gap: int, out: Array) -> int:
-    phrase, left, count = list_at(finder.positional.phrases, hits.terms[hit]), hits.counts[hit], 0
-    for last in range(max(hits.firsts[hit], len(phrase) - 1), len(page.numbers) if len(phrase) else 0):
+@inline
+def _list_term(
+    page: Page, symbols: Symbols, positional: Positional, hits: Hits, hit: int, field: int, gap: int, out: Array
+) -> int:
+    """Put as many of a term's occurrences in `out` as it has room for, and return their number."""
+    phrase, left, count = list_at(positional.phrases, hits.terms[hit]), hits.counts[hit], 0
+    last = max(int(hits.firsts[hit]), len(phrase) - 1) if len(phrase) else len(page.numbers)
+    while last < len(page.numbers) and left and count < len(out):
         first = last + 1 - len(phrase)
-        if spells(page, finder.symbols, phrase, first):
+        if spells(page, symbols, phrase, first):
             is_in_field = field < 0 or page.fields[page.texts[first]] == field
-            if is_in_field and (gap < 0 or has_gaps(page, finder.positional.gaps, gap, first, last)):
+            if is_in_field and (gap < 0 or has_gaps(page, positional.gaps, gap, first, last)):
                 out[count] = first << 32 | last
                 count += 1
             left -= 1
-            if left == 0:
-                break
+        ends_in_its_stem = symbols.stem[page.numbers[last]] & STEM == phrase[len(phrase) - 1]
+        last = int(page.alike[last]) if ends_in_its_stem else last + 1
     return count
 
 

@@ -90,6 +90,11 @@ def _word_byte_mask(data: Any, start: int) -> int:
     return _wrapped(sum((words[i + 1] or bool(of and of[i] and of[i + 2])) << i for i, of in enumerate(inner)))
 
 
+def _masked_sixteen(data: Any, start: int, masks: Any, mask: int, bits: int) -> tuple[int, ...]:
+    halves = (int.from_bytes(data[at : at + 8].data, "little", signed=True) for at in (start, start + 8))
+    return tuple((half | ~half >> 2 & bits) & masks[mask + i] for i, half in enumerate(halves))
+
+
 def _zeros(shape: Any, kind: Any = float) -> Any:
     return np.zeros(shape, kind).view(_Array)
 
@@ -98,6 +103,7 @@ _STAND_INS = [
     (np, SimpleNamespace(**vars(np) | {"zeros": _zeros, "empty": _zeros})),
     (math, SimpleNamespace(**vars(math) | {"exp": lambda power: math.exp(power) if power < 709.78 else math.inf})),
     (intrinsics.load_eight, lambda data, at: int.from_bytes(data[at : at + 8].data, "little", signed=True)),
+    (intrinsics.masked_sixteen, _masked_sixteen),
     (intrinsics.part_of, lambda data, start, end: data[start:end]),
     (intrinsics.prefetch, lambda *_: 0),
     (intrinsics.word_byte_mask, _word_byte_mask),

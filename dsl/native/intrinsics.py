@@ -49,6 +49,26 @@ part_of = cast(Callable[[Any, Any, Any], Any], _numba_intrinsic(_part_of))
 """`part_of(array, start, end)`: a slice of a contiguous array, without the care that Python's slices take of bounds."""
 
 
+def _masked_sixteen(_typing: Any, data: Any, _index: Any, masks: Any, _mask: Any, _bits: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pair, sixteen = ir.VectorType(_I64, 2), ir.VectorType(_I8, 16)
+        block = builder.load(_address(context, builder, signature, arguments, sixteen), align=1)
+        table = context.make_array(masks)(context, builder, arguments[2])
+        mask = builder.load(builder.bitcast(builder.gep(table.data, [arguments[3]]), pair.as_pointer()), align=8)
+        bits = builder.insert_element(builder.insert_element(pair(None), arguments[4], _I64(0)), arguments[4], _I64(1))
+        is_ascii = builder.bitcast(builder.sext(builder.icmp_signed(">=", block, sixteen(None)), sixteen), pair)
+        key = builder.and_(builder.or_(builder.bitcast(block, pair), builder.and_(is_ascii, bits)), mask)
+        return context.make_tuple(
+            builder, signature.return_type, [builder.extract_element(key, _I64(i)) for i in (0, 1)]
+        )
+
+    return types.UniTuple(types.int64, 2)(data, types.int64, masks, types.int64, types.int64), generate
+
+
+masked_sixteen = cast(Callable[..., tuple[int, int]], _numba_intrinsic(_masked_sixteen))
+"""`masked_sixteen(data, i, masks, m, bits)`: 16 bytes as two int64, with `bits` set in the ASCII ones, and masked."""
+
+
 @_intrinsic
 def prefetch(_typing: Any, data: Any, _index: Any) -> Any:
     """`prefetch(data, i)`: start loading item i of a contiguous array, counted flat. It may lie past the end."""

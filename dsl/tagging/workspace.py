@@ -72,7 +72,7 @@ class Workspace:
             scratch = (
                 self._engine.matching,
                 evaluate_scratch(positional.guards),
-                np.zeros(len(automaton.failure), np.int64),
+                *np.zeros((2, len(automaton.failure)), np.int64),
             )
             self._finder = hold_later(Finder(self._known.symbols, automaton, positional, *scratch), hold_finder)
         return find(self._finder, part, asked)
@@ -82,7 +82,8 @@ class Workspace:
         cues, of_rules = sources.cues.starts, take_lists(sources.rule_terms, fired.items)
         is_cue = cues[hits.terms + 1] > cues[hits.terms]
         documents = np.concatenate([row_of_each(hits.starts)[is_cue], row_of_each(of_rules.starts[fired.starts])])
-        pairs = np.unique(documents.astype(np.int64) << 32 | np.concatenate([hits.terms[is_cue], of_rules.items]))
+        pairs = np.sort(documents.astype(np.int64) << 32 | np.concatenate([hits.terms[is_cue], of_rules.items]))
+        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
         asked = self._model.programs_or_terms[pairs & LAST]
         counts = np.bincount(pairs >> 32, minlength=len(hits.lengths))
         starts, terms, ends, found = self._find(part, Lists(starts_of(counts), asked))

@@ -9,7 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array
-from ..native.intrinsics import high_product, load_eight, popcount, trailing_zeros, unsigned, word_byte_mask
+from ..native.intrinsics import (
+    high_product,
+    load_eight,
+    masked_sixteen,
+    popcount,
+    trailing_zeros,
+    unsigned,
+    word_byte_mask,
+)
 from ..native.jit import Held, hold, inline, kernel, quick_kernel, subroutine
 from .characters import (
     ALONE,
@@ -183,11 +191,7 @@ def _is_one_word(text: Array, start: int, end: int) -> bool:
 
 @inline
 def _short_key(text: Array, start: int, length: int, folding: int) -> tuple[int, int]:
-    a, b = load_eight(text, start), load_eight(text, start + 8)
-    return (
-        (a | ~a >> 2 & folding) & _KEY_MASKS[unsigned(2 * length)],
-        (b | ~b >> 2 & folding) & _KEY_MASKS[unsigned(2 * length + 1)],
-    )
+    return masked_sixteen(text, start, _KEY_MASKS, 2 * length, folding)
 
 
 @inline

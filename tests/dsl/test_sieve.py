@@ -25,11 +25,10 @@ STARTS = [
     "possi",
     "1.5",
 ]
-ENDINGS = (
-    "s es ies ied ed ing ying ingly edly eed ly li y e 's sses tional ency ancy ably ently izer ization ational ation "
-    "ator alism ality ally fulness ously ousness iveness ivity bility bly ogy ogist fully lessly alize icate icity ical "
-    "ful ness ative al ance er ic able ement ism ous ive ize ion ll p t"
-).split()  # fmt: skip
+SUFFIXES = """s es ies ied ed ing ying ingly edly eed ly li y e 's sses tional ency ancy ably ently izer ization
+ational ation ator alism ality ally fulness ously ousness iveness ivity bility bly ogy ogist fully lessly alize icate
+icity ical ful ness ative al ance er ic able ement ism ous ive ize ion ll p t"""
+ENDINGS = SUFFIXES.split()
 
 
 def assert_each_word_starts_with_a_root(words):

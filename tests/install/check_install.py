@@ -41,7 +41,7 @@ def test_train_serve_and_tag(tmp_path, monkeypatch, source):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="changes to the image's user")
 def test_the_dockerfiles_commands():
-    """Paths move under a scratch folder, addresses to loopback, and the cache to where it cannot be written."""
+    """Paths move under a scratch folder, and addresses to loopback. The user can write only to its /tmp."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
         text = re.sub(r"(?<=[ =])/(src|opt|rules|tmp)", rf"{scratch}/\1", (ROOT / "Dockerfile").read_text())
@@ -50,14 +50,26 @@ def test_the_dockerfiles_commands():
         for command in (argument for name, argument in steps if name == "RUN"):
             run("sh", "-c", re.sub("^python", os.environ.get("IMAGE_PYTHON", "/usr/bin/python3"), command))
         last = dict(steps)
+        Path(scratch, "tmp").mkdir()
+        Path(scratch, "tmp").chmod(0o777)
         env = dict(os.path.expandvars(pair).split("=", 1) for pair in last["ENV"].split())
         env |= {"HOME": "/", "TMPDIR": scratch, "TAXORULE_HEALTH": "127.0.0.1:0"}
-        run(sys.executable, "-m", "taxorule.cli", "compile", ROOT / "examples/newsroom", "--out", env["TAXORULE_RULES"])
+        run(
+            sys.executable,
+            "-m",
+            "taxorule.cli",
+            "compile",
+            ROOT / "tests/formats/2/rules",
+            "--out",
+            env["TAXORULE_RULES"],
+        )
         user = dict(zip(("user", "group"), map(int, last["USER"].split(":")), strict=True)) | {"cwd": "/"}
         assert json.loads(last["CMD"]) == ["serve"]
         with Server(command=json.loads(last["ENTRYPOINT"]), ports=FREE_PORTS, env=env, **user) as server:
             env = os.environ | env | {"TAXORULE_HEALTH": server.ports["health"]}
             assert run(*json.loads(last["HEALTHCHECK"].partition("CMD")[2]), env=env, **user) == "SERVING\n"
-            assert '"oil"' in run("taxorule", "client", "--address", server.address, "--text", "OPEC", env=env, **user)
+            assert '"oil"' in run(
+                "taxorule", "client", "--address", server.address, "--text", "barrel", env=env, **user
+            )
         assert server.process.returncode == 0
-        assert not list(Path(scratch).rglob("*.nbc"))
+        assert "Compiling" not in server.log

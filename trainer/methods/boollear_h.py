@@ -32,13 +32,13 @@ def _train(sample: Sample, splits: Iterable[Split], options: Options, stages: St
         Trial(learn_rules(fitted, search, stages, f"Learning rules for validation {i}"), (), held_out)
         for i, (fitted, held_out) in enumerate(splits, 1)
     ]
-    weights = _fit(_count_patterns(trials, workers), sample, options[META])
+    weights = fit_patterns(count_patterns(trials, workers), sample, options[META])
     _set_threshold(weights, _best_threshold(weights, trials, decision, options[MIN_PRECISION], workers))
     rules = learn_rules(sample, search, stages, "Learning rules")
     return Learned(rules, estimated_precision(search.m, len(sample)), (), weights, decision)
 
 
-def _count_patterns(trials: list[Trial], workers: Workers) -> Array:
+def count_patterns(trials: list[Trial], workers: Workers) -> Array:
     """By category, pattern of fired rule sets, and truth: how many held-out documents there are."""
     categories = len(trials[0].held_out.taxonomy.ids)
     everything = default_weights(categories, True)
@@ -60,7 +60,7 @@ def _count_patterns(trials: list[Trial], workers: Workers) -> Array:
     return counts
 
 
-def _fit(counts: Array, sample: Sample, meta: str) -> Weights:
+def fit_patterns(counts: Array, sample: Sample, meta: str) -> Weights:
     """Roots lack two features and their children one, so each of those levels shares a model of its own."""
 
     def fit(cells: Array, prior: Array, pull: float) -> Array:

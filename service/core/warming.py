@@ -1,0 +1,31 @@
+"""Compiles every kernel that a server can need into numba's cache. The Dockerfile runs this module."""
+
+from ...dsl import Tagger
+from ...dsl.bundle.codec import dump_bundle, load_bundle
+from ...dsl.folder.neighbours import Neighbours
+from ...dsl.folder.rule_set import RuleSet
+from ...dsl.folder.settings import Settings
+from ...dsl.folder.taxonomy import flat_taxonomy
+from ...dsl.folder.weights import KINDS, default_weights
+from ...dsl.language.syntax import Block, Rule, Term
+from ...dsl.native.arrays import lists_of
+from ...dsl.native.jit import stop_interpreting
+from ..config import Limits
+from .answers import Answers
+
+
+def compile_all() -> None:
+    """Serve a tiny rule set of each kind: without a scorer, and with each scorer and a second level."""
+    stop_interpreting()
+    blocks, one = [Block("a", rules=[Rule(Term(("a", "b*"), "title"), 0.5)])], lists_of([[0]])
+    rule_sets = [RuleSet(Settings(decision="first-match"), flat_taxonomy("a"), blocks)]
+    for kind in KINDS.values():
+        weights, index = default_weights(1, True, kind), Neighbours(1, 0.5, ["1"], one, ["a"], one, one.items + 1)
+        weights.regions[:] = 0.5
+        rule_sets.append(RuleSet(Settings(), flat_taxonomy("a"), blocks, weights, index))
+    for rule_set in rule_sets:
+        Answers(Tagger(load_bundle(dump_bundle(rule_set), "")), Limits(*[1 << 20] * 6)).warm_up()
+
+
+if __name__ == "__main__":
+    compile_all()
