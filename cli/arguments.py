@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +15,17 @@ MinScore = Annotated[float, Option(min=0, max=1, help="Drop tags that score lowe
 MostSpecific = Annotated[bool, Option("--most-specific", help="Drop the ancestors of other tags.")]
 WithReasons = Annotated[bool, Option("--reasons", help="Say why each tag was given.")]
 WithBoundary = Annotated[bool, Option("--boundary", help="Also list the doubtful categories that were not tagged.")]
+Fields = Annotated[list[str] | None, Option(metavar="NAME=TEXT", help="A named field, such as title.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one a core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]
+
+
+def content_of(text: str, fields: list[str] | None) -> dict[str, str]:
+    """A document from the command line. Its text comes from standard input if it is a dash."""
+    if any("=" not in pair for pair in fields or ()):
+        raise BadParameter("--field takes NAME=TEXT")
+    named = {name.casefold(): value for name, _, value in (pair.partition("=") for pair in fields or ())}
+    return named | {"text": sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text}
 
 
 def check_out(out: Path | None, suffixes: tuple[str, ...], inputs: list[Path]) -> None:

@@ -4,9 +4,9 @@ import math
 import sys
 from typing import Annotated, Any
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
-from .arguments import AsJson, Rules
+from .arguments import AsJson, Fields, Rules, content_of
 from .output import print_json
 
 _MOST_NEIGHBOURS = 8
@@ -15,7 +15,7 @@ _MOST_NEIGHBOURS = 8
 def command(
     rules: Rules,
     text: Annotated[str, Argument(help="The document's text, or - for standard input.")] = "-",
-    field: Annotated[list[str] | None, Option(metavar="NAME=TEXT", help="A named field, such as title.")] = None,
+    field: Fields = None,
     category: Annotated[list[str] | None, Option(help="Explain only this tag, or its absence.")] = None,
     full: Annotated[bool, Option("--full", help="List every rule and cue, and explain ancestors too.")] = False,
     as_json: AsJson = False,
@@ -24,10 +24,7 @@ def command(
     from ..dsl.tagging.loading import load_rule_set
     from ..dsl.tools.explain import explain
 
-    if any("=" not in pair for pair in field or ()):
-        raise BadParameter("--field takes NAME=TEXT")
-    fields = {name.casefold(): value for name, _, value in (pair.partition("=") for pair in field or ())}
-    fields["text"] = sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text
+    fields = content_of(text, field)
     result = explain(load_rule_set(rules), fields, category or ())
     if as_json:
         print_json(result)
@@ -101,9 +98,10 @@ def _account_lines(entry: dict[str, Any], full: bool) -> list[str]:
     for mover in account["movers"] + account["rest"] * full:
         place = f"  {mover['cue']['file']}:{mover['cue']['line']}" if mover["cue"] else ""
         lines.append(f"{_move(mover['log_odds'])} {mover['what']}{place}")
-    if (rest := account["rest"]) and not full:
+    if not full and round(together := sum(mover["log_odds"] for mover in account["rest"]), 2):
+        rest = account["rest"]
         things = f"{len(rest)} smaller things together" if len(rest) > 1 else rest[0]["what"]
-        lines.append(f"{_move(sum(mover['log_odds'] for mover in rest))} {things}")
+        lines.append(f"{_move(together)} {things}")
     if full and (parts := reasons["log_odds"]):
         lines.append(f"log-odds {sum(parts.values()):+.2f} = " + ", ".join(f"{k} {v:+.2f}" for k, v in parts.items()))
     return lines

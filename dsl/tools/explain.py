@@ -34,7 +34,8 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     trace = results.trace
     assert trace, "it was asked for"
     _, scored, values = (each.tolist() for each in trace.told.scoring.scores)
-    (given,), rows = results.tag_lists(), {category: row for row, category in enumerate(scored) if values[row]}
+    (given,), barred = results.tag_lists(), set(trace.told.scoring.overrides.never.items.tolist())
+    rows = {c: row for row, c in enumerate(scored) if values[row] and barred.isdisjoint(taxonomy.with_ancestors([c]))}
     scores = {category: values[row] for category, row in rows.items()}
     tagged = [tag.category for tag in given]
 

@@ -76,6 +76,13 @@ def test_explain(taxorule, tmp_path):
     assert "the text lacks vat" in taxorule("explain", folder, "rate", "--category", "vat").out
 
 
+def test_explain_gives_no_score_to_a_barred_category(taxorule, tmp_path):
+    rules = "category tax\nnever recipe\nduty @0.9\ncategory vat\nrate @0.9"
+    folder = write_folder(tmp_path, rules, taxonomy=FINANCE)
+    missing = json.loads(taxorule("explain", folder, "duty rate recipe", "--json").out)["missing"]
+    assert {each["category"]: each["score"] for each in missing} == {"tax": None, "vat": None}
+
+
 def test_explain_leads_with_the_rule_and_says_what_outweighed_one(taxorule, tmp_path):
     cues = "".join(f"+0.{i} w{i}\n" for i in range(1, 10))
     scorer = "kind\trules-first\ncategory\tshare\tcues\trivals\nwheat\t1\t5\t0\nrates\t1\t5\t-1"
