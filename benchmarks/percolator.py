@@ -83,14 +83,13 @@ def main(port: int) -> None:
             store(port, index, rules)
             theirs: Tagging = partial(percolate, port, index)
             entrants = {"percolator": partial(lambda tag: tag, theirs), "`TagBatch`": partial(served, rules, servers)}
-            times = race_unseen(entrants, texts_of(corpus, "train")[:_WARMING], texts, rounds=1)
+            times = race_unseen(entrants, texts_of(corpus, "train")[:_WARMING], texts, rounds=3)
             pairs = list(zip(categories(Tagger.load(rules), texts), theirs(texts), strict=True))
         common = 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
         check(common > 0.97, f"only {common:.1%} of the tags are the same")
-        for name, (time,) in times.items():
-            print_row(
-                [corpus, name, f"{len(texts) / time:,.0f}", f"{times['percolator'][0] / time:.1f}", f"{common:.1%}"]
-            )
+        best = {name: min(each) for name, each in times.items()}  # the JVM speeds up from round to round
+        for name, time in best.items():
+            print_row([corpus, name, f"{len(texts) / time:,.0f}", f"{best['percolator'] / time:.1f}", f"{common:.1%}"])
 
 
 if __name__ == "__main__":

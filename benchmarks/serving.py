@@ -23,6 +23,7 @@ from .tagging import batch_requests
 
 RULES = DATA / "speed/reuters.rules"
 ROUNDS = 9
+WARMING, SINGLES, BATCHES = 7, 112, 3  # batches before any timing; and documents and batches in a round
 
 
 class Prepared(TaggerServiceServicer):
@@ -77,13 +78,16 @@ def streamed(stub: Any, requests: list[Any]) -> list[float]:
     return latencies
 
 
-def compare(name: str, documents: int, run: Callable[[Any], list[float]], stubs: dict[str, Any]) -> None:
+def compare(
+    name: str, documents: int, run: Callable[..., list[float]], requests: list[Any], stubs: dict[str, Any]
+) -> None:
+    """Each round has its own share of the requests, with so many documents, so that no server sees one twice."""
     rates: dict[str, list[float]] = {server: [] for server in stubs}
     latencies: dict[str, list[float]] = {server: [] for server in stubs}
-    for _ in range(ROUNDS):
+    for turn in range(ROUNDS):
         for server, stub in stubs.items():
             started = time.perf_counter()
-            latencies[server] += run(stub)
+            latencies[server] += run(stub, requests[turn::ROUNDS])
             rates[server].append(documents / (time.perf_counter() - started))
     for server in stubs:
         p50, p99 = np.percentile(latencies[server], [50, 99]) * 1000
@@ -94,11 +98,11 @@ def compare(name: str, documents: int, run: Callable[[Any], list[float]], stubs:
 
 
 def main() -> None:
-    texts, tagger = texts_of("reuters21578"), Tagger.load(RULES)
-    batches = batch_requests(texts)
-    documents = [document for batch in batches for document in batch.documents][:1500]
-    singles = [api.TagRequest(document=each) for each in documents]
-    streams = [api.TagStreamRequest(document=each) for each in documents]
+    texts, tagger = texts_of("reuters21578", "train") + texts_of("reuters21578"), Tagger.load(RULES)
+    batches, first_single = batch_requests(texts), WARMING + ROUNDS * BATCHES
+    documents = [document for batch in batches[first_single:] for document in batch.documents]
+    singles = [api.TagRequest(document=each) for each in documents[: 2 * ROUNDS * SINGLES]]
+    streams = [api.TagStreamRequest(document=each.document) for each in singles]
     with Server(RULES) as server:
         stub = server.stub()
         single_replies, batch_replies = list(map(stub.Tag, singles)), list(map(stub.TagBatch, batches))
@@ -106,17 +110,20 @@ def main() -> None:
         expected = [[tag[:2] for tag in tags] for tags in tagger.tag_batch(texts)]
         check([[(tag.category, tag.score) for tag in result.tags] for result in results] == expected, "TagBatch")
         for replies in (single_replies, stub.TagStream(iter(streams))):
-            check([reply.result for reply in replies] == results[: len(documents)], "Tag or TagStream")
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        encoded = ([reply.SerializeToString() for reply in replies] for replies in (single_replies, batch_replies))
-        context.Process(target=serve_prepared, args=(theirs, *encoded), daemon=True).start()
-        with grpc.insecure_channel(f"127.0.0.1:{ours.recv()}") as channel:
-            stubs = {"no tagging": TaggerServiceStub(channel), "taxorule": stub}
-            print_header("method", "server", "documents/s", "share", "p50, ms", "p99, ms")
-            compare("`Tag`", len(singles), lambda stub: one_by_one(stub.Tag, singles), stubs)
-            compare("`TagBatch`", 20 * len(texts), lambda stub: one_by_one(stub.TagBatch, 20 * batches), stubs)
-            compare("`TagStream`", len(streams), lambda stub: streamed(stub, streams), stubs)
+            check([reply.result for reply in replies] == results[-len(documents) :][: len(singles)], "Tag or TagStream")
+    context = multiprocessing.get_context("spawn")
+    ours, theirs = context.Pipe()
+    encoded = ([reply.SerializeToString() for reply in replies] for replies in (single_replies, batch_replies))
+    context.Process(target=serve_prepared, args=(theirs, *encoded), daemon=True).start()
+    with Server(RULES) as server, grpc.insecure_channel(f"127.0.0.1:{ours.recv()}") as channel:
+        stubs = {"no tagging": TaggerServiceStub(channel), "taxorule": server.stub()}
+        for stub in stubs.values():
+            one_by_one(stub.TagBatch, batches[:WARMING])
+        print_header("method", "server", "documents/s", "share", "p50, ms", "p99, ms")
+        compare("`Tag`", SINGLES, lambda stub, each: one_by_one(stub.Tag, each), singles[::2], stubs)
+        timed = batches[WARMING:first_single]
+        compare("`TagBatch`", 256 * BATCHES, lambda stub, each: one_by_one(stub.TagBatch, each), timed, stubs)
+        compare("`TagStream`", SINGLES, streamed, streams[1::2], stubs)
 
 
 if __name__ == "__main__":
