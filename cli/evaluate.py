@@ -26,9 +26,11 @@ def command(
 ) -> None:
     """Measure precision, recall and F1: overall, by level and by category."""
     from ..dsl import Tagger
+    from ..dsl.folder.generated import CORRECTIONS_FILE
     from ..dsl.io.extras import needs
     from ..dsl.io.files import replacing
     from ..trainer.batch.parquet import write_rows
+    from ..trainer.corpus.corrections import Corrections
     from ..trainer.corpus.documents import read_documents
     from ..trainer.evaluation.assessment import assess
 
@@ -36,7 +38,10 @@ def command(
     if out:
         needs("pyarrow", "parquet")
     with workers_for(jobs, None) as workers:
-        result = assess(Tagger.load(rules), read_documents(corpora, columns, say), workers)
+        tagger, corrections = Tagger.load(rules), Corrections(rules / CORRECTIONS_FILE)
+        result = assess(tagger, corrections.apply(read_documents(corpora, columns, say)), workers)
+    if corrections.applied:
+        say(f"Documents with labels from {CORRECTIONS_FILE}: {corrections.applied:,}.")
     if out:
         with replacing(out) as file:
             write_rows(result["categories"], file)

@@ -19,29 +19,12 @@ def command(
     *,
     columns: Any,
 ) -> None:
-    """Write one page, which works offline, of what the rules do on a labelled corpus."""
-    from ..dsl.folder.generated import CORRECTIONS_FILE
+    """Write one page, which works offline, of what the rules do on a corpus."""
     from ..dsl.io.files import write_atomically
-    from ..dsl.tagging.loading import load_rule_set
-    from ..trainer.corpus.corrections import Corrections
-    from ..trainer.corpus.documents import read_documents
-    from ..trainer.corpus.resolving import Resolver
-    from ..trainer.report import report_page
-    from ..trainer.report.content import report_content
+    from ..workbench.bench import Bench
+    from ..workbench.web.page import page_of
+    from ..workbench.web.report import snapshot
 
-    rule_set = load_rule_set(rules)
-    resolver = Resolver(rule_set.taxonomy, renamed=rule_set.settings.renamed)
-    documents, trained_on = (
-        [
-            each
-            for each in resolver.resolve(
-                Corrections(rules / CORRECTIONS_FILE).apply(read_documents(paths, columns, say))
-            )
-            if each.labels is not None
-        ]
-        for paths in (corpora, training or [])
-    )
-    write_atomically(
-        out, report_page(report_content(rule_set, rules if rules.is_dir() else None, documents, trained_on))
-    )
+    bench, other = Bench(rules, corpora, columns, say), Bench(rules, training, columns, say) if training else None
+    write_atomically(out, page_of(snapshot(bench, other)))
     say(f"Wrote {out}. It holds text from the corpus.")

@@ -77,7 +77,7 @@ def serve_and_tag(names: dict[str, str]) -> None:
 
 def main() -> None:
     names = write_data()
-    print("The first run compiles the kernels, which takes about a minute.")
+    print("The first training waits for machine code to be compiled. Later ones are quicker.")
     taxorule(f"train {OUT}/train.jsonl --taxonomy {OUT}/taxonomy.tsv --out {OUT}/rules")
     for category in ("E08-E13", "I20-I25", "J09-J18"):
         show_rules(category)
@@ -89,6 +89,9 @@ def main() -> None:
     taxorule(f"compile {OUT}/rules --out {OUT}/rules.bundle")
     serve_and_tag(names)
     print(f"\nThe rules are in {OUT}/rules, and the report is {OUT}/report.html.")
+    print(
+        f"To edit them in your browser: {Path(sys.executable).with_name('taxorule')} workbench {OUT}/rules {OUT}/train.jsonl"
+    )
 
 
 if __name__ == "__main__":

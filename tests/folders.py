@@ -23,6 +23,7 @@ TAXONOMY = "id\tparent\tname\nfarm\t\tFarming\nmoney\t\tMoney\n" + "".join(
     f"{topic}\t{parent}\t{topic.title()}\n" for topic, (parent, _) in TOPICS.items()
 )
 FILLER = ["the", "a", "report", "said", "on", "monday", "prime", "official", "rate", "week", "market", "rose", "fell"]
+HOSTILE = "🙂 </script><script>document.title = 'ran'</script><img src=x onerror=\"document.title = 'ran'\"> beef"
 
 
 def write_folder(folder, rules, settings=None, taxonomy=None, scorer=None):

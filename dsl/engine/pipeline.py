@@ -25,6 +25,8 @@ from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
 from .stack import Scorer, Scores, stack, stack_scratch
 from .weigh import Weigher, weigh, weigh_scratch
 
+Arrays = tuple[Array, ...]
+
 _NO_VALUES = np.zeros(0)
 
 
@@ -81,32 +83,40 @@ class Engine:
         else:
             self._score, self._scorer = _confidence_stage, _hold((sources, evidence_scratch(count)))
 
-    def tag(
-        self, words: Words, symbols: Symbols, positional: Lists, selection: Selection, tell: bool
-    ) -> tuple[Tags, Marks | None, Told | None]:
-        """`positional` has no lists, or for each document the terms that the positional stage found."""
-        tables = self._tables
+    def find(self, words: Words, symbols: Symbols, positional: Lists) -> tuple[Arrays, Arrays]:
+        """The fields of Hits, and of the Lists of fired rules.
+
+        `positional` has no lists, or for each document the terms that the positional stage found.
+        """
         if symbols is not self._symbols:
-            self._symbols, self._matcher = symbols, _hold((symbols, tables.automaton, self.matching))
+            self._symbols, self._matcher = symbols, _hold((symbols, self._tables.automaton, self.matching))
         hits = _match_stage(words[:], positional[:], self._matcher)
-        _, _, overrides, scores, _ = found = self._scored(hits, _NO_VALUES, tell)
-        final, voters = self._vote(Hits(*hits), _scoring(*found)) if tables.neighbours.k else (scores, NO_VOTERS)
+        return hits, self._fire(hits)
+
+    def conclude(
+        self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool
+    ) -> tuple[Tags, Marks | None, Told | None]:
+        """From what `find` gives to tags."""
+        tables = self._tables
+        _, overrides, scores, _ = found = self._score(hits, _NO_VALUES, fired, self._scorer, tell)
+        final, voters = self._vote(Hits(*hits), _scoring(fired, *found)) if tables.neighbours.k else (scores, NO_VOTERS)
         tags, marks = _decide_stage(final, overrides, selection[:], self._decider), None
         if selection.regions and len(tables.regions.upper):
             self._marker = self._marker or _hold((*self._deciding, tables.regions))
             regions, is_doubtful, boundary = _region_stage(tags, scores, overrides, selection.boundary, self._marker)
             marks = Marks(regions, is_doubtful, Scores(*boundary))
-        return Tags(*tags), marks, Told(Hits(*hits), _scoring(*found), voters) if tell else None
+        return Tags(*tags), marks, Told(Hits(*hits), _scoring(fired, *found), voters) if tell else None
 
     def score(self, terms: Lists, values: Array, counts: Array, lengths: Array) -> Scoring:
         """Score documents whose terms and cue values are known already, as the trainer's are."""
-        return _scoring(*self._scored((*terms, counts, counts[:0], lengths), values, True))
+        fired = self._fire(hits := (*terms, counts, counts[:0], lengths))
+        return _scoring(fired, *self._score(hits, values, fired, self._scorer, True))
 
-    def _scored(self, hits: tuple[Array, ...], values: Array, tell: bool) -> tuple[Any, ...]:
-        fired = _fire_stage(hits[0], hits[1], hits[4], self._firer)
-        if self._tables.decider.decision == FIRST_MATCH:
-            fired = _first_matches(Lists(*fired), self._tables.sources, self._tables.hierarchy.parents, self._walk)
-        return fired, *self._score(hits, values, fired, self._scorer, tell)
+    def _fire(self, hits: Arrays) -> Arrays:
+        fired, tables = _fire_stage(hits[0], hits[1], hits[4], self._firer), self._tables
+        if tables.decider.decision == FIRST_MATCH:
+            return _first_matches(Lists(*fired), tables.sources, tables.hierarchy.parents, self._walk)
+        return fired
 
     def _vote(self, hits: Hits, scoring: Scoring) -> tuple[tuple[Array, ...], Voters]:
         """The scores as the second level revises them, and the documents that it asked."""

@@ -58,6 +58,11 @@ class Taxonomy:
             levels[category] += max((levels[parent] for parent in self.parents[category]), default=0)
         return levels
 
+    def label(self, category: str) -> str:
+        """An id as people are shown it: with the category's name, where that says more."""
+        name = self.names[self.number[category]] if category in self.number else category
+        return category if category.casefold().endswith(name.casefold()) else f"{category} {name}"
+
     def path(self, category: int) -> list[int]:
         """From a root to the category, through first parents."""
         path = [category]

@@ -6,10 +6,13 @@ import os
 import secrets
 import time
 import zlib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from zipfile import BadZipFile
 
+import numpy as np
 import orjson
 from platformdirs import user_cache_dir
 
@@ -26,7 +29,7 @@ def code_digest(package: Path) -> str:
 
 
 class Shelf:
-    """A folder of JSON values."""
+    """A folder of JSON values, or of arrays."""
 
     def __init__(self, name: str) -> None:
         self._root = Path(os.environ.get("TAXORULE_CACHE") or user_cache_dir("taxorule"))
@@ -46,13 +49,29 @@ class Shelf:
         return value
 
     def put(self, key: str, value: Any) -> None:
-        data = zlib.compress(plain_json(value), 1)
+        self._write(key, lambda file: file.write(zlib.compress(plain_json(value), 1)))
+
+    def get_arrays(self, key: str) -> dict[str, Any] | None:
+        path = self._folder / (key + _SUFFIX)
+        try:
+            with np.load(path, allow_pickle=False) as stored:
+                arrays = dict(stored)
+            path.touch()
+        except (OSError, ValueError, EOFError, BadZipFile):
+            return None
+        return arrays
+
+    def put_arrays(self, key: str, arrays: dict[str, Any]) -> None:
+        self._write(key, lambda file: np.savez(file, **arrays))
+
+    def _write(self, key: str, fill: Callable[[IO[bytes]], object]) -> None:
         staged = self._folder / f"new-{secrets.token_hex(8)}{_SUFFIX}"
         with contextlib.suppress(OSError):
             self._folder.mkdir(0o700, parents=True, exist_ok=True)
             _prune(self._root, int(time.time()) // 3600)
             try:
-                staged.write_bytes(data)
+                with staged.open("wb") as file:
+                    fill(file)
                 staged.replace(self._folder / (key + _SUFFIX))
             finally:
                 staged.unlink(missing_ok=True)

@@ -47,6 +47,15 @@ def files_under(folder: Path, is_entered: Callable[[Path], bool], each_once: boo
     return sorted(found, key=lambda path: path.parts)
 
 
+def file_stamp(path: Path) -> object:
+    """A value that changes when the file is written, replaced, added, removed or linked anew."""
+    try:
+        stat = path.stat()
+    except (OSError, ValueError) as error:
+        return type(error)
+    return stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
 def encoded_like(path: Path, text: str) -> bytes:
     """UTF-8, with the line ends that the file has now, so that a diff shows only what changed."""
     try:

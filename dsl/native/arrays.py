@@ -62,6 +62,10 @@ def take_rows(starts: Array, rows: Array) -> tuple[Array, Array]:
     return taken, np.arange(taken[-1]) + np.repeat(starts[rows] - taken[:-1], lengths)
 
 
+def list_of(lists: Lists, row: int) -> list[int]:
+    return lists.items[lists.starts[row] : lists.starts[row + 1]].tolist()
+
+
 def take_lists(lists: Lists, rows: Array) -> Lists:
     starts, places = take_rows(lists.starts, rows)
     return Lists(starts, lists.items[places])

@@ -9,7 +9,7 @@ from ..engine.decide import Selection
 from ..engine.evaluate import evaluate_scratch
 from ..engine.match import Hits
 from ..engine.occurrences import LAST
-from ..engine.pipeline import Engine
+from ..engine.pipeline import Arrays, Engine
 from ..engine.positional import Finder, Slice, find, hold_finder
 from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists
 from ..native.jit import hold_later
@@ -37,10 +37,21 @@ class Workspace:
         self._forget_words()
 
     def tag(self, texts: Texts, selection: Selection, tell: bool) -> Results:
-        part, positional = None, _NO_LISTS
-        if self._model.settings.html:
-            texts = shown(texts)
-        if tell or self._is_positional:
+        texts, part, found = self._read(texts, tell)
+        tags, marks, told = self._engine.conclude(*found, selection, tell)
+        trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
+        return Results(self._model, tags, marks, trace)
+
+    def found(self, texts: Texts) -> tuple[Hits, Lists]:
+        """The terms that each document hits, and the rules that fire on it."""
+        hits, fired = self._read(texts, False)[2]
+        return Hits(*hits), Lists(*fired)
+
+    def _read(self, texts: Texts, with_places: bool) -> tuple[Texts, Slice | None, tuple[Arrays, Arrays]]:
+        if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
+            self._forget_words()
+        texts, part, positional = shown(texts) if self._model.settings.html else texts, None, _NO_LISTS
+        if with_places or self._is_positional:
             words, layout = self._table.words_and_layout(texts)
             part = self._slice(texts, words, layout)
         else:
@@ -49,11 +60,7 @@ class Workspace:
             self._held_symbols, self._finder = self._known.symbols, None
         if part and self._is_positional:
             positional = Lists(*self._find(part, _NO_LISTS)[:2])
-        tags, marks, told = self._engine.tag(words, self._known.symbols, positional, selection, tell)
-        trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
-        if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
-            self._forget_words()
-        return Results(self._model, tags, marks, trace)
+        return texts, part, self._engine.find(words, self._known.symbols, positional)
 
     def _forget_words(self) -> None:
         self._known = KnownWords(self._lexicon)

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.layout import source_files
+from ...dsl.io.files import file_stamp
 from .children import Child, new_memory
 
 
@@ -30,12 +31,7 @@ def fingerprint(rules: Path) -> bytes:
 def fingerprint_of(files: list[Path]) -> bytes:
     digest = hashlib.sha256()
     for file in files:
-        try:
-            stat = file.stat()
-            facts = (stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-        except (OSError, ValueError) as error:
-            facts = type(error)
-        digest.update(os.fsencode(file) + repr(facts).encode())
+        digest.update(os.fsencode(file) + repr(file_stamp(file)).encode())
     return digest.digest()
 
 

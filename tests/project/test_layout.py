@@ -16,14 +16,16 @@ MAY_IMPORT = {
     "dsl": set(),
     "trainer": {"dsl"},
     "service": {"dsl", "v1"},
+    "workbench": {"dsl", "trainer"},
     "v1": set(),
     "cli": set(),  # and all the others, lazily
 }
 ORDER = {
     "dsl": "errors native io text language engine folder compiler bundle tagging tools exchange",
     "trainer": "options running taxonomies corpus batch evaluation matrix learners stages fitting methods training "
-    "retraining inspection report job estimator",
+    "retraining inspection job estimator",
     "service": "config logs client core grpc processes",
+    "workbench": "corpus editing bench advice web lsp",
 }
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -23,6 +24,8 @@ class _Correction(NamedTuple):
     labels: tuple[str, ...]
     file: str
     line: int
+    is_complete: bool
+    """Whether it came with its digest, as those from the report do."""
 
 
 def text_digest(content: Content) -> str:
@@ -33,10 +36,11 @@ def text_digest(content: Content) -> str:
 class Corrections:
     """The corrections in a folder's file, and after them those in new files. The last one for a document counts."""
 
-    def __init__(self, stored: Path, new: Sequence[Path] = ()) -> None:
+    def __init__(self, stored: Path, new: Sequence[Path] = (), unsaved: Sequence[Any] = ()) -> None:
         self._all = list(_read(stored)) if stored.exists() else []
+        self._all += (_correction(row, stored, 0) for row in unsaved)
         self._stored = len(self._all)
-        self._source_of = cache(lambda file: Path(os.path.relpath(file or ".", stored.parent)).as_posix())
+        self._source_of = cache(lambda file: _source(file, stored.parent))
         self._all += (each for path in new for each in _read(path))
         self._found: dict[int, dict[str, Document]] = defaultdict(dict)  # by correction, and then by digest
         self.applied = 0
@@ -61,9 +65,14 @@ class Corrections:
                 ]:
                     for i in places:
                         self._found[i].setdefault(digest, document._replace(content=""))
-                    labels, file, line = self._all[max(places)][-3:]
+                    labels, file, line = self._all[max(places)][3:6]
                     document, self.applied = document._replace(labels=labels, file=file, line=line), self.applied + 1
             yield document
+
+    def keys(self) -> tuple[list[int], list[str]]:
+        """The digests, as numbers, and the ids of which a document must have one to be corrected."""
+        digests = (each.digest for each in self._all if each.digest and re.fullmatch("[0-9a-f]{16}", each.digest))
+        return [int(each, 16) for each in digests], [each.id for each in self._all if each.id is not None]
 
     @property
     def idle(self) -> int:
@@ -75,7 +84,12 @@ class Corrections:
         lines, latest = [], {(each.id, each.digest): each.labels for each in self._all[: self._stored]}
         for i, each in enumerate(self._all):
             found = self._found.get(i, {})
-            if len(found) != 1 if i >= self._stored else len(found) > 1 and not each.digest:
+            if i >= self._stored and each.is_complete and not found:  # its document is in another corpus
+                place = {"id": each.id, "file": each.source} if each.source else {}
+                if latest.get(key := (each.id if each.source else None, each.digest)) != each.labels:
+                    lines.append(orjson.dumps(place | {"digest": each.digest, "labels": each.labels}).decode())
+                latest[key] = each.labels
+            elif len(found) != 1 if i >= self._stored else len(found) > 1 and not each.digest:
                 message = f"a correction is for one document, and {len(found)} fit this one"
                 fix = 'give the "id" or the "text" of a document in the corpus'
                 raise InputError(Diagnostic("correction", message, each.file, each.line, fix=fix))
@@ -88,14 +102,27 @@ class Corrections:
         return lines
 
 
+def correction_of(document: Document, labels: Sequence[str], folder: Path) -> dict[str, Any]:
+    """A line for the corrections of a rule folder."""
+    place = {} if isinstance(document.id, Position) else {"id": document.id, "file": _source(document.file, folder)}
+    return place | {"digest": text_digest(document.content), "labels": list(labels)}
+
+
+def _source(file: str, folder: Path) -> str:
+    return Path(os.path.relpath(file or ".", folder)).as_posix()
+
+
 def _read(path: Path) -> Iterator[_Correction]:
-    for line, row in json_rows(path):
-        if not _is_sound(row):
-            message = 'a correction needs a list of "labels", and the "id" or the "text" of a document'
-            raise InputError(Diagnostic("correction", message, str(path), line))
-        digest = row.get("digest") or (text_digest(row["text"]) if row.get("text") else None)
-        identifier, labels = None if row.get("id") is None else str(row["id"]), tuple(map(str, row["labels"]))
-        yield _Correction(identifier, digest, row.get("file"), labels, str(path), line)
+    return (_correction(row, path, line) for line, row in json_rows(path))
+
+
+def _correction(row: dict[str, Any], path: Path, line: int) -> _Correction:
+    if not _is_sound(row):
+        message = 'a correction needs a list of "labels", and the "id" or the "text" of a document'
+        raise InputError(Diagnostic("correction", message, str(path), line))
+    digest = row.get("digest") or (text_digest(row["text"]) if row.get("text") else None)
+    identifier, labels = None if row.get("id") is None else str(row["id"]), tuple(map(str, row["labels"]))
+    return _Correction(identifier, digest, row.get("file"), labels, str(path), line, bool(row.get("digest")))
 
 
 def _is_sound(row: dict[str, Any]) -> bool:

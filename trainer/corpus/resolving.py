@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.words import fold
 from ..taxonomies.shapes import split_path
@@ -98,6 +98,18 @@ class Resolver:
                 Diagnostic("ambiguous-label", message, document.file, document.line, fix="give its id or its path")
             )
         return found[0] if found else " > ".join(split_path(label)) or label
+
+
+def category_named(taxonomy: Taxonomy, name: str, renamed: Mapping[str, str] | None = None) -> int:
+    """The category with an id, a name or a path, as a person gives it. Raises InputError."""
+    if name in taxonomy.number:
+        return taxonomy.number[name]
+    (found,) = Resolver(taxonomy, renamed=renamed).ids_of(name, Document("", "", None))
+    shown = name.partition(" ")[0]  # as `Taxonomy.label` writes it
+    if found not in taxonomy.number and not (shown in taxonomy.number and taxonomy.label(shown) == name):
+        fix = did_you_mean(name, [*taxonomy.ids, *taxonomy.names], "give a category's id or its name")
+        raise InputError(Diagnostic("unknown-category", f'"{name}" is not in the taxonomy', fix=fix))
+    return taxonomy.number.get(found, taxonomy.number.get(shown, 0))
 
 
 def _listed(cell: str) -> list[str] | None:

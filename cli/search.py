@@ -1,0 +1,75 @@
+"""taxorule search"""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from .arguments import AsJson, Corpora, Rules
+from .columns import with_column_options
+from .output import print_json, say
+
+_ADVICE = {"narrow": "To narrow it", "widen": "To widen it", "related": "Related terms"}
+
+
+@with_column_options
+def command(
+    rules: Rules,
+    expression: Annotated[str, Argument(help="Any rule, such as 'cut ^ rate ^ ¬sell'.")],
+    corpora: Corpora,
+    category: Annotated[str | None, Option(help="Measure it as a rule of this category, given by id or name.")] = None,
+    limit: Annotated[int, Option(min=0, help="The most documents to show.")] = 10,
+    as_json: AsJson = False,
+    *,
+    columns: Any,
+) -> None:
+    """Show an expression's matches in context, how well it fits a category, and the terms that would improve it."""
+    from ..dsl.errors import printable
+    from ..workbench.advice.search import search
+    from ..workbench.advice.suggestions import suggestions
+    from ..workbench.bench import Bench
+
+    bench = Bench(rules, corpora, columns, say)
+    number = None if category is None else bench.category(category)
+    result = search(bench, expression, number, limit) | suggestions(bench, bench.rule(expression).expression, number)
+    if as_json:
+        print_json(result)
+        return
+    named, marks = bench.taxonomy.label, ("\x1b[1;4m", "\x1b[0m") if sys.stdout.isatty() else ("«", "»")
+    for document in result["documents"]:
+        verdict = {True: "right", False: "wrong", None: ""}[document["is_right"]]
+        labels = "; ".join(map(named, document["labels"] or ()))
+        print(printable("  ".join(filter(None, (str(document["id"]), verdict, labels and f"[{labels}]")))))
+        pieces = (printable(re.sub(r"\s+", " ", piece)) for piece in document["excerpt"])
+        print("    " + "".join(piece.join(marks) if i % 2 else piece for i, piece in enumerate(pieces)) + "\n")
+    for line in _summary(result, named):
+        print(printable(line))
+
+
+def _summary(result: dict[str, Any], named: Callable[[str], str]) -> Iterator[str]:
+    yield f"Matches {result['matches']:,} of {result['of']:,} documents."
+    if result["labels"]:
+        yield (
+            "Their commonest labels: "
+            + "; ".join(f"{named(each)} ({count:,})" for each, count in result["labels"])
+            + "."
+        )
+    if result["precision"] is not None:
+        yield "Precision {precision:.3f} ({right:,} right, {wrong:,} wrong), recall {recall:.3f}, F1 {f1:.3f}.".format(
+            **result
+        )
+    if adds := result["adds"]:
+        judged = "" if adds["right"] is None else f": {adds['right']:,} right and {adds['wrong']:,} wrong"
+        yield f"Of these, the present rules do not tag {adds['matches']:,}{judged}."
+    for kind, title in _ADVICE.items():
+        yield from ["", f"{title}:"] * bool(result[kind])
+        width = max((len(each["term"]) for each in result[kind]), default=0)
+        for each in result[kind]:
+            counts = (
+                f"{each['right']:+,} right, {each['wrong']:+,} wrong"
+                if "right" in each
+                else f"{each['matches']:+,} matches"
+            )
+            yield f"    {each['term']:{width}}  {counts}"

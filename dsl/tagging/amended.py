@@ -1,0 +1,112 @@
+"""Tags as a model would after the rules of a few categories changed, without compiling the whole model again.
+
+The changed categories' rules are compiled by themselves. What they find in a document is then put beside what the
+model's other rules and its cues find, and the model's own scorer and decision take it from there.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..compiler.compile import compile_rule_set
+from ..compiler.model import Model
+from ..engine.decide import Selection, Tags
+from ..engine.evidence import NEVER, Sources
+from ..engine.pipeline import Engine, Tables
+from ..folder.rule_set import RuleSet
+from ..folder.taxonomy import flat_taxonomy
+from ..language.syntax import Block, Rule
+from ..native.arrays import Array, Lists, read_only, row_of_each, starts_of
+from ..text.fields import Content
+from ..text.texts import encode
+from .lexicon import Lexicon
+from .workspace import Workspace
+
+_BY_CATEGORY = Selection(by_score=False, regions=False)
+
+
+class Base:
+    """A model that amendments start from. For one thread at a time."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.workspace = model, Workspace(model, Lexicon(model))
+
+    @cached_property
+    def _steps(self) -> tuple[dict[str, int], dict[int, int]]:
+        keys, targets = self.model.tables.automaton[:2]
+        symbols = {spelling: i for i, spelling in enumerate([*self.model.stems, *self.model.patterns], 1)}
+        return symbols, dict(zip(keys[keys != 0].tolist(), targets[keys != 0].tolist(), strict=True))
+
+    def cue_term(self, spellings: Sequence[str]) -> int:
+        """The number of the term with these stems or patterns if it is a cue, and otherwise 0."""
+        (symbols, edges), starts = self._steps, self.model.tables.sources.cues.starts
+        term = symbols.get(spellings[0], 0) if spellings else 0
+        for spelling in spellings[1:]:
+            term = edges.get(term << 32 | symbols.get(spelling, 0), 0)
+        return term if starts[term + 1] > starts[term] else 0
+
+
+class Amended:
+    """The base model, in which each category of `rules` has these rules in place of its own.
+
+    The first-match decision depends on the order of all rules, and so cannot be amended.
+    """
+
+    def __init__(self, base: Base, rules: Mapping[int, Sequence[Rule]]) -> None:
+        self._base, model = base, base.model
+        blocks = [Block(f"{category:09}", rules=list(each)) for category, each in sorted(rules.items())]
+        settings = replace(model.settings, decision="flat")
+        own = compile_rule_set(RuleSet(settings, flat_taxonomy(block.category for block in blocks), blocks))
+        self._workspace, self._first_term = Workspace(own, Lexicon(own)), len(model.tables.automaton.failure)
+        # A tied cue counts where a rule asks for its term, so such a term keeps its number. The others get new ones.
+        spellings, (starts, symbols) = ["", *own.stems, *own.patterns], own.positional.phrases
+        phrases = ([spellings[each] for each in phrase.tolist()] for phrase in np.split(symbols, starts[1:-1]))
+        self._terms = np.array([base.cue_term(p) or self._first_term + i for i, p in enumerate(phrases)], np.int32)
+        self._is_replaced = np.isin(model.tables.sources.rule_category, list(rules))
+        self.tables = self._tables(own.tables.sources, np.array(sorted(rules), np.int32))
+        self._engine = Engine(self.tables, has_scorer=bool(model.tables.scorer.seen.any()))
+
+    def _tables(self, own: Sources, categories: Array) -> Tables:
+        tables, more = self._base.model.tables, len(self._terms)
+        old, index = tables.sources, tables.neighbours
+        bounds = np.append(old.rule_terms.starts, old.rule_terms.starts[-1] + own.rule_terms.starts[1:])
+        sources = Sources(
+            np.append(np.where(self._is_replaced, np.uint8(NEVER), old.rule_kind), own.rule_kind),
+            np.append(old.rule_category, categories[own.rule_category]),
+            np.append(old.rule_confidence, own.rule_confidence),
+            Lists(bounds, np.append(old.rule_terms.items, self._terms[own.rule_terms.items])),
+            Lists(np.pad(old.cues.starts, (0, more), "edge"), old.cues.items),
+            old.cue_weights,
+            np.pad(old.first_tied, (0, more), constant_values=len(old.cue_weights)),
+        )
+        gates = tables.scorer.seen.copy()
+        gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
+        padded = {name: np.pad(getattr(index, name), (0, more)) for name in ("idf", "term_blocks", "first_run")}
+        hierarchy = tables.hierarchy._replace(gates=gates)
+        return read_only(tables._replace(sources=sources, hierarchy=hierarchy, neighbours=index._replace(**padded)))
+
+    def slices(self, documents: Sequence[Content]) -> Iterator[Tags]:
+        """The tags of one slice of the documents after another, in the order of the categories."""
+        for texts in encode(documents):
+            (hits, fired), (own_hits, own_fired) = self._base.workspace.found(texts), self._workspace.found(texts)
+            terms = self._terms[own_hits.terms]
+            starts, order = _merged(
+                hits.starts, np.ones(len(hits.terms), bool), own_hits.starts, terms >= self._first_term
+            )
+            columns = (np.append(*pair)[order] for pair in zip(hits[1:4], (terms, *own_hits[2:4]), strict=True))
+            every = np.ones(len(own_fired.items), bool)
+            bounds, places = _merged(fired.starts, ~self._is_replaced[fired.items], own_fired.starts, every)
+            rules = np.append(fired.items, own_fired.items + np.int32(len(self._is_replaced)))[places]
+            tags, _, _ = self._engine.conclude((starts, *columns, hits.lengths), (bounds, rules), _BY_CATEGORY, False)
+            yield tags
+
+
+def _merged(first: Array, first_kept: Array, second: Array, second_kept: Array) -> tuple[Array, Array]:
+    """Join two sets of lists, given by their starts, list by list. Gives the starts, and the places of the items."""
+    owners, kept = (
+        np.append(row_of_each(first), row_of_each(second)),
+        np.flatnonzero(np.append(first_kept, second_kept)),
+    )
+    return starts_of(np.bincount(owners[kept], minlength=len(first) - 1)), kept[np.argsort(owners[kept], kind="stable")]

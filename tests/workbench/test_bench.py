@@ -1,0 +1,123 @@
+"""The workbench's figures are held to those of a tagger that is compiled afresh, and of `eval`."""
+
+import json
+import random
+import shutil
+
+import pytest
+
+from taxorule.dsl import InputError, Tagger
+from taxorule.dsl.native.arrays import list_of
+from taxorule.workbench.bench import Bench
+from taxorule.workbench.editing.edits import Edit, code_of
+from tests.folders import FILLER, TAXONOMY, TOPICS, contents, news, write_folder, write_lines
+from tests.reference import generate
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_index_finds_what_the_tagger_does(tmp_path, seed):
+    rng = random.Random(seed)
+    codes = [generate.written(make(rng), rng) for make in (generate.rule, generate.placed_rule) for _ in range(40)]
+    documents = [generate.fields(rng) for _ in range(30)] + [{"text": generate.text(rng)} for _ in range(30)]
+    folder = write_folder(tmp_path / "r", "".join(f"category {i}\n{code}\n" for i, code in enumerate(codes)))
+    bench = Bench(folder, [write_lines(tmp_path / "c.jsonl", [{"fields": each} for each in documents])])
+    tagged = [{tag.category for tag in tags} for tags in Tagger.load(folder).tag_batch(documents)]
+    for i, code in enumerate(codes):
+        expected = [number for number, tags in enumerate(tagged) if str(i) in tags]
+        assert bench.index.matches(bench.rule(code).expression).tolist() == expected, code
+    assert sum(map(len, tagged)) > 500
+
+
+def noisy_news(count):
+    rng = random.Random(1)
+    for document in news(count):
+        stray = rng.choice(rng.choice(list(TOPICS.values()))[1])
+        yield document | {"text": f"{document['text']} {stray * (rng.random() < 0.3)}"}
+
+
+def random_edit(bench, rng):
+    category = rng.randrange(len(bench.taxonomy.ids))
+    words = [f'"{term}"' for _, terms in TOPICS.values() for term in terms] + FILLER
+    a, b = rng.sample(words, 2)
+    new = rng.choice([None, f"({a}) @0.9", f"({a} ^ ¬{b}) @0.4", f"({a} ^ {b})", f"never ({a} ^ {b})"])
+    old = rng.choice([None, *map(code_of, bench.now.version.rules(category))])
+    return Edit(bench.taxonomy.ids[category], old, new)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--decision", "single"],
+        ["--second-level"],
+        ["--method", "boollear"],
+        ["--method", "boollear", "--decision", "first-match"],
+        ["--method", "boollear-h"],
+    ],
+    ids=" ".join,
+)
+def test_edits_tag_and_measure_as_the_saved_folder_does(taxorule, tmp_path, options):
+    rng, folder, documents = random.Random(0), tmp_path / "r", list(noisy_news(200))
+    corpus, taxonomy = write_lines(tmp_path / "c.jsonl", documents), tmp_path / "t.tsv"
+    taxonomy.write_text(TAXONOMY)
+    assert taxorule("train", corpus, "--taxonomy", taxonomy, "--out", folder, *options).status == 0
+    bench, figures = Bench(folder, [corpus]), set()
+    for _ in range(12):
+        bench.change([random_edit(bench, rng) for _ in range(2)], {rng.randrange(200): [bench.category("wheat")]})
+        unsaved = bench.now
+        f1, (starts, categories, scores) = unsaved.f1(), unsaved.scores
+        bench.save()
+        for number, tags in enumerate(Tagger.load(folder).tag_batch([each["text"] for each in documents])):
+            rows = range(starts[number], starts[number + 1])
+            found = {bench.taxonomy.ids[categories[row]]: scores[row] for row in rows}
+            assert found == pytest.approx({tag.category: tag.score for tag in tags}, abs=1e-5)
+        evaluated = json.loads(taxorule("eval", folder, corpus, "--json").out)
+        assert f1 == bench.saved.f1() == pytest.approx({k: evaluated[f"{k}_f1"] for k in f1})
+        figures.add(f1["micro"])
+    assert len(figures) > 5
+
+
+@pytest.fixture
+def opened(tmp_path):
+    rules = "# The desk's rules.\ncategory wheat\n    (wheat)  # plain\n\ncategory rates\n    (lending) @0.8\n"
+    folder, corpus = write_folder(tmp_path / "r", rules, taxonomy=TAXONOMY), write_lines(tmp_path / "c.jsonl", news(40))
+    return folder, lambda: Bench(folder, [corpus], with_draft=True)
+
+
+def test_unsaved_changes_outlive_the_program_and_join_another_programs_edit(opened):
+    folder, bench = opened
+    bench().change([Edit("wheat", "(wheat)", "(wheat | bushels)")], {0: []})
+    with (folder / "a.rules").open("a") as file:
+        file.write("    (libor)\n")
+    again = bench()
+    assert list_of(again.now.truth.given, 0) == [] != list_of(again.saved.truth.given, 0)
+    again.save()
+    assert (folder / "a.rules").read_text() == (
+        "# The desk's rules.\ncategory wheat\n    (wheat | bushels)  # plain\n\n"
+        "category rates\n    (lending) @0.8\n    (libor)\n"
+    )
+    assert set(contents(folder)) >= {"corrections.jsonl"} and not bench().draft
+
+
+def test_undo_takes_back_a_saved_change(opened):
+    folder, bench = opened[0], opened[1]()
+    before = (folder / "a.rules").read_text()
+    bench.change([Edit("wheat", "(wheat)", "(durum)"), Edit("rates", None, "never (wheat)")])
+    bench.save()
+    assert "never" in (folder / "a.rules").read_text()
+    bench.undo()
+    assert (folder / "a.rules").read_text() == before
+
+
+def test_nothing_is_saved_into_a_broken_file_or_outside_the_folder(opened, tmp_path):
+    folder, bench = opened[0], opened[1]()
+    bench.change([Edit("wheat", None, "(durum)")])
+    outside = shutil.copy(folder / "a.rules", tmp_path)
+    (folder / "a.rules").write_text("category wheat\n(wheat ^\n")
+    with pytest.raises(InputError, match=r"a\.rules"):
+        bench.save()
+    (folder / "a.rules").unlink()
+    (folder / "a.rules").symlink_to(outside)
+    with pytest.raises(InputError, match="link out of the folder"):
+        bench.save()
+    assert "durum" not in (folder / "a.rules").read_text() and bench.draft

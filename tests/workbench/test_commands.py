@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+from taxorule.dsl import Tagger
+from tests.folders import contents, ids, write_folder, write_lines
+
+TAXONOMY = "id\tparent\tname\ngoods\t\tGoods\noil\tgoods\tCrude Oil\ndrinks\tgoods\tDrinks\nsport\t\tSport\n"
+DOCUMENTS = [
+    ("Brent fell to 60 dollars a barrel.", "oil"),
+    ("A barrel of crude costs more.", "oil"),
+    ("Each barrel is shipped by tanker.", "oil"),
+    ("Crude stocks rose.", "oil"),
+    ("Crude output fell.", "oil"),
+    ("The whisky rests in a barrel.", "drinks"),
+    ("A barrel of whisky was stolen.", "drinks"),
+    ("The match ended in a draw.", "sport"),
+]
+WHISKY = "Old whisky costs more a barrel."
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write_folder(tmp_path / "r", "category oil\n    (barrel) @0.9  # the unit\n", taxonomy=TAXONOMY)
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return write_lines(tmp_path / "c.jsonl", [{"text": text, "labels": [label]} for text, label in DOCUMENTS])
+
+
+def test_search_measures_and_suggests(taxorule, folder, corpus):
+    result = json.loads(taxorule("search", folder, "barrels", corpus, "--category", "Crude Oil", "--json").out)
+    assert [result[key] for key in ("matches", "precision", "recall")] == [5, 0.6, 0.6]
+    assert (result["narrow"][0]["term"], result["narrow"][0]["wrong"]) == ("¬whisky", -2)
+    assert (result["widen"][0]["term"], result["widen"][0]["right"]) == ("crude", 2)
+    out = taxorule("search", folder, "crude", corpus, "--category", "oil").out
+    assert "«Crude» stocks rose." in out and "the present rules do not tag 2: 2 right and 0 wrong" in out
+
+
+def test_search_sees_a_changed_corpus_and_needs_no_labels(taxorule, folder, corpus):
+    assert json.loads(taxorule("search", folder, "whisky", corpus, "--json").out)["matches"] == 2
+    write_lines(corpus, [{"text": "whisky"}] * 3)
+    result = json.loads(taxorule("search", folder, "whisky", corpus, "--category", "oil", "--json").out)
+    assert (result["matches"], result["precision"]) == (3, None)
+
+
+def test_search_names_the_fault_in_an_expression(taxorule, folder, corpus):
+    run = taxorule("search", folder, "(barrel ^ $drinks)", corpus)
+    assert run.status and "$drinks" in run.err
+
+
+def test_fix_writes_nothing_unless_asked(taxorule, folder, corpus):
+    before = contents(folder)
+    result = json.loads(taxorule("fix", folder, WHISKY, "--want", "Drinks", "--corpus", corpus, "--json").out)
+    assert (result["wrong"], result["missing"]) == (["oil"], ["drinks"])
+    assert (result["fixes"][0]["mends"], result["fixes"][0]["harms"]) == (2, 0)
+    assert contents(folder) == before
+
+
+def test_fix_writes_what_a_person_would_and_keeps_it_fixed(taxorule, folder, corpus):
+    assert taxorule("fix", folder, WHISKY, "--want", "drinks", "--corpus", corpus, "--apply").status == 0
+    assert "    (barrel ^ ¬whisky) @0.9  # the unit\n" in (folder / "a.rules").read_text()
+    texts = [WHISKY, DOCUMENTS[5][0], DOCUMENTS[0][0]]
+    assert list(map(ids, Tagger.load(folder).tag_batch(texts))) == [["drinks", "goods"]] * 2 + [["goods", "oil"]]
+    assert taxorule("test", folder).status == 0
+    (folder / "z.rules").write_text("category oil\n(costs)\n")
+    assert taxorule("test", folder).status == 1
+
+
+def test_fix_does_not_break_an_earlier_test(taxorule, folder, corpus):
+    taxorule("fix", folder, WHISKY, "--want", "drinks", "--corpus", corpus, "--apply")
+    before = contents(folder)
+    assert taxorule("fix", folder, WHISKY, "--want-none", "--corpus", corpus, "--apply").status == 1
+    assert contents(folder) == before

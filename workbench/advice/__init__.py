@@ -1,0 +1,1 @@
+"""Searches, suggested terms, and fixes for a wrongly tagged text."""

@@ -1,0 +1,109 @@
+"""Finds the smallest edits that give a text exactly its right tags, and measures what else they do."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ...dsl.text.fields import Content
+from ..bench import Bench
+from ..editing.edits import Edit, example_code
+from ..editing.versions import Version
+from .moves import Move, Moves
+
+_SHOWN, _FOLLOWED, _MEASURED = 3, 2, 20
+_HARM, _EDIT, _BROKEN_TEST = 3, 0.5, 100  # what each costs, beside a mended document's 1
+
+
+class _Attempt(NamedTuple):
+    moves: tuple[Move, ...]
+    version: Version
+    tags: set[int]
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for move in self.moves for edit in move.edits]
+
+    @property
+    def merit(self) -> float:
+        return min(move.sense for move in self.moves) - _EDIT * (len(self.edits) - 1)
+
+
+def fixes(bench: Bench, content: Content, wanted: Sequence[int]) -> dict[str, Any]:
+    """The text's wrong and missing tags, the best few fixes, and the `test` lines that go with any of them."""
+    taxonomy, version, ids = bench.taxonomy, bench.now.version, bench.taxonomy.ids
+    true, start = taxonomy.with_ancestors(wanted), _Attempt((), version, _tags(version, [content])[0])
+    found = _complete_attempts(Moves(bench, content, wanted), content, true, start) if start.tags != true else []
+    failing = _failing_tests(version)
+    rated = [_rated(bench, each, failing) for each in sorted(found, key=lambda each: -each.merit)[:_MEASURED]]
+    tests = [(each, True) for each in _most_specific(bench, true)]
+    tests += ((each, False) for each in _topmost(bench, start.tags - true))
+    return {
+        "wrong": [ids[each] for each in sorted(start.tags - true)],
+        "missing": [ids[each] for each in sorted(true - start.tags)],
+        "fixes": [fix for _, fix in sorted(rated, key=lambda pair: -pair[0])[:_SHOWN]],
+        "tests": [Edit(ids[each], None, example_code(content, is_wanted))._asdict() for each, is_wanted in tests],
+    }
+
+
+def _complete_attempts(moves: Moves, content: Content, true: set[int], start: _Attempt) -> list[_Attempt]:
+    """Follow the most promising attempts, a move at a time, until one step after the first that is fully right."""
+    found, following, seen = list[_Attempt](), [start], set[frozenset[Edit]]()
+    for _ in range(len(start.tags ^ true) + 6):
+        is_last, tried = bool(found), []
+        for attempt in following:
+            for move in _next_moves(moves, attempt, true):
+                if (key := frozenset([*attempt.edits, *move.edits])) not in seen:
+                    seen.add(key)
+                    version = attempt.version.edited(move.edits)
+                    tried.append(_Attempt((*attempt.moves, move), version, tags := _tags(version, [content])[0]))
+                    if tags == attempt.tags and not move.edits[0].old:
+                        tried.pop()
+        found += (each for each in tried if each.tags == true)
+        unfinished = sorted((each for each in tried if each.tags != true), key=lambda e: (len(e.tags ^ true), -e.merit))
+        if is_last or not (following := unfinished[:_FOLLOWED]):
+            break
+    return found
+
+
+def _next_moves(moves: Moves, attempt: _Attempt, true: set[int]) -> Iterator[Move]:
+    taxonomy, missing, wrong = attempt.version.taxonomy, true - attempt.tags, attempt.tags - true
+    for category in [each for each in sorted(missing) if not missing & set(taxonomy.children[each])][:1]:
+        yield from moves.to_add(attempt.version, category)
+    for category in [each for each in sorted(wrong) if not wrong & set(taxonomy.parents[each])][:1]:
+        yield from moves.to_remove(attempt.version, category)
+
+
+def _rated(bench: Bench, attempt: _Attempt, failing: set[str]) -> tuple[float, dict[str, Any]]:
+    effect, broken = bench.now.effect_of(attempt.version), _failing_tests(attempt.version) - failing
+    unjudged = len(effect.changed) - int(bench.now.truth.is_labelled[effect.changed].sum())
+    merit = attempt.merit + len(effect.better) - _HARM * len(effect.worse) - _BROKEN_TEST * len(broken) - unjudged / 50
+    store = bench.index.store
+    return merit, {
+        "edits": [edit._asdict() for edit in attempt.edits],
+        "changes": len(effect.changed),
+        "mends": len(effect.better),
+        "harms": len(effect.worse),
+        "mended": [{"number": n, "id": store.document(n).id} for n in effect.better[:10].tolist()],
+        "harmed": [{"number": n, "id": store.document(n).id} for n in effect.worse[:10].tolist()],
+        "broken_tests": sorted(broken),
+    }
+
+
+def _tags(version: Version, contents: Sequence[Content]) -> list[set[int]]:
+    starts, categories, _ = version.tags(contents)
+    return [set(categories[start:end].tolist()) for start, end in pairwise(starts.tolist())]
+
+
+def _failing_tests(version: Version) -> set[str]:
+    tests = version.examples()
+    pairs = zip(tests, _tags(version, [example.fields for _, example in tests]), strict=True)
+    failing = (test for test, tags in pairs if (test[0] in tags) != test[1].wanted)
+    return {f"{version.taxonomy.ids[c]}: {example_code(each.fields, each.wanted)}" for c, each in failing}
+
+
+def _most_specific(bench: Bench, categories: set[int]) -> list[int]:
+    return [each for each in sorted(categories) if not categories & set(bench.taxonomy.children[each])]
+
+
+def _topmost(bench: Bench, categories: set[int]) -> list[int]:
+    return [each for each in sorted(categories) if not categories & set(bench.taxonomy.parents[each])]

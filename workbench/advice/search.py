@@ -1,0 +1,91 @@
+"""What an expression matches in a corpus, and how well."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...dsl.language.syntax import Expression
+from ...dsl.native.arrays import Array, list_of, take_lists
+from ...dsl.tagging.probe import probe
+from ...dsl.tagging.reasons import Span, plain
+from ...dsl.text.fields import TEXT_FIELD, Content
+from ..bench import Bench
+
+_MOST_MARKS, _MOST_COUNTED = 30, 5
+_LEAD, _EXCERPT = 120, 420  # characters: before the first mark, and in all
+
+
+def measures(bench: Bench, found: Array, category: int | None) -> dict[str, Any]:
+    """The figures of some matches. All but `matches` are None without a category, and most without labels."""
+    truth, figures = bench.now.truth, dict.fromkeys(("right", "wrong", "precision", "recall", "f1", "adds"))
+    figures |= {"matches": len(found), "labels": commonest(bench, take_lists(truth.given, found).items)}
+    if category is None:
+        return figures
+    new = found[~np.isin(found, bench.now.tagged(category), kind="table")] if len(found) else found
+    figures["adds"] = {"matches": len(new), "right": None, "wrong": None}
+    if truth.is_labelled.any():
+        (right, wrong), size = map(len, truth.split(found, category)), len(truth.members(category))
+        figures["adds"] |= dict(zip(("right", "wrong"), map(len, truth.split(new, category)), strict=True))
+        figures |= {"right": right, "wrong": wrong, "precision": right / max(right + wrong, 1)}
+        figures |= {"recall": right / max(size, 1), "f1": 2 * right / max(right + wrong + size, 1)}
+    return figures
+
+
+def commonest(bench: Bench, categories: Array) -> list[tuple[str, int]]:
+    """The few that occur most often, each with its count."""
+    counts = np.bincount(categories)
+    top = np.argsort(-counts, kind="stable")[:_MOST_COUNTED].tolist()
+    return [(bench.taxonomy.ids[category], int(counts[category])) for category in top if counts[category]]
+
+
+def marks_of(bench: Bench, expressions: Sequence[Expression], contents: list[Content]) -> list[dict[int, list[Span]]]:
+    """For each document, and each expression that fires on it, where its terms are."""
+    tagged = probe(expressions, bench.compiled.rule_set.settings.analysis).tag_batch(contents, reasons=True)
+    return [{int(t.category): t.reasons.rules[0].spans[:_MOST_MARKS] for t in tags if t.reasons} for tags in tagged]
+
+
+def shown(bench: Bench, number: int) -> dict[str, Any]:
+    """A document with its labels and its most specific tags."""
+    (identifier, content, *_), now, ids = bench.index.store.document(number), bench.now, bench.taxonomy.ids
+    fields = {TEXT_FIELD: content} if isinstance(content, str) else {n.casefold(): text for n, text in content.items()}
+    tags, true = list_of(now.tags, number), list_of(now.truth.true, number)
+    inner = {parent for category in tags for parent in bench.taxonomy.parents[category]}
+    is_labelled = bool(now.truth.is_labelled[number])
+    return {
+        "number": number,
+        "id": identifier,
+        "fields": fields,
+        "labels": [ids[each] for each in dict.fromkeys(list_of(now.truth.given, number))] if is_labelled else None,
+        "tags": [(ids[each], each in true if is_labelled else None) for each in tags if each not in inner],
+    }
+
+
+def excerpt(fields: dict[str, str], marks: Sequence[Span]) -> list[str]:
+    """The text around the first mark, in pieces of which every second is marked. An ellipsis shows each cut."""
+    name = marks[0].field if marks else max(fields, key=lambda each: len(fields[each]))
+    text, spans = fields[name], sorted((each.start, each.end) for each in marks if each.field == name)
+    start = max(0, spans[0][0] - _LEAD) if spans else 0
+    end, pieces, at = min(len(text), start + _EXCERPT), list[str](), start
+    for first, last in (span for span in spans if span[0] < end):
+        if last > at:
+            pieces += [text[at : max(first, at)], text[max(first, at) : last]]
+            at = last
+    pieces.append(text[at:end] + "…" * (max(at, end) < len(text)))
+    return ["…" * (start > 0) + pieces[0], *pieces[1:]]
+
+
+def search(bench: Bench, code: str, category: int | None, limit: int) -> dict[str, Any]:
+    """What `taxorule search` reports, but for the suggestions. With a category, half the documents are wrong ones."""
+    expression = bench.rule(code).expression
+    found = listed = bench.index.matches(expression)
+    if category is not None:
+        wrong = bench.now.truth.split(found, category)[1]
+        rest = np.setdiff1d(found, wrong, assume_unique=True)[:limit]
+        listed = np.append(wrong[: max(limit // 2, limit - len(rest))], rest)
+    documents = [shown(bench, number) for number in listed[:limit].tolist()]
+    for document, marks in zip(documents, marks_of(bench, [expression], [d["fields"] for d in documents]), strict=True):
+        document["excerpt"], document["spans"] = excerpt(document.pop("fields"), marks[0]), plain(marks[0])
+        is_judged = category is not None and document["labels"] is not None
+        document["is_right"] = category in list_of(bench.now.truth.true, document["number"]) if is_judged else None
+    return measures(bench, found, category) | {"of": len(bench.index), "documents": documents}

@@ -1,0 +1,211 @@
+"""Rules and a corpus, side by side. Every face of the workbench works through a Bench."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from ..dsl.errors import Diagnostic, InputError
+from ..dsl.folder.generated import CORRECTIONS_FILE, run_of
+from ..dsl.folder.layout import is_rule_file, source_files
+from ..dsl.folder.taxonomy import Taxonomy
+from ..dsl.io.files import file_stamp, read_text
+from ..dsl.language.syntax import Rule
+from ..dsl.native.arrays import list_of
+from ..trainer.corpus.columns import Columns
+from ..trainer.corpus.corrections import correction_of
+from ..trainer.corpus.document import Document
+from ..trainer.corpus.resolving import category_named
+from ..trainer.retraining.recovery import write_files, writing
+from .corpus.index import Index
+from .corpus.store import open_store
+from .corpus.truth import Truth
+from .editing.draft import DRAFT_FILE, Change, read_draft, write_draft
+from .editing.edits import Edit, read_rule
+from .editing.standing import Standing
+from .editing.versions import Compiled, NeedsCompiling, Version
+
+_NO_COLUMNS = Columns()
+
+
+class Bench:
+    """`saved` is how the files on disk stand, and `now` how they do with the draft. For one thread at a time.
+
+    Without `with_draft`, the folder's unsaved changes are left aside. Raises InputError.
+    """
+
+    def __init__(
+        self,
+        rules: Path,
+        corpora: Sequence[Path],
+        columns: Columns = _NO_COLUMNS,
+        tell: Callable[[str], None] = lambda _: None,
+        with_draft: bool = False,
+    ) -> None:
+        self.path, self.corpora, self.columns, self._tell, self._with_draft = rules, corpora, columns, tell, with_draft
+        self.draft, self._undoable, self.faults = list[Change](), list[Change](), list[Diagnostic]()
+        self.edition = 0
+        """Rises whenever anything that a view shows may have changed."""
+        self._stamps = self._stamp_files()
+        self._compile()
+
+    @property
+    def taxonomy(self) -> Taxonomy:
+        return self.compiled.rule_set.taxonomy
+
+    def category(self, name: str) -> int:
+        """The category with this id, name or path. Raises InputError."""
+        return category_named(self.taxonomy, name, self.compiled.rule_set.settings.renamed)
+
+    def rule(self, code: str) -> Rule:
+        """A typed rule, with its lists filled in. Raises InputError."""
+        return self.compiled.filled(read_rule(code, self.now.version.language))
+
+    def refresh(self) -> None:
+        """Take in what other programs have changed. While the files have faults, the last sound state stays."""
+        stamps = self._stamp_files()
+        changed = {file for file in {*stamps, *self._stamps} if stamps.get(file) != self._stamps.get(file)}
+        if not changed:
+            return
+        self._stamps, self.edition, texts = stamps, self.edition + 1, dict(self.saved.version.texts)
+        try:
+            try:
+                for file in changed - {self.compiled.folder / CORRECTIONS_FILE, self.compiled.folder / DRAFT_FILE}:
+                    name = Path(os.path.relpath(file, self.compiled.folder)).as_posix()
+                    is_peoples = name in texts or (is_rule_file(file) and name not in self.compiled.generated)
+                    if self.faults or not is_peoples or not file.exists() or run_of(text := read_text(file)):
+                        raise NeedsCompiling
+                    texts[name] = text
+                self._stand(Version(self.compiled, texts), relabel=any(not is_rule_file(file) for file in changed))
+            except NeedsCompiling:
+                self._compile()
+            self.faults = []
+        except InputError as error:
+            self.faults = list(error.diagnostics)
+
+    def change(self, edits: Sequence[Edit] = (), labels: Mapping[int, Sequence[int]] | None = None) -> None:
+        """Add to the draft: edits of rules, and new labels for some documents."""
+        corrections, undoing = [], []
+        for number, categories in (labels or {}).items():
+            document, before = self.index.store.document(number), list_of(self.now.truth.given, number)
+            corrections.append(self._correction(document, categories))
+            undoing += [self._correction(document, before)] if self.now.truth.is_labelled[number] else []
+        self._redraft([*self.draft, Change(list(edits), corrections, undoing)])
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.draft or self._undoable)
+
+    def undo(self) -> None:
+        """Take back the last change. One that has been saved is taken back in the files too."""
+        if self.draft:
+            self._redraft(self.draft[:-1])
+        elif self._undoable:
+            self._write([self._undoable[-1].inverse()])
+            self._undoable.pop()
+
+    def discard(self, place: int) -> None:
+        self._redraft(self.draft[:place] + self.draft[place + 1 :])
+
+    def save(self) -> None:
+        """Write the draft into the rule files and the corrections."""
+        self._write(saved := self.draft)
+        self._undoable += saved
+        self._redraft([])
+
+    def _write(self, changes: Sequence[Change]) -> None:
+        folder = self.compiled.folder
+        with writing(folder):
+            self.refresh()
+            if self.faults:
+                raise InputError(*self.faults)
+            base = dict(self.saved.version.texts)
+            texts = self.saved.version.edited(self._edits(changes)).texts
+            if rows := [row for change in changes for row in change.corrections]:
+                base |= {CORRECTIONS_FILE: read_text(file)} if (file := folder / CORRECTIONS_FILE).exists() else {}
+                lines = [
+                    *filter(None, base.get(CORRECTIONS_FILE, "").split("\n")),
+                    *(orjson.dumps(row).decode() for row in rows),
+                ]
+                texts[CORRECTIONS_FILE] = "".join(f"{line}\n" for line in lines)
+            files = {name: text for name, text in texts.items() if text != base.get(name)}
+            self._refuse_outside(files)
+            write_files(folder, files, base)
+        self.refresh()
+
+    def _refuse_outside(self, names: Iterable[str]) -> None:
+        for file in (self.compiled.folder / name for name in names):
+            if self._with_draft and not file.resolve().is_relative_to(self.compiled.folder.resolve()):
+                message, fix = "this is a link out of the folder, where the workbench never writes", "edit it by hand"
+                raise InputError(Diagnostic("outside", message, str(file), fix=fix))
+
+    def _correction(self, document: Document, categories: Sequence[int]) -> dict[str, Any]:
+        return correction_of(document, [self.taxonomy.ids[each] for each in categories], self.compiled.folder)
+
+    def _redraft(self, draft: list[Change]) -> None:
+        """The draft is written only once it is known to apply."""
+        former, self.draft, self.edition = self.draft, draft, self.edition + 1
+        try:
+            self._stand_draft(relabel=_corrections(former) != _corrections(draft))
+            if self._with_draft:
+                self._refuse_outside([DRAFT_FILE])
+                write_draft(self.compiled.folder, draft)
+                self._stamps |= {(file := self.compiled.folder / DRAFT_FILE): file_stamp(file)}
+        except (InputError, NeedsCompiling):
+            self.draft = former
+            self._stand_draft(relabel=True)
+            raise
+
+    def _edits(self, changes: Sequence[Change]) -> list[Edit]:
+        """Those that still apply: a category may have been renamed or removed meanwhile, and so may a list."""
+        renamed, found = self.compiled.rule_set.settings.renamed, []
+        for edit in (edit for change in changes for edit in change.edits):
+            edit = edit._replace(category=renamed.get(edit.category, edit.category))
+            try:
+                self.category(edit.category)
+                if edit.new and not edit.new.startswith("test "):
+                    self.rule(edit.new)
+            except InputError as error:
+                message = (
+                    f"an unsaved change no longer applies ({error.diagnostics[0].message}): {edit.new or edit.old}"
+                )
+                raise InputError(Diagnostic("draft", message, fix="discard it under Changes")) from None
+            found.append(edit)
+        return found
+
+    def _stamp_files(self) -> dict[Path, Any]:
+        more = [self.path / CORRECTIONS_FILE, self.path / DRAFT_FILE] if self.path.is_dir() else []
+        return {file: file_stamp(file) for file in (*source_files(self.path), *more)}
+
+    def _compile(self) -> None:
+        compiled = Compiled(self.path)
+        settings = compiled.rule_set.settings
+        store, names = open_store(self.corpora, self.columns, settings.analysis, self._tell)
+        self.compiled, self._names, self.index = compiled, names, Index(store, names, settings)
+        self._stand(Version(compiled, compiled.texts), relabel=True)
+
+    def _stand(self, version: Version, relabel: bool) -> None:
+        before: Standing | None = getattr(self, "now", None)
+        self.saved = self.now = Standing(version, self.index, self._truth([]) if relabel else self.saved.truth, before)
+        self.draft = read_draft(self.compiled.folder) if self._with_draft else self.draft
+        self._stand_draft(relabel=True)
+
+    def _stand_draft(self, relabel: bool) -> None:
+        try:
+            edits, self.draft_fault = self._edits(self.draft), ""
+        except InputError as error:
+            edits, self.draft_fault = [], error.diagnostics[0].message
+        rows = _corrections(self.draft)
+        truth = self.saved.truth if not rows else self._truth(rows) if relabel else self.now.truth
+        if self.draft and self._with_draft:
+            _ = self.saved.scores  # the page shows both, and the second is then quick
+        self.now = Standing(self.saved.version.edited(edits), self.index, truth, self.now) if self.draft else self.saved
+
+    def _truth(self, unsaved: list[dict[str, Any]]) -> Truth:
+        return Truth(self.index.store, self._names, self.compiled.rule_set, self.compiled.folder, unsaved)
+
+
+def _corrections(changes: Sequence[Change]) -> list[dict[str, Any]]:
+    return [row for change in changes for row in change.corrections]

@@ -1,0 +1,188 @@
+"""A rule folder as it was compiled, and versions of it in which the rules of some categories differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...dsl import InputError, Tagger
+from ...dsl.compiler.compile import compile_rule_set
+from ...dsl.engine.decide import Selection
+from ...dsl.engine.stack import Scores
+from ...dsl.folder.generated import run_of
+from ...dsl.folder.layout import is_rule_file
+from ...dsl.folder.project import Project
+from ...dsl.language.canonical import Forms
+from ...dsl.language.lists import fill_in_lists
+from ...dsl.language.parser import blocks_of
+from ...dsl.language.syntax import Block, Cue, Example, Rule
+from ...dsl.native.arrays import starts_of
+from ...dsl.tagging.amended import Amended, Base
+from ...dsl.tagging.loading import load_rule_set
+from ...dsl.text.fields import Content
+from ...dsl.text.markup import without_markup
+from ...dsl.text.texts import encode
+from ...dsl.text.words import is_pattern, split_words, with_own_case
+from ...dsl.tools.explain import explain
+from ...trainer.corpus.document import whole_text
+from .edits import NEW_FILE, Edit, categories_in, chunks_of, parsed, with_edits
+
+
+class Compiled:
+    """RULES as they were read. `texts` has the rule files that people edit; a bundle has none. Raises InputError."""
+
+    def __init__(self, path: Path) -> None:
+        project = Project(path) if path.is_dir() or is_rule_file(path) else None
+        self.rule_set = project.rule_set() if project else load_rule_set(path)
+        self.texts = {n: file.text for n, file in project.files.items() if not run_of(file.text)} if project else {}
+        self.generated = project.files.keys() - self.texts.keys() if project else set[str]()
+        self.folder, self.new_file = (path, NEW_FILE) if path.is_dir() else (path.parent, path.name)
+        files = project.files.items() if project else ()
+        self.lists = [
+            each.value._replace(file=name) for name, file in files for each in file.statements if each.kind == "list"
+        ]
+        self.blocks: dict[str, list[Block]] = defaultdict(list)
+        for block in self.rule_set.blocks:
+            self.blocks[block.category].append(block)
+
+    @cached_property
+    def base(self) -> Base:
+        return Base(compile_rule_set(self.rule_set))
+
+    @cached_property
+    def tagger(self) -> Tagger:
+        return Tagger(self.base.model)
+
+    def filled(self, rule: Rule) -> Rule:
+        """The rule with the folder's lists filled in. Raises InputError."""
+        block = Block("", rules=[rule])
+        if faults := fill_in_lists([block], self.lists, Path()):
+            raise InputError(*(replace(each, file="") for each in faults))
+        return block.rules[0]
+
+    def cues_for(self, content: Content) -> list[Block]:
+        """Blocks with the cues that a text could hold, since it has their first word."""
+        analysis, text = self.rule_set.settings.analysis, whole_text(content)
+        words = split_words(with_own_case(without_markup(text) if analysis.html else text, analysis.language))
+        found = (pair for stem in sorted({"", *analysis.stems(words)}) for pair in self._cues.get(stem, ()))
+        return [Block(block.category, block.file, block.line, cues=[cue]) for block, cue in found]
+
+    @cached_property
+    def _cues(self) -> dict[str, list[tuple[Block, Cue]]]:
+        """By the stem of their first word, or under the empty string if that is a pattern."""
+        forms, cues = Forms(self.rule_set.settings.analysis), defaultdict(list)
+        for block in self.rule_set.blocks:
+            for cue in block.cues:
+                cues["" if is_pattern(cue.term.words[0]) else forms[cue.term.words[0]]].append((block, cue))
+        return cues
+
+
+class NeedsCompiling(Exception):
+    """More than rules has changed: a list, a cue, an `@manual` line, or the categories."""
+
+
+class Version:
+    """The compiled rules, but with these texts for the files that people edit. Raises NeedsCompiling."""
+
+    def __init__(self, compiled: Compiled, texts: dict[str, str]) -> None:
+        self.compiled, self.texts, self.taxonomy = compiled, texts, compiled.rule_set.taxonomy
+        self.language, self._blocks = compiled.rule_set.settings.language, dict[str, list[Block]]()
+        names = [name for name in {*texts, *compiled.texts} if texts.get(name) != compiled.texts.get(name)]
+        old, new = (
+            Counter(c[:2] for n in names for c in chunks_of(side.get(n, ""))) for side in (compiled.texts, texts)
+        )
+        gone, come = old - new, new - old
+        self.changed = {category for category, _ in gone + come} - {""}
+        is_broken = any(parsed(text, self.language).faults for _, text in come)
+        if (
+            is_broken
+            or self._not_rules(gone) != self._not_rules(come)
+            or not self.changed <= self.taxonomy.number.keys()
+        ):
+            raise NeedsCompiling
+        for category in self.changed:
+            self.blocks(category)
+
+    def _not_rules(self, chunks: Iterable[tuple[str, str]]) -> Counter[Any]:
+        found = Counter[Any]()
+        for category, text in chunks:
+            for kind, value, _ in parsed(text, self.language).statements:
+                found.update([(category, *cue._replace(line=0)) for cue in value] if kind == "cues" else ())
+                found.update([value[:2]] if kind == "list" else [category] if kind == "manual" else ())
+        return found
+
+    def edited(self, edits: Iterable[Edit]) -> "Version":
+        return Version(self.compiled, with_edits(self.texts, edits, self.language, self.compiled.new_file))
+
+    def blocks(self, category: str) -> list[Block]:
+        """A category's rules and tests, with their present lines, and their lists filled in."""
+        if category not in self._blocks:
+            own = self.compiled.blocks.get(category, [])
+            found = [replace(block, cues=[]) for block in own if block.file not in self.compiled.texts and block.rules]
+            for name in (name for name, text in self.texts.items() if category in categories_in(text)):
+                for _, text, before in (chunk for chunk in chunks_of(self.texts[name]) if chunk.category == category):
+                    block = blocks_of(parsed(text, self.language).statements, name)[0][0]
+                    rules = [rule._replace(line=rule.line + before) for rule in block.rules]
+                    found.append(Block(category, name, block.line + before, rules, examples=block.examples))
+            if fill_in_lists(found, self.compiled.lists, self.compiled.folder):
+                raise NeedsCompiling
+            self._blocks[category] = sorted(found, key=lambda block: block.file.split("/"))
+        return self._blocks[category]
+
+    def rules(self, category: int) -> list[Rule]:
+        """A category's rules. Their lines are those of the compiled files, unless it has changed."""
+        return [rule for block in self._quickly(self.taxonomy.ids[category]) for rule in block.rules]
+
+    def examples(self) -> list[tuple[int, Example]]:
+        """The `test` lines of all categories."""
+        ids = self.changed | {block.category for block in self.compiled.rule_set.blocks if block.examples}
+        return [
+            (self.taxonomy.number[c], each)
+            for c in sorted(ids)
+            for block in self._quickly(c)
+            for each in block.examples
+        ]
+
+    def _quickly(self, category: str) -> list[Block]:
+        return self.blocks(category) if category in self.changed else self.compiled.blocks.get(category, [])
+
+    def tags(self, documents: Sequence[Content]) -> Scores:
+        """Each document's tags, in the order of the categories."""
+        if isinstance(self._tagger, Amended):
+            parts = list(self._tagger.slices(documents))
+        else:
+            parts = [each.tags for each in self._tagger.slices(documents, Selection(by_score=False, regions=False))]
+        sizes = np.concatenate([np.zeros(0, np.int64), *(np.diff(part.starts) for part in parts)])
+        categories = np.concatenate([np.zeros(0, np.int32), *(part.categories for part in parts)])
+        return Scores(starts_of(sizes), categories, np.concatenate([np.zeros(0), *(part.scores for part in parts)]))
+
+    @cached_property
+    def _tagger(self) -> Tagger | Amended:
+        rule_set = self.compiled.rule_set
+        if not self.changed:
+            return self.compiled.tagger
+        if rule_set.settings.decision == "first-match":
+            blocks = [block for category in self.taxonomy.ids for block in self.blocks(category)]
+            blocks.sort(key=lambda block: (block.file.split("/"), block.line))
+            return Tagger(compile_rule_set(replace(rule_set, blocks=blocks)))
+        numbers = map(self.taxonomy.number.__getitem__, self.changed)
+        return Amended(self.compiled.base, {category: self.rules(category) for category in numbers})
+
+    def concerned(self, content: Content) -> set[int]:
+        """The categories of which a rule may fire on a text, and their ancestors."""
+        base = self.compiled.base
+        fired = base.workspace.found(next(encode([content])))[1].items
+        found = base.model.tables.sources.rule_category[fired].tolist()
+        return self.taxonomy.with_ancestors([*found, *map(self.taxonomy.number.__getitem__, self.changed)])
+
+    def explain(self, content: Content, categories: Sequence[int] = ()) -> dict[str, Any]:
+        """What `taxorule explain` gives, from only those rules and cues that can matter to the text."""
+        concerned = sorted(self.concerned(content) | self.taxonomy.with_ancestors(categories))
+        blocks = [block for category in concerned for block in self.blocks(self.taxonomy.ids[category])]
+        blocks.sort(key=lambda block: (block.file.split("/"), block.line))
+        rule_set = replace(self.compiled.rule_set, blocks=blocks + self.compiled.cues_for(content))
+        return explain(rule_set, content, [self.taxonomy.ids[each] for each in categories])

@@ -1,0 +1,1 @@
+"""The language server, through which editors check, format and explore rule files."""

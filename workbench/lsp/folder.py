@@ -1,0 +1,106 @@
+"""What an editor can ask about one rule folder, with its unsaved texts. Lines and columns count from 1."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...dsl.errors import Diagnostic
+from ...dsl.folder.layout import source_files
+from ...dsl.folder.project import Project
+from ...dsl.folder.taxonomy import TAXONOMY_FILE
+from ...dsl.io.files import file_stamp, read_text
+from ...dsl.language.parser import Statement
+from ...dsl.language.printer import NOTATIONS, category_text
+from ...dsl.language.spans import spans_of
+from ...dsl.language.syntax import ListName
+from ...dsl.tools.check import check
+from ...dsl.tools.formatter import formatted
+from ..advice.search import measures
+from ..bench import Bench
+
+
+class Place(NamedTuple):
+    file: Path
+    line: int
+
+
+class Folder:
+    """A rule folder, or a rule file that is in none. Its methods raise InputError."""
+
+    def __init__(self, path: Path, corpora: Sequence[Path]) -> None:
+        self._path, self._corpora, self._stamps, self._bench = path, corpora, None, None
+
+    def read(self, unsaved: Mapping[Path, str]) -> None:
+        """Take in the saved files, if they have changed, and then the texts that the editor has open."""
+        stamps = {file: file_stamp(file) for file in source_files(self._path)}, set(unsaved)
+        if stamps != self._stamps:
+            self._project, self._stamps = Project(self._path), stamps
+        for file, text in unsaved.items():
+            if (name := self._name(file)) not in self._project.files or self._project.files[name].text != text:
+                self._project.edit(name, text)
+
+    def findings(self) -> list[Diagnostic]:
+        return check(self._project)
+
+    def formatted(self, file: Path) -> str:
+        text = self._project.files[self._name(file)].text
+        return formatted(text, str(file), NOTATIONS[self._project.settings.notation])
+
+    def completions(self, before: str) -> tuple[int, dict[str, str]]:
+        """For the start of a line: how many of its last characters to replace, and each choice with what it is."""
+        if typed := re.fullmatch(r"\s*category\s+(.*)", before, re.IGNORECASE):
+            taxonomy = self._project.taxonomy or self._project.sound_part()[0].taxonomy
+            return len(typed[1]), dict(zip(map(category_text, taxonomy.ids), taxonomy.names, strict=True))
+        if typed := re.search(r"\$[\w-]*$", before):
+            return len(typed[0]), {f"${name}": place.file.name for name, place in self._lists().items()}
+        return 0, {}
+
+    def definition(self, file: Path, line: int, column: int) -> Place | None:
+        """That of the list whose name is at a place, or the taxonomy's row for a `category` line."""
+        statement, _ = self._statement(file, line)
+        if statement and statement.kind == "category" and self._project.taxonomy and self._path.is_dir():
+            rows = read_text(table := self._path / TAXONOMY_FILE).split("\n")
+            lines = (i for i, row in enumerate(rows, 1) if row.partition("\t")[0] == statement.value)
+            return Place(table, next(lines, 1))
+        lines = self._project.files[self._name(file)].text.split("\n")
+        whole = statement and spans_of(statement, lines, self._project.settings.language)
+        for expression, extent, _ in whole.walk() if whole else ():
+            if isinstance(expression, ListName) and tuple(extent[:2]) <= (line, column) <= tuple(extent[2:]):
+                return self._lists().get(expression.name)
+        return None
+
+    def about(self, file: Path, line: int) -> str | None:
+        """A category's path; or, where a corpus is set, a rule's measures."""
+        (statement, category), taxonomy = self._statement(file, line), self._project.taxonomy
+        if statement and statement.kind == "category" and taxonomy and category in taxonomy.number:
+            return " > ".join(taxonomy.names[each] for each in taxonomy.path(taxonomy.number[category]))
+        if not (statement and statement.kind == "rule" and self._corpora):
+            return None
+        bench = self._bench = self._bench or Bench(self._path, self._corpora)
+        bench.refresh()
+        found = bench.index.matches(bench.rule(statement.value.text).expression)
+        figures = measures(bench, found, bench.taxonomy.number.get(category))
+        judged = " Precision {precision:.3f} ({right:,} in the category, {wrong:,} not), recall {recall:.3f}."
+        said = f"Matches {len(found):,} of {len(bench.index):,} documents."
+        return said if figures["precision"] is None else said + judged.format(**figures)
+
+    def _name(self, file: Path) -> str:
+        return file.relative_to(self._project.base).as_posix()
+
+    def _statement(self, file: Path, line: int) -> tuple[Statement | None, str]:
+        """The sound statement on a line, and the category of its block."""
+        category = ""
+        for statement in self._project.files[self._name(file)].statements:
+            category = statement.value if statement.kind == "category" else category
+            if statement.extent.line <= line <= statement.extent.last_line:
+                return statement, category
+        return None, ""
+
+    def _lists(self) -> dict[str, Place]:
+        return {
+            statement.value.name: Place(self._project.base / name, statement.extent.line)
+            for name, file in self._project.files.items()
+            for statement in file.statements
+            if statement.kind == "list"
+        }

@@ -1,0 +1,43 @@
+"""The report: every view of the workbench that needs no server, worked out in advance."""
+
+from typing import Any
+
+import numpy as np
+
+from ...trainer.corpus.corrections import correction_of
+from ..bench import Bench
+from .views import category_view, documents_view, doubts, overview, rules_of
+
+_MOST_LISTED, _MOST_DOUBTS, _MOST_DOCUMENTS, _LONGEST_TEXT = 25, 200, 20_000, 1500
+
+
+def snapshot(bench: Bench, training: Bench | None) -> dict[str, Any]:
+    """With `training`, the same rules beside another corpus, each rule also has its figures there."""
+    doubted, categories = doubts(bench), []
+    kept = set(doubted[:_MOST_DOUBTS].tolist())
+    for category in range(len(bench.taxonomy.ids)):
+        view, lists = category_view(bench, category)
+        firsts = {name: numbers[:_MOST_LISTED].tolist() for name, numbers in lists.items() if len(numbers)}
+        kept.update(*firsts.values() if len(kept) < _MOST_DOCUMENTS else ())
+        view["lists"] = {name: [each for each in numbers if each in kept] for name, numbers in firsts.items()}
+        for row, (_, rule) in zip(view["rules"], rules_of(bench, category), strict=True):
+            if training:
+                row["training"] = list(
+                    map(len, training.now.truth.split(training.index.matches(rule.expression), category))
+                )
+        categories.append(view)
+    return {
+        "corpus": f"{int(np.bitwise_xor.reduce(bench.index.store.digests)):x}",
+        "overview": overview(bench),
+        "categories": categories,
+        "doubts": {"total": len(doubted), "numbers": doubted[:_MOST_DOUBTS].tolist()},
+        "documents": {str(each["number"]): _cut(bench, each) for each in documents_view(bench, sorted(kept), None)},
+    }
+
+
+def _cut(bench: Bench, document: dict[str, Any]) -> dict[str, Any]:
+    """A document with the start of its text, and what a correction needs in order to find it."""
+    fields = {n: text[:_LONGEST_TEXT] + "…" * (len(text) > _LONGEST_TEXT) for n, text in document["fields"].items()}
+    marks = [(*rule, [each for each in spans if each[2] <= _LONGEST_TEXT][:5]) for *rule, spans in document["marks"]]
+    correction = correction_of(bench.index.store.document(document["number"]), [], bench.compiled.folder)
+    return document | {"fields": fields, "marks": marks, "correction": correction}

@@ -1,0 +1,73 @@
+// The rule editor, whose errors, matches, measures and terms follow the typing.
+const ADVICE = { narrow: "Narrow it", widen: "Widen it", related: "Related terms" };
+const signed = (number) => (number < 0 ? `−${count(-number)}` : `+${count(number)}`);
+const effectOf = ({ changes, mends, harms }) => `It changes the tags of ${counted(changes, "document")} in the corpus` +
+  (state.overview.labelled && changes ? `: ${count(mends)} for the better, and ${count(harms)} for the worse.` : ".");
+
+function faultOf(error) {
+  const { source, column } = error.faults?.[0] ?? {};
+  return make("div", { className: "fault", role: "alert" }, source && make("pre", {}, `${source}\n${" ".repeat(Math.max(column - 1, 0))}↑`), error.message);
+}
+
+function matchFigures(found) {
+  const { adds } = found;
+  return make("p", { className: "figures" }, make("b", {}, count(found.matches)), found.matches === 1 ? " match" : " matches",
+    found.precision !== null && [` · ${count(found.right)} in the category, ${count(found.wrong)} not · precision `, make("b", {}, found.precision.toFixed(2)), " · recall ", make("b", {}, found.recall.toFixed(2))],
+    ` · ${count(adds.matches)} not tagged so far`, adds.right !== null && adds.matches > 0 && `, of which ${count(adds.right)} should be`);
+}
+
+async function editorView({ id, old = null, code }) {
+  const category = state.byId.get(id), [figures, advice, matches] = [make("div"), make("div"), make("div")];
+  if (!category) throw new Error(`The taxonomy has no category ${id}.`);
+  const input = make("textarea", { id: "code", rows: 2, value: code ?? old ?? "", ariaLabel: "The rule", spellcheck: false, autofocus: true, placeholder: "cut and rate and not sell @0.9" });
+  const apply = async () => {
+    if (!keep.disabled && await act("edit", { edits: [{ category: id, old, new: input.value }] })) location.replace(addressOf("category", { id }));
+  };
+  const keep = button(old ? "Replace the rule (Enter)" : "Add the rule (Enter)", apply, "main");
+  const typed = (text) => { input.value = text; input.focus(); input.oninput(); };
+  const term = (each) => button(`${each.term}  ${"right" in each ? `${signed(each.right)} right, ${signed(each.wrong)} wrong` : `${signed(each.matches)} matches`}`,
+    () => typed(`${each.expression}${input.value.match(/\s*@[\d.]+\s*$/)?.[0] ?? ""}`), "chip");
+  let timer, isBusy = false;
+
+  // Only one question is under way at a time, and it is always about the latest text.
+  async function follow() {
+    if (isBusy) return;
+    const text = input.value;
+    isBusy = true;
+    try {
+      if (!text.trim()) return [figures, advice, matches].forEach((each) => fill(each));
+      const found = await ask("search", { category: id, code: text });
+      fill(figures, matchFigures(found));
+      fill(matches, found.documents.map((shown) => documentCard(shown, make("div", {}, shown.excerpt.map((piece, i) => (i % 2 ? make("mark", {}, piece) : piece))))));
+      advice.style.opacity = 0.4;
+      if (text === input.value) timer = setTimeout(() => advise(text), 250);
+    } catch (error) {
+      fill(figures, faultOf(error));
+      fill(advice);
+    } finally {
+      isBusy = false;
+      if (text !== input.value) follow();
+    }
+  }
+
+  async function advise(text) {
+    const found = await ask("advice", { category: id, code: text, old }).catch(() => null), isNever = /^\s*never\b/i.test(text);
+    if (!found || text !== input.value) return;
+    advice.style.opacity = 1;
+    fill(advice, text !== old && make("p", {}, effectOf(found), !isNever && !text.includes("@") && " Without an @ number, it gives its tag outright."),
+      !isNever && Object.entries(ADVICE).map(([kind, title]) => found[kind].length > 0 && make("div", {}, make("small", {}, `${title}: `), found[kind].map(term))));
+  }
+
+  input.oninput = () => {
+    history.replaceState(null, "", addressOf("rule", { id, old, code: input.value }));
+    keep.disabled = !input.value.trim() || input.value === old;
+    clearTimeout(timer);
+    follow();
+  };
+  input.onkeydown = (event) => { if (event.key === "Enter" && !event.shiftKey && !event.isComposing) { event.preventDefault(); apply(); } };
+  keep.disabled = !input.value.trim() || input.value === old;
+  input.selectionStart = input.value.length;
+  await follow();
+  return [categoryHead(category), make("h3", {}, old ? ["Edit ", make("code", {}, old)] : "A new rule"), input,
+    make("p", {}, keep, " ", link("category", { id }, "Cancel")), syntaxHelp(), figures, advice, matches];
+}
