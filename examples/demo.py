@@ -89,9 +89,8 @@ def main() -> None:
     taxorule(f"compile {OUT}/rules --out {OUT}/rules.bundle")
     serve_and_tag(names)
     print(f"\nThe rules are in {OUT}/rules, and the report is {OUT}/report.html.")
-    print(
-        f"To edit them in your browser: {Path(sys.executable).with_name('taxorule')} workbench {OUT}/rules {OUT}/train.jsonl"
-    )
+    command = Path(sys.executable).with_name("taxorule")
+    print(f"To edit them in your browser: {command} workbench {OUT}/rules {OUT}/train.jsonl")
 
 
 if __name__ == "__main__":
