@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
@@ -30,6 +30,13 @@ from .editing.versions import Compiled, NeedsCompiling, Version
 _NO_COLUMNS = Columns()
 
 
+class _Save(NamedTuple):
+    """The texts of the files that one save changed. A file that it made was None before."""
+
+    before: dict[str, str | None]
+    after: dict[str, str]
+
+
 class Bench:
     """`saved` is how the files on disk stand, and `now` how they do with the draft. For one thread at a time.
 
@@ -45,7 +52,7 @@ class Bench:
         with_draft: bool = False,
     ) -> None:
         self.path, self.corpora, self.columns, self._tell, self._with_draft = rules, corpora, columns, tell, with_draft
-        self.draft, self._undoable, self.faults = list[Change](), list[Change](), list[Diagnostic]()
+        self.draft, self._saves, self.faults = list[Change](), list[_Save](), list[Diagnostic]()
         self.edition = 0
         """Rises whenever anything that a view shows may have changed."""
         self._stamps = self._stamp_files()
@@ -87,43 +94,45 @@ class Bench:
 
     def change(self, edits: Sequence[Edit] = (), labels: Mapping[int, Sequence[int]] | None = None) -> None:
         """Add to the draft: edits of rules, and new labels for some documents."""
-        corrections, undoing = [], []
-        for number, categories in (labels or {}).items():
-            document, before = self.index.store.document(number), list_of(self.now.truth.given, number)
-            corrections.append(self._correction(document, categories))
-            undoing += [self._correction(document, before)] if self.now.truth.is_labelled[number] else []
-        self._redraft([*self.draft, Change(list(edits), corrections, undoing)])
+        labels, ids = labels or {}, self.taxonomy.ids
+        corrections = [self._correction(self.index.store.document(number), each) for number, each in labels.items()]
+        former = [[ids[each] for each in list_of(self.now.truth.given, number)] for number in labels]
+        if self.now.version.edited(edits).texts != self.now.version.texts or corrections:
+            self._redraft([*self.draft, Change(list(edits), corrections, former)])
 
     @property
     def can_undo(self) -> bool:
-        return bool(self.draft or self._undoable)
+        return bool(self.draft or self._saves)
 
     def undo(self) -> None:
-        """Take back the last change. One that has been saved is taken back in the files too."""
+        """Take back the last unsaved change; or, without one, the last save, if its files are as it left them."""
         if self.draft:
             self._redraft(self.draft[:-1])
-        elif self._undoable:
-            self._write([self._undoable[-1].inverse()])
-            self._undoable.pop()
+        elif self._saves:
+            (before, after), folder = self._saves[-1], self.compiled.folder
+            with writing(folder):
+                for name in (
+                    n for n, text in after.items() if not (folder / n).exists() or read_text(folder / n) != text
+                ):
+                    message, fix = f"{name} has changed since the last save", "edit the rule back, or use git"
+                    raise InputError(Diagnostic("changed", message, fix=fix))
+                self._refuse_outside(before)
+                write_files(folder, before, after)
+            self._saves.pop()
+            self.refresh()
 
     def discard(self, place: int) -> None:
         self._redraft(self.draft[:place] + self.draft[place + 1 :])
 
     def save(self) -> None:
         """Write the draft into the rule files and the corrections."""
-        self._write(saved := self.draft)
-        self._undoable += saved
-        self._redraft([])
-
-    def _write(self, changes: Sequence[Change]) -> None:
         folder = self.compiled.folder
         with writing(folder):
             self.refresh()
             if self.faults:
                 raise InputError(*self.faults)
-            base = dict(self.saved.version.texts)
-            texts = self.saved.version.edited(self._edits(changes)).texts
-            if rows := [row for change in changes for row in change.corrections]:
+            base, texts = dict(self.saved.version.texts), dict(self._drafted().texts)
+            if rows := _corrections(self.draft):
                 base |= {CORRECTIONS_FILE: read_text(file)} if (file := folder / CORRECTIONS_FILE).exists() else {}
                 lines = [
                     *filter(None, base.get(CORRECTIONS_FILE, "").split("\n")),
@@ -133,6 +142,8 @@ class Bench:
             files = {name: text for name, text in texts.items() if text != base.get(name)}
             self._refuse_outside(files)
             write_files(folder, files, base)
+        self._saves += [_Save({name: base.get(name) for name in files}, files)] * bool(files)
+        self._redraft([])
         self.refresh()
 
     def _refuse_outside(self, names: Iterable[str]) -> None:
@@ -158,22 +169,19 @@ class Bench:
             self._stand_draft(relabel=True)
             raise
 
-    def _edits(self, changes: Sequence[Change]) -> list[Edit]:
-        """Those that still apply: a category may have been renamed or removed meanwhile, and so may a list."""
-        renamed, found = self.compiled.rule_set.settings.renamed, []
-        for edit in (edit for change in changes for edit in change.edits):
-            edit = edit._replace(category=renamed.get(edit.category, edit.category))
-            try:
+    def _drafted(self) -> Version:
+        """The saved rules with the draft's edits. A category, a list or a rule may have changed meanwhile."""
+        renamed = self.compiled.rule_set.settings.renamed
+        edits = [e._replace(category=renamed.get(e.category, e.category)) for each in self.draft for e in each.edits]
+        try:
+            for edit in edits:
                 self.category(edit.category)
                 if edit.new and not edit.new.startswith("test "):
                     self.rule(edit.new)
-            except InputError as error:
-                message = (
-                    f"an unsaved change no longer applies ({error.diagnostics[0].message}): {edit.new or edit.old}"
-                )
-                raise InputError(Diagnostic("draft", message, fix="discard it under Changes")) from None
-            found.append(edit)
-        return found
+            return self.saved.version.edited(edits)
+        except InputError as error:
+            message = f"an unsaved change no longer applies: {error.diagnostics[0].message}. Discard it under Changes"
+            raise InputError(Diagnostic("draft", message)) from None
 
     def _stamp_files(self) -> dict[Path, Any]:
         more = [self.path / CORRECTIONS_FILE, self.path / DRAFT_FILE] if self.path.is_dir() else []
@@ -194,14 +202,14 @@ class Bench:
 
     def _stand_draft(self, relabel: bool) -> None:
         try:
-            edits, self.draft_fault = self._edits(self.draft), ""
+            version, self.draft_fault = self._drafted(), ""
         except InputError as error:
-            edits, self.draft_fault = [], error.diagnostics[0].message
+            version, self.draft_fault = self.saved.version, error.diagnostics[0].message
         rows = _corrections(self.draft)
         truth = self.saved.truth if not rows else self._truth(rows) if relabel else self.now.truth
         if self.draft and self._with_draft:
             _ = self.saved.scores  # the page shows both, and the second is then quick
-        self.now = Standing(self.saved.version.edited(edits), self.index, truth, self.now) if self.draft else self.saved
+        self.now = Standing(version, self.index, truth, self.now) if self.draft else self.saved
 
     def _truth(self, unsaved: list[dict[str, Any]]) -> Truth:
         return Truth(self.index.store, self._names, self.compiled.rule_set, self.compiled.folder, unsaved)

@@ -63,7 +63,8 @@ def test_edits_tag_and_measure_as_the_saved_folder_does(taxorule, tmp_path, opti
     assert taxorule("train", corpus, "--taxonomy", taxonomy, "--out", folder, *options).status == 0
     bench, figures = Bench(folder, [corpus]), set()
     for _ in range(12):
-        bench.change([random_edit(bench, rng) for _ in range(2)], {rng.randrange(200): [bench.category("wheat")]})
+        bench.change([random_edit(bench, rng)])
+        bench.change([random_edit(bench, rng)], {rng.randrange(200): [bench.category("wheat")]})
         unsaved = bench.now
         f1, (starts, categories, scores) = unsaved.f1(), unsaved.scores
         bench.save()
@@ -99,14 +100,48 @@ def test_unsaved_changes_outlive_the_program_and_join_another_programs_edit(open
     assert set(contents(folder)) >= {"corrections.jsonl"} and not bench().draft
 
 
-def test_undo_takes_back_a_saved_change(opened):
+@pytest.mark.parametrize(
+    "edits",
+    [
+        [Edit("wheat", "(wheat)", "(durum)"), Edit("stocks", None, "never (wheat)")],
+        [Edit("wheat", None, "(wheat)"), Edit("rates", "(lending) @0.8", None)],
+        [Edit("wheat", "(wheat)", None)],
+    ],
+)
+def test_undo_brings_back_the_very_files_of_before_a_save(opened, edits):
     folder, bench = opened[0], opened[1]()
-    before = (folder / "a.rules").read_text()
-    bench.change([Edit("wheat", "(wheat)", "(durum)"), Edit("rates", None, "never (wheat)")])
+    before = contents(folder)
+    bench.change(edits, {0: [], 1: [0]})
     bench.save()
-    assert "never" in (folder / "a.rules").read_text()
+    assert contents(folder)["a.rules"] != before["a.rules"]
     bench.undo()
-    assert (folder / "a.rules").read_text() == before
+    assert contents(folder) == before and not len(bench.now.truth.corrected)
+
+
+def test_an_edit_follows_a_respelled_rule_and_never_joins_a_changed_one(opened):
+    file, bench = opened[0] / "a.rules", opened[1]()
+    for _ in range(2):
+        bench.change([Edit("rates", "(lending) @0.8", "(lending and banks)  # why")])
+    assert len(bench.draft) == 1
+    file.write_text("category rates\n    lending @0.80\n")
+    bench.save()
+    assert file.read_text() == "category rates\n    (lending and banks)  # why\n"
+    bench.change([Edit("rates", "(lending and banks)", "(lending ^ loans)")])
+    file.write_text(theirs := "category rates\n    (lending ^ ¬books)\n")
+    with pytest.raises(InputError, match="no longer has the line"):
+        bench.save()
+    bench.discard(0)
+    with pytest.raises(InputError, match="has changed since"):
+        bench.undo()
+    assert file.read_text() == theirs
+
+
+def test_the_comments_of_a_rule_over_several_lines_are_kept(opened):
+    (file := opened[0] / "a.rules").write_text("category wheat\n    (`C #x` ^  # first\n      silo)  # last\n")
+    bench = opened[1]()
+    bench.change([Edit("wheat", "(`C #x` ^ silo)", "(silo)")])
+    bench.save()
+    assert file.read_text() == "category wheat\n    # first\n    (silo)  # last\n"
 
 
 def test_nothing_is_saved_into_a_broken_file_or_outside_the_folder(opened, tmp_path):

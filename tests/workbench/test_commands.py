@@ -68,8 +68,10 @@ def test_fix_writes_what_a_person_would_and_keeps_it_fixed(taxorule, folder, cor
     assert taxorule("test", folder).status == 1
 
 
-def test_fix_does_not_break_an_earlier_test(taxorule, folder, corpus):
+def test_fix_revises_the_tests_of_its_own_text_and_breaks_no_other(taxorule, folder, corpus):
     taxorule("fix", folder, WHISKY, "--want", "drinks", "--corpus", corpus, "--apply")
     before = contents(folder)
-    assert taxorule("fix", folder, WHISKY, "--want-none", "--corpus", corpus, "--apply").status == 1
+    assert taxorule("fix", folder, f"{WHISKY}!", "--want-none", "--corpus", corpus, "--apply").status == 1
     assert contents(folder) == before
+    assert taxorule("fix", folder, WHISKY, "--want", "oil", "--corpus", corpus, "--apply").status == 0
+    assert (ids(Tagger.load(folder).tag(WHISKY)), taxorule("test", folder).status) == (["goods", "oil"], 0)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from ...dsl.errors import InputError
 from ...dsl.text.fields import Content
 from ..bench import Bench
 from ..editing.edits import Edit, example_code
@@ -33,15 +34,22 @@ def fixes(bench: Bench, content: Content, wanted: Sequence[int]) -> dict[str, An
     taxonomy, version, ids = bench.taxonomy, bench.now.version, bench.taxonomy.ids
     true, start = taxonomy.with_ancestors(wanted), _Attempt((), version, _tags(version, [content])[0])
     found = _complete_attempts(Moves(bench, content, wanted), content, true, start) if start.tags != true else []
-    failing = _failing_tests(version)
+    # An earlier fix of this very text may have left tests that the new categories contradict.
+    outdated = [
+        Edit(ids[category], code, None)
+        for category, each in version.examples()
+        if (code := example_code(each.fields, each.wanted)) == example_code(content, category not in true)
+    ]
+    failing = _failing_tests(version) | {f"{each.category}: {each.old}" for each in outdated}
     rated = [_rated(bench, each, failing) for each in sorted(found, key=lambda each: -each.merit)[:_MEASURED]]
     tests = [(each, True) for each in _most_specific(bench, true)]
     tests += ((each, False) for each in _topmost(bench, start.tags - true))
+    added = [Edit(ids[each], None, example_code(content, is_wanted)) for each, is_wanted in tests]
     return {
         "wrong": [ids[each] for each in sorted(start.tags - true)],
         "missing": [ids[each] for each in sorted(true - start.tags)],
         "fixes": [fix for _, fix in sorted(rated, key=lambda pair: -pair[0])[:_SHOWN]],
-        "tests": [Edit(ids[each], None, example_code(content, is_wanted))._asdict() for each, is_wanted in tests],
+        "tests": [each._asdict() for each in (*dict.fromkeys(outdated), *added)],
     }
 
 
@@ -54,7 +62,10 @@ def _complete_attempts(moves: Moves, content: Content, true: set[int], start: _A
             for move in _next_moves(moves, attempt, true):
                 if (key := frozenset([*attempt.edits, *move.edits])) not in seen:
                     seen.add(key)
-                    version = attempt.version.edited(move.edits)
+                    try:
+                        version = attempt.version.edited(move.edits)
+                    except InputError:  # the rule is in a generated file
+                        continue
                     tried.append(_Attempt((*attempt.moves, move), version, tags := _tags(version, [content])[0]))
                     if tags == attempt.tags and not move.edits[0].old:
                         tried.pop()

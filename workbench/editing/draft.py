@@ -18,12 +18,8 @@ class Change(NamedTuple):
     edits: list[Edit]
     corrections: list[dict[str, Any]]
     """Lines for the folder's corrections.jsonl."""
-    undoing: list[dict[str, Any]]
-    """The corrections that would bring the former labels back."""
-
-    def inverse(self) -> "Change":
-        edits = [Edit(edit.category, edit.new, edit.old) for edit in reversed(self.edits)]
-        return Change(edits, self.undoing, self.corrections)
+    former: list[list[str]]
+    """Beside the corrections: the labels that each document had."""
 
 
 def read_draft(folder: Path) -> list[Change]:

@@ -11,7 +11,7 @@ from ...dsl.language.lexemes import Fault, read_category
 from ...dsl.language.outline import Item, items_of, text_of
 from ...dsl.language.parser import Parsed, parse, parse_leniently
 from ...dsl.language.printer import category_text, quoted
-from ...dsl.language.syntax import Rule
+from ...dsl.language.syntax import Example, Rule
 from ...dsl.text.fields import TEXT_FIELD, Content
 from ...trainer.retraining.edits import INDENT, NO_RULE
 from ...trainer.retraining.rule_files import append
@@ -19,10 +19,11 @@ from ...trainer.retraining.rule_files import append
 NEW_FILE = "rules/added.rules"
 
 _HEADING = re.compile(r'^[^\S\n]*category(?:[^\S\n]+|(?="))("(?:[^"\\\n]|\\.)*"|\S+)', re.IGNORECASE | re.MULTILINE)
+_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![^\s()])(#.*)')
 
 
 class Edit(NamedTuple):
-    """Adds, replaces or deletes one line of a category. A line is given as its code: without indent or comment."""
+    """Adds, replaces or deletes one line of a category. `old` finds its line however that is spelled."""
 
     category: str
     old: str | None
@@ -88,9 +89,10 @@ def example_code(content: Content, is_wanted: bool) -> str:
 
 
 def with_edits(texts: Mapping[str, str], edits: Iterable[Edit], language: str, new_file: str) -> dict[str, str]:
-    """The files after the edits. If someone has removed a line meanwhile, its replacement is added all the same."""
+    """The files after the edits. Raises InputError for an edit whose old line is gone, unless its new one is there."""
     texts = dict(texts)
     for edit in edits:
+        old, new = (code and _meaning_of(code, language) for code in (edit.old, edit.new))
         names = sorted(
             (n for n, t in texts.items() if edit.category in categories_in(t)), key=lambda n: ("/" not in n, n)
         )
@@ -103,10 +105,14 @@ def with_edits(texts: Mapping[str, str], edits: Iterable[Edit], language: str, n
         is_done = False
         for name, i in places:
             items = _items(texts[name], i, language)
-            for item in [each for each in items if _code(each) == edit.old] if edit.old else ():
+            for item in [each for each in items if _meaning(each.value) == old] if edit.old else ():
                 _replace(items, item, None if is_done else edit.new)
                 texts[name], is_done = _with_chunk(texts[name], i, text_of(items)), True
-        has_it = any(_code(item) == edit.new for name, i in places for item in _items(texts[name], i, language))
+        has_it = new and any(
+            _meaning(item.value) == new for name, i in places for item in _items(texts[name], i, language)
+        )
+        if edit.old and not (is_done or has_it):
+            raise InputError(Diagnostic("changed", f"{edit.category} no longer has the line {edit.old}"))
         if edit.new and not (is_done or has_it):
             if not places:
                 before = texts.get(new_file, "").rstrip("\n")
@@ -122,8 +128,19 @@ def _items(text: str, chunk: int, language: str) -> list[Item]:
     return items_of(own, parsed(own, language).statements)
 
 
-def _code(item: Item) -> str | None:
-    return code_of(item.value) if item.kind == "rule" else item.lines[0].strip() if item.kind == "test" else None
+def _meaning(value: object) -> object:
+    """What a rule or a test says, without its spelling and place. Any other statement equals nothing."""
+    return value[:3] if isinstance(value, Rule) else value[:2] if isinstance(value, Example) else object()
+
+
+def _meaning_of(code: str, language: str) -> object:
+    statements = parsed(f"category x\n{code}", language).statements
+    return _meaning(statements[-1].value)
+
+
+def _indented(code: str, start: str) -> list[str]:
+    first, *rest = code.split("\n")
+    return [start + first, *(INDENT + line for line in rest)]
 
 
 def _replace(items: list[Item], item: Item, code: str | None) -> None:
@@ -132,8 +149,8 @@ def _replace(items: list[Item], item: Item, code: str | None) -> None:
         items.remove(item)
         return
     start = re.match(r"\s*(?:[1-9][0-9]*:\s+)?" if "@" in code else r"\s*", item.lines[0])
-    inner = [INDENT + found[1] for line in item.lines[:-1] if (found := re.search(r"(?:^|[\s()])(#.*)", line))]
-    item.lines = [*inner, f"{start[0] if start else ''}{code}  {item.comment}".rstrip()]
+    inner = [INDENT + found for line in item.lines[:-1] for found in _COMMENT.findall(line) if found]
+    item.lines = [*inner, *_indented(f"{code}  {item.comment}".rstrip(), start[0] if start else "")]
 
 
 def _with_line(items: list[Item], code: str) -> str:
@@ -141,7 +158,7 @@ def _with_line(items: list[Item], code: str) -> str:
     items, heading = [item for item in items if item.lines[0].strip() != NO_RULE or code.startswith("test ")], []
     while items[-1].kind == "comment" and items[-1].lines[0].startswith("#"):
         heading.insert(0, items.pop())
-    append(items, Item("rule", [INDENT + code]))
+    append(items, Item("rule", _indented(code, INDENT)))
     return text_of(items + heading)
 
 

@@ -9,7 +9,7 @@ from ..advice.fix import fixes
 from ..advice.search import search
 from ..advice.suggestions import suggestions
 from ..bench import Bench
-from ..editing.edits import Edit, code_of, read_rule
+from ..editing.edits import Edit
 from . import views
 from .retraining import Retraining
 
@@ -30,7 +30,7 @@ class Calls:
         return {
             "edition": bench.edition,
             "changes": [
-                {"edits": [e._asdict() for e in c.edits], "corrections": c.corrections, "undoing": c.undoing}
+                {"edits": [e._asdict() for e in c.edits], "corrections": c.corrections, "former": c.former}
                 for c in bench.draft
             ],
             "can_undo": bench.can_undo,
@@ -104,16 +104,16 @@ class Calls:
         self._retraining.start()
 
     def _edit(self, category: str, old: str | None, new: str | None) -> Edit:
-        """The edit, with its new rule on one line. A faulty one is refused."""
+        """The edit, with its new rule as it was typed. A faulty one is refused."""
+        new = new and new.strip()
         if new and not new.startswith("test "):
             self._bench.rule(new)
-            new = code_of(read_rule(new, self._bench.now.version.language))
         elif new and len(new.splitlines()) > 1:
             raise InputError(Diagnostic("expression", "a test takes one line"))
         return Edit(self._bench.taxonomy.ids[self._bench.category(category)], old, new)
 
     def _known(self, number: int) -> int:
-        if not 0 <= number < len(self._bench.index):
+        if number not in range(len(self._bench.index)):
             raise InputError(Diagnostic("document", "the corpus has no such document"))
         return number
 

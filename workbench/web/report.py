@@ -1,8 +1,7 @@
 """The report: every view of the workbench that needs no server, worked out in advance."""
 
+import hashlib
 from typing import Any
-
-import numpy as np
 
 from ...trainer.corpus.corrections import correction_of
 from ..bench import Bench
@@ -27,7 +26,7 @@ def snapshot(bench: Bench, training: Bench | None) -> dict[str, Any]:
                 )
         categories.append(view)
     return {
-        "corpus": f"{int(np.bitwise_xor.reduce(bench.index.store.digests)):x}",
+        "corpus": hashlib.sha256(bench.index.store.digests.data).hexdigest()[:16],
         "overview": overview(bench),
         "categories": categories,
         "doubts": {"total": len(doubted), "numbers": doubted[:_MOST_DOUBTS].tolist()},

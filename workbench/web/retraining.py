@@ -38,5 +38,6 @@ class Retraining:
             outcome = [f"Retrained. Learned rules: {changes}.", *job.notes]
         except (InputError, OSError) as error:
             outcome = ["Training stopped, and the folder is as it was.", str(error)]
+            outcome += ["The workbench trains only on its own corpus. For more options, use taxorule train."]
         finally:
             self.state = {"outcome": outcome}

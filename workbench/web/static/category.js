@@ -29,7 +29,7 @@ async function categoryView(given) {
   const category = state.byId.get(given.id), { id } = given, isLabelled = state.overview.labelled > 0;
   if (!category) throw new Error(`The taxonomy has no category ${id}.`);
   const name = given.list ?? (isLabelled ? "wrong" : "tagged"), [kind, place] = name.split("-");
-  const [view, list] = await Promise.all([ask("category", { category: id }), ask("documents", { category: id, name, page: Number(given.page ?? 0) })]);
+  const [view, list] = await Promise.all([ask("category", { category: id }), ask("documents", { category: id, name, page: pageOf(given) })]);
   const below = subtree(category), rule = view.rules[place];
   const isMarked = (owner, at) => (rule ? owner === category.number && at === Number(place) : below.has(owner));
   const tabs = (isLabelled ? ["wrong", "missed", "right"] : ["tagged"]).map((each) =>

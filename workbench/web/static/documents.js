@@ -39,8 +39,10 @@ function documentCard(shown, text) {
 const spansOf = (shown, isMarked) => shown.marks.filter(([category, place]) => isMarked(category, place)).flatMap((mark) => mark[2]);
 const listedDocument = (shown, isMarked) => documentCard(shown, fieldsOf(shown.fields, spansOf(shown, isMarked), false));
 
+const pageOf = (given) => Math.max(0, parseInt(given.page) || 0);
+
 function pager(view, given, { total, size, held = total }) {
-  const page = Number(given.page ?? 0), end = Math.min(held, (page + 1) * size);
+  const page = pageOf(given), end = Math.min(held, (page + 1) * size);
   if (!total) return make("p", {}, "None.");
   return make("p", { className: "tabs" }, page > 0 && link(view, { ...given, page: page - 1 }, "← Earlier"),
     end < held && link(view, { ...given, page: page + 1 }, "More →"),

@@ -9,8 +9,14 @@ function faultOf(error) {
   return make("div", { className: "fault", role: "alert" }, source && make("pre", {}, `${source}\n${" ".repeat(Math.max(column - 1, 0))}↑`), error.message);
 }
 
-function matchFigures(found) {
+const isNeverRule = (code) => /^\s*never\b/i.test(code);
+
+function matchFigures(found, isNever) {
   const { adds } = found;
+  if (isNever) {
+    return make("p", { className: "figures" }, "It forbids the tag for ", make("b", {}, counted(found.matches, "document")),
+      found.right !== null && `, of which ${count(found.right)} belong in the category`);
+  }
   return make("p", { className: "figures" }, make("b", {}, count(found.matches)), found.matches === 1 ? " match" : " matches",
     found.precision !== null && [` · ${count(found.right)} in the category, ${count(found.wrong)} not · precision `, make("b", {}, found.precision.toFixed(2)), " · recall ", make("b", {}, found.recall.toFixed(2))],
     ` · ${count(adds.matches)} not tagged so far`, adds.right !== null && adds.matches > 0 && `, of which ${count(adds.right)} should be`);
@@ -37,7 +43,7 @@ async function editorView({ id, old = null, code }) {
     try {
       if (!text.trim()) return [figures, advice, matches].forEach((each) => fill(each));
       const found = await ask("search", { category: id, code: text });
-      fill(figures, matchFigures(found));
+      fill(figures, matchFigures(found, isNeverRule(text)));
       fill(matches, found.documents.map((shown) => documentCard(shown, make("div", {}, shown.excerpt.map((piece, i) => (i % 2 ? make("mark", {}, piece) : piece))))));
       advice.style.opacity = 0.4;
       if (text === input.value) timer = setTimeout(() => advise(text), 250);
@@ -51,7 +57,7 @@ async function editorView({ id, old = null, code }) {
   }
 
   async function advise(text) {
-    const found = await ask("advice", { category: id, code: text, old }).catch(() => null), isNever = /^\s*never\b/i.test(text);
+    const found = await ask("advice", { category: id, code: text, old }).catch(() => null), isNever = isNeverRule(text);
     if (!found || text !== input.value) return;
     advice.style.opacity = 1;
     fill(advice, text !== old && make("p", {}, effectOf(found), !isNever && !text.includes("@") && " Without an @ number, it gives its tag outright."),

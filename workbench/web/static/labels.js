@@ -24,17 +24,22 @@ function difference(before, after) {
     removed.length > 0 && make("del", {}, `Removes ${removed.map(nameOf).join("; ")}.`), " "];
 }
 
+const picked = new Map(); // by document: labels that are chosen and not yet confirmed, which outlive a redraw
+
 function labelEditor(shown) {
   const before = labelsOf(shown) ?? [], outcome = make("p");
-  const changed = (labels) => fill(outcome, labels.toSorted().join() !== before.toSorted().join() &&
-    [difference(before, labels), button("Correct the labels", () => act("relabel", { number: shown.number, labels }), "main")]);
+  const { number } = shown, confirm = async (labels) => { picked.delete(number); await act("relabel", { number, labels }); };
+  const draw = (labels) => fill(outcome, labels.toSorted().join() !== before.toSorted().join() &&
+    [difference(before, labels), button("Correct the labels", () => confirm(labels), "main")]);
+  const changed = (labels) => { picked.set(number, labels); draw(labels); }, chosen = picked.get(number) ?? before;
+  draw(chosen);
   const offered = shown.tags.filter(([, isRight]) => !isRight).map(([id]) => id);
   const corrected = !isLive && stored()[shown.number] && make("p", {}, "Corrected. ", difference(shown.labels ?? [], before));
-  return make("div", { className: "labels" }, categoryPicker(before, changed, offered), outcome, corrected);
+  return make("div", { className: "labels" }, categoryPicker(chosen, changed, offered), outcome, corrected);
 }
 
 async function doubtsView(given) {
-  const list = await ask("documents", { name: "doubts", page: Number(given.page ?? 0) });
+  const list = await ask("documents", { name: "doubts", page: pageOf(given) });
   const card = (shown) => {
     const wrong = new Set(shown.tags.filter(([, isRight]) => !isRight).map(([id]) => state.byId.get(id).number));
     return make("section", { className: "card" }, listedDocument(shown, (category) => wrong.has(category)), labelEditor(shown));
