@@ -13,6 +13,7 @@ from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_linea
 from .stack import Scores
 
 _CHOSEN, _WAITING, _HAS_TAGGED_CHILD = 1, 2, 4
+_MOST_COUNTED = 128  # tags of one document
 
 
 class Selection(NamedTuple):
@@ -91,12 +92,15 @@ def decide(
             size = end + tagged
             categories, values, origins = with_room(categories, size), with_room(values, size), with_room(origins, size)
         kept = _select(tagged, hierarchy.parents, selection, scratch)
-        sort_categories(scratch.chosen, kept, scratch.lifted, selection.by_score)
-        for category in scratch.chosen[:kept]:
-            place = unsigned(end)
+        is_counted = not selection.by_score and kept <= _MOST_COUNTED
+        if not is_counted:
+            sort_categories(scratch.chosen, kept, scratch.lifted, selection.by_score)
+        for i in range(kept):
+            category = scratch.chosen[i]
+            place = unsigned(end + (_count_below(scratch.chosen, kept, category) if is_counted else i))
             categories[place], values[place] = category, scratch.lifted[unsigned(category)]
             origins[place] = scratch.origin[unsigned(category)]
-            end += 1
+        end += kept
         for category in scratch.tagged[:tagged]:
             scratch.own[unsigned(category)] = scratch.lifted[unsigned(category)] = 0.0
             scratch.flags[unsigned(category)] = 0
@@ -104,6 +108,15 @@ def decide(
             scratch.own[unsigned(category)], scratch.flags[unsigned(category)] = 0.0, 0
         starts[d + 1] = end
     return Tags(starts, categories[:end], values[:end], origins[:end])
+
+
+@inline
+def _count_below(categories: Array, count: int, category: int) -> int:
+    """A tag's place in the order of the categories. For a few tags, this beats a sort, since it has no branch."""
+    below = np.int32(0)
+    for i in range(count):
+        below = np.int32(below + (categories[i] < category))
+    return int(below)
 
 
 @inline

@@ -59,6 +59,16 @@ def evaluate(hits: Lists, lengths: Array, programs: Programs, scratch: EvaluateS
         if count + found > len(fired):
             fired = with_room(fired, count + found)
         for rule in candidates[:found]:
+            prefetch(programs.entry, rule)
+            prefetch(tried, rule)
+        for rule in candidates[:found]:
+            test = programs.entry[unsigned(rule)]
+            prefetch(programs.word, test)
+            prefetch(programs.mask, test)
+            prefetch(programs.wanted, test)
+            prefetch(programs.if_yes, test)
+            prefetch(programs.if_no, test)
+        for rule in candidates[:found]:
             if not tried[unsigned(rule)]:
                 tried[unsigned(rule)] = 1
                 fired[unsigned(count)] = rule
