@@ -31,7 +31,7 @@ _MOST_DENSE = 1 << 22
 
 class ProposalScratch(NamedTuple):
     strengths: Array  # float64, by rule: that of its confidence, once it has fired
-    dense: Array  # float32, by category and term: the weight of its untied cue. Empty if that would be too large.
+    dense: Array  # float32, by term and category: the weight of its untied cue. Empty if that would be too large.
     asked_at: Array  # int64, by proposal: the last turn at which it asked for a term. The last item is the turn.
     # Zero between documents:
     flags: Array  # uint8, by category: 1 if it is proposed
@@ -39,17 +39,15 @@ class ProposalScratch(NamedTuple):
     last_ask: Array  # int32, by term: the latest row of `asks` for it
     # Free between documents:
     row_of: Array  # int32, by proposed category: where its values start
-    asks: Array  # int32, from row 1: a category whose fired rule asks for a term, and the row before for that term
+    asks: Array  # int32, from row 1: a category whose fired rule asks for a term, the term's row before, and the term
     categories: Array  # int32
     rules: Array  # int32: those that fired, and that no `never` rule bars
 
 
 def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
     hit_of, last_ask = np.zeros((2, len(sources.cues.starts)), np.int32)
-    asks, (row_of, listed) = (
-        np.zeros((len(sources.rule_terms.items) + 1, 2), np.int32),
-        np.zeros((2, categories + 1), np.int32),
-    )
+    asks = np.zeros((len(sources.rule_terms.items) + 1, 3), np.int32)
+    row_of, listed = np.zeros((2, categories + 1), np.int32)
     rules = np.zeros(len(sources.rule_kind), np.int32)
     flags = np.zeros(categories, np.uint8)
     return ProposalScratch(
@@ -72,10 +70,10 @@ def _dense(sources: Sources, categories: int) -> Array:
     if categories * len(sources.first_tied) > _MOST_DENSE:
         return np.zeros((0, 0), np.float32)
     dense, is_free = (
-        np.zeros((categories, len(sources.first_tied)), np.float32),
+        np.zeros((len(sources.first_tied), categories), np.float32),
         np.arange(len(terms)) < sources.first_tied[terms],
     )
-    np.add.at(dense, (sources.cues.items[is_free], terms[is_free]), sources.cue_weights[is_free])
+    np.add.at(dense, (terms[is_free], sources.cues.items[is_free]), sources.cue_weights[is_free])
     return dense
 
 
@@ -172,20 +170,31 @@ def _fill(
         prefetch(categories, starts[unsigned(hits[i])])
         prefetch(sources.cue_weights, starts[unsigned(hits[i])])
         prefetch(sources.first_tied, hits[i])
-        prefetch(scratch.last_ask, hits[i])
     for i in range(rules):
         prefetch(sources.rule_terms.items, sources.rule_terms.starts[unsigned(scratch.rules[i])])
     for i in range(rules):
         asks = _add_rule(int(scratch.rules[i]), values, hit_values, counts, sources, scratch, asks)
-    for place in range(len(values) >> _COLUMN_BITS if len(scratch.dense) else 0):
-        weights, total = scratch.dense[unsigned(scratch.categories[place])], 0.0
-        for i in range(len(hits)):
-            total += hit_values[i] * weights[unsigned(hits[i])]
-        values[COLUMNS * place + FREE_CUES] = total
+    if len(scratch.dense):
+        _look_cues_up(values, hits, hit_values, scratch)
+    else:
+        _walk_cues(values, hits, hit_values, sources, scratch)
+    for ask in range(1, asks + 1):
+        term = int(scratch.asks[ask, 2])
+        if (sources.first_tied[unsigned(term)] < starts[unsigned(term + 1)]) & (scratch.last_ask[unsigned(term)] != 0):
+            value = hit_values[unsigned(scratch.hit_of[unsigned(term)] - 1)]
+            _add_tied_cues(values, term, value, sources, parents, scratch, walk)
+        scratch.last_ask[unsigned(term)] = 0
     for i in range(len(hits)):
-        term, value = unsigned(hits[i]), hit_values[i]
-        tied, end = sources.first_tied[term], starts[unsigned(hits[i] + 1)]
-        for first in range(tied if len(scratch.dense) else starts[term], tied, 64):
+        scratch.hit_of[unsigned(hits[i])] = 0
+
+
+@inline
+def _walk_cues(values: Array, hits: Array, hit_values: Array, sources: Sources, scratch: ProposalScratch) -> None:
+    """Add up the untied cues, by going through all those of each hit."""
+    starts, categories = sources.cues
+    for i in range(len(hits)):
+        tied, value = sources.first_tied[unsigned(hits[i])], hit_values[i]
+        for first in range(starts[unsigned(hits[i])], tied, 64):
             for ahead in range(first + 16, first + 80, 16):
                 prefetch(categories, ahead + 48)
                 prefetch(sources.cue_weights, ahead)
@@ -197,9 +206,23 @@ def _fill(
                 row = scratch.row_of[unsigned(categories[at])]
                 values[unsigned(row + FREE_CUES)] += value * sources.cue_weights[at]
                 proposed &= proposed - 1
-        if (tied < end) & (scratch.last_ask[term] != 0):
-            _add_tied_cues(values, int(hits[i]), value, sources, parents, scratch, walk)
-        scratch.hit_of[term] = scratch.last_ask[term] = 0
+
+
+@inline
+def _look_cues_up(values: Array, hits: Array, hit_values: Array, scratch: ProposalScratch) -> None:
+    """Add up the untied cues from the dense table, for four proposals at a time, whose sums need not wait."""
+    last, dense, categories = (len(values) >> _COLUMN_BITS) - 1, scratch.dense, scratch.categories
+    for p in range(0, last + 1, 4):
+        q, r, s = min(p + 1, last), min(p + 2, last), min(p + 3, last)
+        of_p, of_q = unsigned(categories[p]), unsigned(categories[unsigned(q)])
+        of_r, of_s = unsigned(categories[unsigned(r)]), unsigned(categories[unsigned(s)])
+        a = b = c = d = 0.0
+        for i in range(len(hits)):
+            term, value = unsigned(hits[i]), hit_values[i]
+            a, b = a + value * dense[term, of_p], b + value * dense[term, of_q]
+            c, d = c + value * dense[term, of_r], d + value * dense[term, of_s]
+        values[unsigned(COLUMNS * p + FREE_CUES)], values[unsigned(COLUMNS * q + FREE_CUES)] = a, b
+        values[unsigned(COLUMNS * r + FREE_CUES)], values[unsigned(COLUMNS * s + FREE_CUES)] = c, d
 
 
 @inline
@@ -221,7 +244,7 @@ def _add_rule(
             repeats = repeats_of(min(int(counts[hit - 1]), MOST_REPEATS))
             once, again, asks = once + hit_values[hit - 1] / repeats, again + repeats - 1, asks + 1
             scratch.asks[asks, 0], scratch.asks[asks, 1] = category, scratch.last_ask[unsigned(term)]
-            scratch.last_ask[unsigned(term)] = asks
+            scratch.asks[asks, 2], scratch.last_ask[unsigned(term)] = term, asks
     row = scratch.row_of[unsigned(category)]
     values = part_of(all_values, row, row + COLUMNS)
     if not scratch.strengths[unsigned(rule)]:

@@ -13,7 +13,9 @@ from ..native.intrinsics import (
     high_product,
     load_eight,
     masked_sixteen,
+    part_of,
     popcount,
+    prefetch,
     trailing_zeros,
     unsigned,
     word_byte_mask,
@@ -90,18 +92,35 @@ def scan(data: Array, spans: Array, held: Held[Chunks], classes: Array) -> tuple
     longest = total = 0
     for d in range(documents):
         longest, total = max(longest, spans[d, 1] - spans[d, 0]), total + spans[d, 1] - spans[d, 0]
-    edges = np.empty(longest + 80, np.int32)
+    edges, guesses = np.empty(longest + 80, np.int32), np.empty(longest // 2 + 1, np.int32)
     starts = np.zeros(documents + 1, np.int64)
     numbers = np.empty(MOST_WORDS_A_BYTE * total + 1, np.int32)
-    count, nowhere = 0, np.empty((0, 2), np.int64)
-    for d in range(documents):
-        text = data[spans[d, 0] :]
+    count = _scan_documents(data, spans, chunks, classes, edges, guesses, starts, numbers, np.empty((0, 2), np.int64))
+    return count if count < 0 else chunks.counters[NUMBERS], starts, numbers[: max(count, 0)]
+
+
+@inline
+def _scan_documents(
+    data: Array,
+    spans: Array,
+    chunks: Chunks,
+    classes: Array,
+    edges: Array,
+    guesses: Array,
+    starts: Array,
+    numbers: Array,
+    nowhere: Array,
+) -> int:
+    count = 0
+    for d in range(len(spans)):
+        text = part_of(data, spans[d, 0], len(data))
         runs = _find_runs(text, spans[d, 1] - spans[d, 0], edges)
-        count = _number_runs(text, edges, runs, chunks, classes, numbers, count, nowhere)
+        _guess_runs(text, edges, runs, chunks, guesses)
+        count = _number_runs(text, edges, part_of(guesses, 0, runs), chunks, classes, numbers, count, nowhere)
         if count < 0:
-            return count, starts, numbers[:0]
+            break
         starts[d + 1] = count
-    return chunks.counters[NUMBERS], starts, numbers[:count]
+    return count
 
 
 @quick_kernel
@@ -144,20 +163,36 @@ def _find_runs(text: Array, length: int, edges: Array) -> int:
 
 
 @inline
+def _guess_runs(text: Array, edges: Array, runs: int, chunks: Chunks, guesses: Array) -> None:
+    """Note what is in each run's first slot. No branch waits for these loads, so many are under way at once."""
+    slots, keys, seed, folding = chunks.slots, chunks.keys, chunks.counters[SEED], chunks.counters[FOLDING]
+    for run in range(runs):
+        start = edges[unsigned(2 * run)]
+        a, b = _short_key(text, start, min(edges[unsigned(2 * run + 1)] - start, _KEY_BYTES), folding)
+        guesses[run] = home = _home(a, b, slots, seed)
+        prefetch(slots, home)
+    for run in range(runs):
+        guesses[run] = guess = slots[unsigned(guesses[run])]
+        prefetch(keys, 2 * guess)
+
+
+@inline
 def _number_runs(
-    text: Array, edges: Array, runs: int, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
+    text: Array, edges: Array, guesses: Array, chunks: Chunks, classes: Array, out: Array, count: int, places: Array
 ) -> int:
     slots, keys, seed, folding = chunks.slots, chunks.keys, chunks.counters[SEED], chunks.counters[FOLDING]
-    run = 0
+    run, runs = 0, len(guesses)
     while True:
         while run < runs:  # the common case: a short run that is known as one word
-            start = edges[unsigned(2 * run)]
+            start, number = edges[unsigned(2 * run)], guesses[unsigned(run)]
             length = edges[unsigned(2 * run + 1)] - start
             if length > _KEY_BYTES:
                 break
-            number = slots[unsigned(_short_slot(text, start, length, slots, keys, seed, folding))]
-            if number <= 0:
-                break
+            a, b = _short_key(text, start, length, folding)
+            if number <= 0 or keys[unsigned(2 * number)] != a or keys[unsigned(2 * number + 1)] != b:
+                number = slots[unsigned(_short_slot(text, start, length, slots, keys, seed, folding))]
+                if number <= 0:
+                    break
             out[unsigned(count)] = number
             count += 1
             run += 1

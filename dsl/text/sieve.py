@@ -1,6 +1,7 @@
 """Drops, in a kernel, the new spellings that cannot match any term, so that Python need not stem them.
 
 A stemmer changes only the end of a word. So each stem has a few roots, and every word with that stem starts with one.
+The word is either that root itself, or ends as one of the stemmer's suffixes does.
 """
 
 import re
@@ -14,25 +15,34 @@ from ..native.intrinsics import high_product, unsigned
 from ..native.jit import quick_kernel
 from .analysis import Analysis
 
-_BITS_A_ROOT = 128
+_CELLS_A_ROOT = 64
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _END = "\n"
 # What Snowball can take off a stem of one or two letters starts with one of these, or doubles its last letter.
 _AFTER_A_SHORT_STEM = f"{_END}'efilns"
+# The last two letters of whatever English Snowball changes. A dot is any character.
+_ENDINGS = (".e", ".i", ".l", ".s", ".y", "ed", "er", "ic", "ng", "nt", "on", "or", "sm", "st")
+_IS_ENDING = np.zeros((256, 256), np.bool_)
+for _first, _last in _ENDINGS:
+    _IS_ENDING[ord(_last), slice(None) if _first == "." else ord(_first)] = True
+
+_ROOT, _PREFIX = 1, 2  # the two bits of a cell; anything at all may follow a prefix
 
 
 def build_sieve(stems: Iterable[str], patterns: Iterable[str], analysis: Analysis) -> Array:
-    """A bit for the hash of each root. It is empty if any word at all might match."""
-    roots = {re.split(r"[*?]", pattern.lstrip("=").lower())[0] for pattern in patterns}
+    """A cell for the hash of each root and each prefix. It is empty if any word at all might match."""
+    prefixes, roots = {re.split(r"[*?]", pattern.lstrip("=").lower())[0] for pattern in patterns}, set[str]()
     stems = [*stems, *analysis.synonym_stems]
     if analysis.language == "english":
         roots.update(root for stem in stems for root in _english_roots(stem))
     else:  # only numbers are sifted
-        roots.update(string.ascii_lowercase, (re.split(r"[^0-9.,]", stem)[0] or "a" for stem in stems))
-    bits = np.zeros(0 if "" in roots else _BITS_A_ROOT // 8 * len(roots) + 8, np.uint8)
-    if len(bits):
-        _sift(np.frombuffer("".join(f"{root}\0" for root in roots).encode(), np.uint8).copy(), bits, True)
-    return bits
+        prefixes.update(string.ascii_lowercase, (re.split(r"[^0-9.,]", stem)[0] or "a" for stem in stems))
+    if "" in prefixes:
+        return np.zeros(0, np.uint8)
+    cells = np.zeros(_CELLS_A_ROOT // 4 * (len(roots) + len(prefixes)) + 8, np.uint8)
+    for kind, each in ((_ROOT, roots), (_PREFIX, prefixes)):
+        _sift(np.frombuffer("".join(f"{start}\0" for start in each).encode(), np.uint8).copy(), cells, kind)
+    return cells
 
 
 def _english_roots(stem: str) -> Iterator[str]:
@@ -47,30 +57,34 @@ def _english_roots(stem: str) -> Iterator[str]:
         yield stem[:-2] + "y" if stem.endswith("ie") else stem
 
 
-def sifted(spellings: Array, bits: Array) -> tuple[Array, Array, int]:
+def sifted(spellings: Array, cells: Array) -> tuple[Array, Array, int]:
     """Of spellings that each end in a line feed: those that may match, their places, and the number of them all."""
-    return _sift(spellings, bits, False)
+    return _sift(spellings, cells, 0)
 
 
 @quick_kernel
-def _sift(text: Array, bits: Array, is_building: bool) -> tuple[Array, Array, int]:
-    """While building, the text is the roots, each followed by a zero byte."""
+def _sift(text: Array, cells: Array, building: int) -> tuple[Array, Array, int]:
+    """`building` is 0, or the bit to set for each piece of the text that a zero byte follows."""
     out, places = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
-    used = start = hashed = kept = count = 0
-    may_match = len(bits) == 0
+    used = start = hashed = kept = count = cell = last = before_last = 0
+    met = at_first = 0 if len(cells) else _PREFIX
     for byte in text:
-        if is_building and byte == 0:
-            bit = high_product(hashed, 8 * len(bits))
-            bits[bit >> 3] |= 1 << (bit & 7)
+        if building and byte == 0:
+            place = high_product(hashed, 4 * len(cells))
+            cells[place >> 2] |= building << 2 * (place & 3)
             hashed = 0
             continue
-        hashed = (hashed + (int(byte) | 0x20 * (0x41 <= byte <= 0x5A))) * _MULTIPLIER
-        if not is_building:
-            bit = high_product(hashed, 8 * len(bits))
-            may_match = may_match or bits[unsigned(bit >> 3)] >> (bit & 7) & 1 != 0 or byte >= 0x80
+        letter = int(byte) | 0x20 * (0x41 <= byte <= 0x5A)
+        hashed = (hashed + letter) * _MULTIPLIER
+        if not building:
+            place, whole = high_product(hashed, 4 * len(cells)), cell
+            cell = at_first or int(cells[unsigned(place >> 2)]) >> 2 * (place & 3) & 3
+            met |= cell | _PREFIX * (letter >> 7)
             out[unsigned(used)], used = byte, used + 1
             if byte == 0x0A:
+                may_match = (met & _PREFIX | whole | cell | met * _IS_ENDING[last, before_last]) != 0
                 places[kept], count, kept = count, count + 1, kept + may_match
                 used = start = used if may_match else start
-                hashed, may_match = 0, len(bits) == 0
+                hashed, met = 0, at_first
+            before_last, last = last, letter
     return out[:used], places[:kept], count

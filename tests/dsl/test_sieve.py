@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from taxorule.dsl.text.analysis import LANGUAGES, Analysis
-from taxorule.dsl.text.sieve import _english_roots, build_sieve, sifted
+from taxorule.dsl.text.sieve import _ENDINGS, _english_roots, build_sieve, sifted
 from tests.shared import needs_shared, shared_lines
 
 STARTS = [
@@ -34,6 +34,7 @@ ENDINGS = SUFFIXES.split()
 def assert_each_word_starts_with_a_root(words):
     for word, stem in zip(words, Analysis().stems(words), strict=True):
         assert f"{word}\n".startswith(tuple(_english_roots(stem))), (word, stem)
+        assert word == stem or re.search(f"(?:{'|'.join(_ENDINGS)})$", word), (word, stem)
 
 
 def test_every_english_word_starts_with_a_root_of_its_stem():
@@ -61,3 +62,10 @@ def test_the_sieve_drops_only_words_that_match_no_stem(language):
     kept = set(sifted(text, build_sieve(stems, [], analysis))[1].tolist())
     assert {i for i, stem in enumerate(analysis.stems(words)) if stem in stems} <= kept
     assert sifted(np.frombuffer(bytearray(b"77.25\n"), np.uint8), build_sieve(stems, [], analysis))[1].size == 0
+
+
+def test_after_a_root_only_a_suffix_passes_the_sieve_and_after_a_wildcard_anything():
+    words = ["rate", "rating", "rate's", "ratatouia", "rat5", "zebra", "cardiac", "cardio9", "card"]
+    text = np.frombuffer("".join(f"{word}\n" for word in words).encode(), np.uint8).copy()
+    places = sifted(text, build_sieve(["rate"], ["cardi*"], Analysis()))[1]
+    assert [words[i] for i in places] == ["rate", "rating", "rate's", "cardiac", "cardio9"]
