@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from taxorule.dsl.folder.taxonomy import flat_taxonomy
+from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.trainer.corpus.document import Document
 from taxorule.trainer.fitting.logistic import FIXED, FREE, NOT_NEGATIVE, NOT_POSITIVE, fit_logistic
 from taxorule.trainer.methods.registry import options_of
-from taxorule.trainer.methods.stacked.drafts import new_matches
+from taxorule.trainer.methods.stacked.reach import Reach
 from taxorule.trainer.running.workers import Workers
 from taxorule.trainer.training.run import plain_sample
 from tests.folders import TOPICS, news
@@ -36,17 +36,25 @@ def test_a_bounded_logistic_fit_is_as_good_as_a_general_optimiser(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_each_document_counts_for_the_first_rule_that_matches_it(seed):
+def test_a_parents_rule_gains_the_documents_that_no_descendants_rule_and_no_earlier_one_matches(seed):
     documents = [Document(each["id"], each["text"], tuple(each["labels"])) for each in news(150, seed)]
-    rng, sample = random.Random(seed), plain_sample(documents, flat_taxonomy(TOPICS), options_of(), Workers())
+    edges = [Edge("all"), Edge("some", "all"), *(Edge(topic, ("all", "some")[i % 2]) for i, topic in enumerate(TOPICS))]
+    rng, taxonomy = random.Random(seed), build_taxonomy(edges, "")
+    sample = plain_sample(documents, taxonomy, options_of(), Workers())
     starts, items = sample.matrix.rows
     rows = [set(items[starts[d] : starts[d + 1]].tolist()) for d in range(len(sample))]
     terms = [term for row in rows for term in row]
-    for category in range(len(sample.sizes)):
-        rules = [(rng.choice(terms), *(rng.choice([t, ~t]) for t in rng.sample(terms, n % 3))) for n in range(12)]
-        waiting, expected = set(sample.positives(category).tolist()), []
-        for rule in rules:
-            matched = {d for d in waiting if all(t in rows[d] if t >= 0 else ~t not in rows[d] for t in rule)}
-            expected.append(len(matched))
+    rules = [(rng.choice(terms), *(rng.choice([t, ~t]) for t in rng.sample(terms, n % 3))) for n in range(24)]
+    owners = np.array(sorted(rng.choices(range(len(taxonomy.ids)), k=len(rules))))
+    is_wanted = np.array([rng.random() < 0.9 for _ in rules])
+    is_kept = is_wanted & np.array([rng.random() < 0.7 for _ in rules])
+    expected = np.full(len(rules), np.inf)
+    for category in range(len(taxonomy.ids)):
+        below = np.flatnonzero(is_kept & np.isin(owners, list(taxonomy.with_descendants(category) - {category})))
+        waiting = set(sample.positives(category).tolist())
+        for i in [*below, *np.flatnonzero(is_kept & (owners == category))]:
+            matched = {d for d in waiting if all(t in rows[d] if t >= 0 else ~t not in rows[d] for t in rules[i])}
             waiting -= matched
-        assert next(new_matches(sample, [(category, rules)])).tolist() == expected
+            if owners[i] == category:
+                expected[i] = len(matched)
+    assert Reach(sample, rules, is_wanted).gains(owners, is_kept, is_kept).tolist() == expected.tolist()

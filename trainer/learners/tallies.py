@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...dsl.native.arrays import Array, Lists, list_at
+from ...dsl.native.arrays import Array, Lists, list_at, with_room
 from ...dsl.native.intrinsics import unsigned
 from ...dsl.native.jit import Held, inline, kernel
 from ..matrix.index import clear_bits, has_bit, set_bit
@@ -59,6 +59,19 @@ def tally_rules(
     clear_bits(problem.covered.bits, problem.covered.members[:covered])
     clear_bits(problem.is_positive, positives)
     return tallies
+
+
+@kernel
+def list_matches(held: Held[Problem], starts: Array, literals: Array) -> tuple[Array, Array]:
+    """The documents that each rule matches. The rules and the result are the fields of Lists."""
+    problem, ends, documents = held.value, np.zeros(len(starts), np.int64), np.empty(0, np.int32)
+    for rule in range(len(starts) - 1):
+        count = find_matches(problem.matrix, list_at(Lists(starts, literals), rule), problem.matched.members)
+        ends[rule + 1] = ends[rule] + count
+        documents = with_room(documents, ends[rule + 1])
+        for i in range(count):
+            documents[ends[rule] + i] = problem.matched.members[i]
+    return ends, documents[: ends[len(ends) - 1]]
 
 
 @inline

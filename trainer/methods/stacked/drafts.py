@@ -1,6 +1,6 @@
 """Gathers the rules that `stacked` considers for a category: its names, plain terms, and BOOLLEAR's conjunctions."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -100,14 +100,6 @@ def held_out_counts(drafts: list[Draft], held_out: Sample) -> Array:
             tally = partial(_tally, drafter, held_out.guide(category).unknown, positives, np.ones(len(positives)))
             parts.append(np.c_[tally(draft.rules)[:, NEW_RIGHT], _by_precision(draft, tally)])
     return np.concatenate(parts)
-
-
-def new_matches(sample: Sample, questions: Iterable[tuple[int, list[Literals]]]) -> Iterator[Array]:
-    """For each category and list of rules: how many of its documents each rule is the first to match."""
-    drafter = _drafters_of(sample)()
-    for category, rules in questions:
-        positives = sample.positives(category)
-        yield _tally(drafter, sample.guide(category).unknown, positives, np.ones(len(positives)), rules)[:, NEW_RIGHT]
 
 
 def _draft_of_json(draft: list[Any]) -> Draft:

@@ -12,7 +12,8 @@ from ...matrix.terms import Terms
 from ...stages.learned import LearnedRule, Literals, written_confidence
 from ...stages.sample import Sample
 from .confidence import Expectations, Traits
-from .drafts import least_support, new_matches
+from .drafts import least_support
+from .reach import Reach
 
 # A rule's yield is the share of its category's new documents that only it reaches, times the root of its confidence.
 _LEAST_WORTH = 0.0015  # of the yield, times the root of the category's documents in tens
@@ -77,12 +78,7 @@ def sift(traits: Traits, expected: Expectations, sample: Sample, most: int, is_f
     is_kept &= ~needless(rules, is_kept, precisions - _CLEARLY * has_cues, precisions - 0.1 * standing, sample.terms)
     is_kept &= ~_loose_stems(rules, is_kept, tenure, sample.terms)
     is_doubted = ~(is_label | traits.is_name | (tenure == _PINNED))
-    for _ in range(_SETTLING_ROUNDS):  # a descendant gets back an idle rule, which can leave another one idle
-        is_idle = _idle_above(rules, is_kept & ~_repeats(rules, is_kept, tenure, sample), is_doubted, tenure, sample)
-        is_kept &= ~is_idle
-        if not is_idle.any():
-            break
-    is_kept &= ~_repeats(rules, is_kept, tenure, sample)
+    is_kept = _settled(rules, is_kept, is_doubted, tenure, sample)
     order = np.lexsort((-worth, tenure != _PINNED, rules.categories))
     order = order[is_kept[order]]
     ranks = np.arange(len(order)) - np.searchsorted(rules.categories[order], rules.categories[order])
@@ -121,23 +117,6 @@ def _parts(term: int, terms: Terms) -> Sequence[int]:
     return [terms.base(term)] if terms.is_exact(term) else parts[starts[term] : starts[term + 1]].tolist()
 
 
-def _idle_above(rules: Rules, is_kept: Array, is_doubted: Array, tenure: Array, sample: Sample) -> Array:
-    """Which of the doubted rules reach hardly any document that the rules of their category's descendants do not."""
-    kept: dict[int, list[int]] = defaultdict(list)
-    for i, category in zip(np.flatnonzero(is_kept).tolist(), rules.categories[is_kept].tolist(), strict=True):
-        kept[category].append(i)
-    parents, found = np.unique(rules.categories[is_kept & is_doubted]).tolist(), np.zeros(len(is_kept), bool)
-
-    def question(parent: int) -> tuple[int, list[Literals]]:
-        below = [i for each in sample.taxonomy.with_descendants(parent) - {parent} for i in kept.get(each, ())]
-        peoples = [(column,) for column in sample.guide(parent).covering]
-        return parent, [*peoples, *(rules.literals[i] for i in below + kept[parent])]
-
-    for parent, counts in zip(parents, new_matches(sample, map(question, parents)), strict=False):
-        found[kept[parent]] = counts[-len(kept[parent]) :] < _PARENTS_GAIN - tenure[kept[parent]]
-    return found & is_doubted
-
-
 def _loose_stems(rules: Rules, is_kept: Array, tenure: Array, terms: Terms) -> Array:
     """Which rules are a stem of which the category has an exact spelling, as `(lead)` is beside `(=lead)`."""
     keys = list(zip(rules.categories.tolist(), rules.literals, strict=True))
@@ -149,14 +128,27 @@ def _loose_stems(rules: Rules, is_kept: Array, tenure: Array, terms: Terms) -> A
     return np.array([key in exact for key in keys], bool) & (tenure != _PINNED)
 
 
-def _repeats(rules: Rules, is_kept: Array, tenure: Array, sample: Sample) -> Array:
-    """Where a category and its ancestors have one rule, which of them give it up."""
-    taxonomy, owners, tp = sample.taxonomy, rules.categories.tolist(), rules.counts[:, 0]
+def _settled(rules: Rules, is_kept: Array, is_doubted: Array, tenure: Array, sample: Sample) -> Array:
+    """Which rules stay when each is in one category of its branch, and a parent has none that adds nothing."""
     equals: dict[frozenset[int], list[int]] = defaultdict(list)
     for i in np.flatnonzero(is_kept).tolist():
         equals[frozenset(sample.terms.base(each) for each in rules.literals[i])].append(i)
+    groups, reach = [each for each in equals.values() if len(each) > 1], Reach(sample, rules.literals, is_kept)
+    repeats = _repeats(rules, groups, is_kept, tenure, sample)
+    for _ in range(_SETTLING_ROUNDS):  # a descendant gets back an idle rule, which can leave another one idle
+        gains = reach.gains(rules.categories, is_kept & ~repeats, is_doubted)
+        if not (is_idle := is_doubted & (gains < _PARENTS_GAIN - tenure)).any():
+            break
+        is_kept = is_kept & ~is_idle
+        repeats = _repeats(rules, groups, is_kept, tenure, sample)
+    return is_kept & ~repeats
+
+
+def _repeats(rules: Rules, groups: list[list[int]], is_kept: Array, tenure: Array, sample: Sample) -> Array:
+    """Where a category and its ancestors have one rule, which of them give it up. A group lists equal rules."""
+    taxonomy, owners, tp = sample.taxonomy, rules.categories.tolist(), rules.counts[:, 0]
     found = np.zeros(len(is_kept), bool)
-    for places in (each for each in equals.values() if len(each) > 1):
+    for places in ([i for i in group if is_kept[i]] for group in groups):
         place_of = {owners[i]: i for i in places}
         for i in sorted(places, key=lambda i: -taxonomy.levels[owners[i]]):
             lineage = () if found[i] else taxonomy.with_ancestors(taxonomy.parents[owners[i]])
