@@ -50,10 +50,10 @@ class Calls:
         return views.category_view(self._bench, self._bench.category(category))[0]
 
     def documents(self, name: str, page: int, category: str | None = None) -> dict[str, Any]:
-        """A page of one of a category's lists; or, without a category, of the documents with doubted labels."""
+        """A page of one of a category's lists; or, without a category, of one of the whole corpus's."""
         bench = self._bench
         if category is None:
-            numbers, marked = views.doubts(bench), None
+            numbers, marked = views.CORPUS_LISTS[name](bench) if name in views.CORPUS_LISTS else [], None
         else:
             numbers = views.category_view(bench, bench.category(category))[1].get(name, [])
             marked = bench.taxonomy.with_descendants(bench.category(category))

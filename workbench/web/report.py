@@ -5,15 +5,16 @@ from typing import Any
 
 from ...trainer.corpus.corrections import correction_of
 from ..bench import Bench
-from .views import category_view, documents_view, doubts, overview, rules_of
+from .views import CORPUS_LISTS, category_view, documents_view, overview, rules_of
 
-_MOST_LISTED, _MOST_DOUBTS, _MOST_DOCUMENTS, _LONGEST_TEXT = 25, 200, 20_000, 1500
+_MOST_LISTED, _MOST_OF_CORPUS, _MOST_DOCUMENTS, _LONGEST_TEXT = 25, 200, 20_000, 1500
 
 
 def snapshot(bench: Bench, training: Bench | None) -> dict[str, Any]:
     """With `training`, the same rules beside another corpus, each rule also has its figures there."""
-    doubted, categories = doubts(bench), []
-    kept = set(doubted[:_MOST_DOUBTS].tolist())
+    whole, categories = {name: find(bench) for name, find in CORPUS_LISTS.items()}, []
+    of_corpus = {name: {"total": len(each), "numbers": each[:_MOST_OF_CORPUS].tolist()} for name, each in whole.items()}
+    kept = {number for each in of_corpus.values() for number in each["numbers"]}
     for category in range(len(bench.taxonomy.ids)):
         view, lists = category_view(bench, category)
         firsts = {name: numbers[:_MOST_LISTED].tolist() for name, numbers in lists.items() if len(numbers)}
@@ -29,7 +30,7 @@ def snapshot(bench: Bench, training: Bench | None) -> dict[str, Any]:
         "corpus": hashlib.sha256(bench.index.store.digests.data).hexdigest()[:16],
         "overview": overview(bench),
         "categories": categories,
-        "doubts": {"total": len(doubted), "numbers": doubted[:_MOST_DOUBTS].tolist()},
+        "lists": of_corpus,
         "documents": {str(each["number"]): _cut(bench, each) for each in documents_view(bench, sorted(kept), None)},
     }
 

@@ -77,19 +77,23 @@ def _most_specific_wrong_tags(bench: Bench, documents: Array) -> Array:
 
 
 def doubts(bench: Bench) -> Array:
-    """The labelled documents with a tag that their labels lack: the surest first, and sooner if a label was missed.
-
-    In a corpus without labels, they are the documents without a tag.
-    """
+    """The labelled documents with a tag that their labels lack: the surest first, and sooner if a label was missed."""
     now, merits = bench.now, np.zeros(len(bench.index))
-    if not now.truth.is_labelled.any():
-        return np.flatnonzero(np.diff(now.tags.starts) == 0)
     is_doubt = ~now.is_right & now.is_most_specific & now.truth.is_labelled[now.owners]
     np.maximum.at(merits, now.owners[is_doubt], now.scores.scores[is_doubt])
     found = np.bincount(now.owners[now.is_right], minlength=len(merits))
     merits *= 1 + (found < np.bincount(row_of_each(now.truth.true.starts), minlength=len(merits)))
     merits[now.truth.corrected] = 0
     return np.argsort(-merits, kind="stable")[: np.count_nonzero(merits)]
+
+
+def untagged(bench: Bench) -> Array:
+    """The documents that have neither labels nor a tag."""
+    return np.flatnonzero((np.diff(bench.now.tags.starts) == 0) & ~bench.now.truth.is_labelled)
+
+
+CORPUS_LISTS = {"doubts": doubts, "untagged": untagged}
+"""The lists of documents that belong to no category's page, by their names."""
 
 
 def documents_view(bench: Bench, numbers: Sequence[int], categories: set[int] | None) -> list[dict[str, Any]]:

@@ -14,5 +14,5 @@ async function changesView() {
     make("p", { className: "help" }, "Every view shows the rules with these changes. They are kept if you close the workbench. Saving writes them into the folder's files, for you to commit."),
     make("p", {}, control("Save", "save", changes.length, "main"), control(changes.length ? "Undo the last change" : "Undo the last save", "undo", canUndo), control(changes.length ? "Save and retrain" : "Retrain", "retrain", state.overview.labelled || state.overview.learned_from_model)),
     training.outcome && make("div", { className: "card", id: "outcome" }, training.outcome.map((line) => make("p", {}, line))),
-    changes.length ? [now && [table(["", "as saved", "with the changes"], ["micro", "macro"].map(row)), measuresHelp()], changes.map(changeCard)] : make("p", {}, "Nothing is unsaved.")];
+    changes.length ? [state.isJudged && [table(["", "as saved", "with the changes"], ["micro", "macro"].map(row)), measuresHelp()], changes.map(changeCard)] : make("p", {}, "Nothing is unsaved.")];
 }

@@ -2,6 +2,7 @@
 const byId = (id) => document.getElementById(id);
 const snapshot = JSON.parse(byId("data").textContent);
 const isLive = !snapshot;
+const LEAST_JUDGED = 100; // labelled documents
 const state = { overview: null, status: null, categories: [], byId: new Map() };
 
 // Children are appended as text or as elements, never as markup.
@@ -56,7 +57,9 @@ const syntaxHelp = () => help("How do I read and write a rule?",
   "After a rule, @0.9 is the score at which the category starts; the rest of the text can still move it. A rule without such a number gives its tag outright. A rule that starts with never forbids the tag. (*) matches every text, so that the category's cues decide.");
 
 function takeOverview(overview) {
-  state.overview = overview;
+  const { labelled, documents } = overview;
+  // A few labels among many documents say something about single rules, but F1 on them would mislead.
+  Object.assign(state, { overview, hasLabels: labelled > 0, hasUnlabelled: labelled < documents, isJudged: labelled >= Math.min(LEAST_JUDGED, documents / 2) && labelled > 0 });
   state.categories = overview.categories.map(([id, name, parents, [truth, given, right, tagged]], number) =>
     ({ id, name: name || id, number, parents, truth, given, right, tagged, children: [], f1: truth + given ? (2 * right) / (truth + given) : null }));
   state.byId = new Map(state.categories.map((each) => [each.id, each]));

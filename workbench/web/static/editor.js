@@ -2,7 +2,7 @@
 const ADVICE = { narrow: "Narrow it", widen: "Widen it", related: "Related terms" };
 const signed = (number) => (number < 0 ? `−${count(-number)}` : `+${count(number)}`);
 const effectOf = ({ changes, mends, harms }) => `It changes the tags of ${counted(changes, "document")} in the corpus` +
-  (state.overview.labelled && changes ? `: ${count(mends)} for the better, and ${count(harms)} for the worse.` : ".");
+  (state.hasLabels && changes ? `: ${count(mends)} for the better, and ${count(harms)} for the worse.` : ".");
 
 function faultOf(error) {
   const { source, column } = error.faults?.[0] ?? {};

@@ -40,12 +40,14 @@ function labelEditor(shown) {
   return make("div", { className: "labels" }, categoryPicker(chosen, changed, offered), outcome, adopt, corrected);
 }
 
+async function untaggedView(given) {
+  const list = await ask("documents", { name: "untagged", page: pageOf(given) });
+  return [make("h2", {}, "Documents without a tag"), make("p", { className: "help" }, "These have no labels either. Open one to find a rule for it."),
+    list.documents.map((shown) => listedDocument(shown, () => false)), pager("untagged", given, list)];
+}
+
 async function doubtsView(given) {
   const list = await ask("documents", { name: "doubts", page: pageOf(given) });
-  if (!state.overview.labelled) {
-    return [make("h2", {}, "Documents without a tag"), make("p", { className: "help" }, "Open one to find a rule for it."),
-      list.documents.map((shown) => listedDocument(shown, () => false)), pager("doubts", given, list)];
-  }
   const card = (shown) => {
     const wrong = new Set(shown.tags.filter(([, isRight]) => !isRight).map(([id]) => state.byId.get(id).number));
     return make("section", { className: "card" }, listedDocument(shown, (category) => wrong.has(category)), labelEditor(shown));

@@ -1,5 +1,5 @@
 // Shows the view that the address names, and keeps it up to date.
-const VIEWS = { overview: overviewView, category: categoryView, document: documentView, doubts: doubtsView, changes: changesView, ...(isLive && { rule: editorView, text: textView, next: queueView }) };
+const VIEWS = { overview: overviewView, category: categoryView, document: documentView, doubts: doubtsView, untagged: untaggedView, changes: changesView, ...(isLive && { rule: editorView, text: textView, next: queueView }) };
 let turn = 0, complaint = "";
 
 function showFrame() {
@@ -8,8 +8,10 @@ function showFrame() {
   const key = JSON.stringify([changes.length, saved, now, state.overview.labelled]);
   if (byId("header").key !== key) {
     fill(Object.assign(byId("header"), { key }), make("b", {}, state.overview.folder), link("overview", {}, "Overview"), isLive && link("text", {}, "Try a text"),
-      link("doubts", {}, state.overview.labelled ? "Doubted labels" : "Untagged documents"), isLive && state.overview.labelled - state.overview.model_labelled < state.overview.documents && link("next", {}, "Label next"), link("changes", {}, isLive ? `Changes (${changes.length} unsaved)` : `Corrections (${changes.length})`),
-      make("span", {}, now && `${state.overview.model_labelled ? "agreement with a model: " : ""}${figure("micro")} · ${figure("macro")}`));
+      state.hasLabels && link("doubts", {}, "Doubted labels"), state.hasUnlabelled && link("untagged", {}, "Untagged"),
+      isLive && state.overview.labelled - state.overview.model_labelled < state.overview.documents && link("next", {}, "Label next"), link("changes", {}, isLive ? `Changes (${changes.length} unsaved)` : `Corrections (${changes.length})`),
+      make("span", {}, state.isJudged && `${state.overview.model_labelled ? "agreement with a model: " : ""}${figure("micro")} · ${figure("macro")}`,
+        state.isJudged && state.hasUnlabelled && ` on ${counted(state.overview.labelled, "document")}`));
   }
   document.title = `taxorule ${kind}`;
   fill(byId("banner"), complaint && make("p", { className: "fault" }, complaint),

@@ -3,10 +3,10 @@ const opened = new Set();
 let current;
 
 function entry(category) {
-  const value = category.f1, isLabelled = state.overview.labelled > 0;
-  const colour = value === null ? "#e6e9ee" : `hsl(${value < 0.5 ? 22 : 207} 75% ${94 - Math.abs(value - 0.5) * 40}%)`;
-  const badge = make("span", { className: "f1", title: isLabelled ? "F1" : "Tagged documents", style: `background:${colour}` },
-    !isLabelled ? count(category.tagged) : value === null ? "–" : value.toFixed(2));
+  const value = category.f1, { isJudged } = state;
+  const colour = value === null || !isJudged ? "#e6e9ee" : `hsl(${value < 0.5 ? 22 : 207} 75% ${94 - Math.abs(value - 0.5) * 40}%)`;
+  const badge = make("span", { className: "f1", title: isJudged ? "F1" : "Tagged documents", style: `background:${colour}` },
+    !isJudged ? count(category.tagged) : value === null ? "–" : value.toFixed(2));
   return [badge, Object.assign(categoryLink(category.id), { title: `${category.id}: ${category.name}`, ariaCurrent: category === current ? "true" : null })];
 }
 
@@ -52,12 +52,12 @@ function chart(judged) {
 async function overviewView() {
   const { documents, labelled, unknown } = state.overview;
   const head = [make("h2", {}, "Categories that most need work"),
-    make("small", {}, `${counted(documents, "document")}, of which ${count(labelled)} have labels.`,
+    make("small", {}, `${counted(documents, "document")}, of which ${count(labelled)} ${labelled === 1 ? "has" : "have"} labels.`,
       unknown.length > 0 && ` Labels that the taxonomy lacks count as misses: ${unknown.slice(0, 5).join(", ")}${unknown.length > 5 ? ", and more" : ""}.`)];
   if (state.overview.learned_from_model) head.push(make("p", { className: "help" }, "These rules were learned from labels that a model gave. So a confidence or a score says how often that model would agree. Only labels from people can show how often the rules are right."));
   const leaves = state.categories.filter((each) => !each.children.length);
-  if (!labelled) {
-    return [head, make("p", {}, "Without labels, nothing can be called right or wrong. These categories are tagged least often."),
+  if (!state.isJudged) {
+    return [head, make("p", {}, labelled ? "That is too few to judge the rules by." : "Without labels, nothing can be called right or wrong.", " These categories are tagged least often."),
       table(["category", "tagged documents"], leaves.toSorted((a, b) => a.tagged - b.tagged).slice(0, 30).map((each) => [categoryLink(each.id), count(each.tagged)]))];
   }
   // A parent's errors are mostly its children's, so only those beyond them count.

@@ -13,7 +13,7 @@ const fromSnapshot = {
   },
   documents({ category, name, page }) {
     const view = category && fromSnapshot.category({ category });
-    const { total, numbers } = view ? { total: view.sizes[name] ?? 0, numbers: view.lists[name] ?? [] } : snapshot.doubts;
+    const { total, numbers } = view ? { total: view.sizes[name] ?? 0, numbers: view.lists[name] ?? [] } : snapshot.lists[name];
     return { total, size: PAGE, held: numbers.length, documents: numbers.slice(page * PAGE, (page + 1) * PAGE).map((number) => snapshot.documents[number]) };
   },
   relabel({ number, labels }) {
