@@ -53,11 +53,9 @@ def compare(name: str, with_peer: bool) -> None:
             model: Tagger.load(train(name, Path(scratch, str(i)), *MODELS[model])) for i, model in enumerate(MODELS)
         }
     two_levels = taggers["`vprsvm-rknn`"]
-    model, by_id, peers = (
-        two_levels.model,
-        {d["id"]: d for d in corpus.train},
-        tool("peers")["Peers"](corpus, LANGUAGES[name]),
-    )
+    model = two_levels.model
+    by_id = {d["id"]: d for d in corpus.train}
+    peers = tool("peers")["Peers"](corpus, LANGUAGES[name])
     documents = [by_id[each] for each in model.neighbour_ids]
     searches = {TEXTBOOK: textbook_search(peers.tfidf(), documents), COMPILED: compiled_search(model)}
     knns = {kind: PlainKnn(search, documents, model.taxonomy) for kind, search in searches.items()}

@@ -39,10 +39,8 @@ def cases(name: str) -> Iterator[Case]:
     """With no labels, with three for each category, and with 500."""
     documents, workers = list(read_documents([split(name, "train")])), Workers()
     options, taxonomy = options_of(language=LANGUAGES[name]), read_taxonomy(DATA / "corpora" / name / "taxonomy.tsv")
-    whole, teacher = (
-        plain_sample(documents, taxonomy, options, workers),
-        Embedder(default_model(LANGUAGES[name]), print),
-    )
+    whole = plain_sample(documents, taxonomy, options, workers)
+    teacher = Embedder(default_model(LANGUAGES[name]), print)
     vectors = embed(teacher, whole, lambda: (each.content for each in documents), False, workers)
     for how in ("none", "3-each", "500"):
         real, known = sorted(tool("few_labels")["kept"]([each._asdict() for each in documents], how)), None

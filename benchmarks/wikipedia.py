@@ -105,10 +105,8 @@ def recovered(rules: list, planted: list[frozenset[str]], sample: Sample) -> np.
 
 def liblinear(sample: Sample, category: int) -> float:
     (starts, terms), values, _, _ = sample.matrix
-    matrix, truth = (
-        csr_matrix((values.astype(np.float64), terms.copy(), starts.astype(np.int32))),
-        np.zeros(len(sample), bool),
-    )
+    matrix = csr_matrix((values.astype(np.float64), terms.copy(), starts.astype(np.int32)))
+    truth = np.zeros(len(sample), bool)
     truth[sample.positives(category)] = True
     model = LinearSVC(dual=True, tol=0.1, random_state=0)  # LIBLINEAR's own defaults
     took = seconds(lambda: model.fit(matrix, truth))

@@ -63,20 +63,19 @@ def command(
     if suffix in SUFFIXES:
         can_reread = documents.is_file() or documents.is_dir()
         form = Table(request, given := given if can_reread else list(given), suffix)
-        total, parts = form.count, batches(read_documents([documents], columns) if can_reread else given)
+        total, given = form.count, read_documents([documents], columns) if can_reread else given
     else:
         form = Parquet(request) if suffix == ".parquet" else JsonLines(request)
-        parts = (([d.id for d in batch], [d.content for d in batch]) for batch in batches(given))
     with (
         workers_for(jobs, scheduler) as workers,
         replacing(out) if out else nullcontext(sys.stdout.buffer) as file,
         form.writer(file) as write,
         counting(total) if out or not sys.stdout.isatty() else nullcontext(int) as count,
     ):
-        workers.stream(type(form).encode, [form], _counted(parts, count), write)
+        workers.stream(type(form).encode, [form], map(form.needed_of, _counted(batches(given), count)), write)
 
 
-def _counted(parts: Iterable[Any], count: Callable[[int], object]) -> Iterator[Any]:
+def _counted(parts: Iterable[list[Any]], count: Callable[[int], object]) -> Iterator[list[Any]]:
     for part in parts:
         yield part
-        count(len(part[0] if isinstance(part, tuple) else part))
+        count(len(part))

@@ -222,10 +222,8 @@ class Job:
             is_turned_off = folder.ledger.neighbours and not settings.neighbours and options[SECOND_LEVEL]
             return overridden(options, {SECOND_LEVEL.name: False}) if is_turned_off else options
         except InputError as error:
-            fault, line = (
-                error.diagnostics[0],
-                line_of_key(folder.texts[SETTINGS_FILE], error.diagnostics[0].message.split()[0]),
-            )
+            fault = error.diagnostics[0]
+            line = line_of_key(folder.texts[SETTINGS_FILE], error.diagnostics[0].message.split()[0])
             raise InputError(
                 Diagnostic("setting", fault.message, str(folder.path / SETTINGS_FILE), line, fix=fault.fix)
             ) from None

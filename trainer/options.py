@@ -86,5 +86,8 @@ class Options:
     def analysis(self) -> Analysis:
         return Analysis(self[LANGUAGE], self[STEMMING], tuple(map(tuple, self[SYNONYMS] or ())), bool(self[HTML]))
 
+    def without(self, option: Option) -> "Options":
+        return Options(self.method, {name: value for name, value in self.values.items() if name != option.name})
+
     def stated(self) -> dict[str, Any]:
         return {"method": self.method.name, **self.values}

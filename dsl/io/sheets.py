@@ -149,10 +149,8 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
     keys = {each: {column_key(str(title)) for title in row} - {""} for each, row in titles.items()}
     alike = (n for n in keys if n != name and name in keys and merit(sorted(keys[n] & keys[name])) == headers[name][0])
     if twin := next(alike, None):
-        message, fix = (
-            f'the sheets "{name}" and "{twin}" have the same columns of text and labels',
-            "hide all but one, or join them",
-        )
+        message = f'the sheets "{name}" and "{twin}" have the same columns of text and labels'
+        fix = "hide all but one, or join them"
         raise InputError(Diagnostic("table", message, str(path), fix=fix))
     return Rows(list(_filled(enumerate(map(Cells, sheet), 1))).__iter__, name)
 

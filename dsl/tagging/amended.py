@@ -105,8 +105,6 @@ class Amended:
 
 def _merged(first: Array, first_kept: Array, second: Array, second_kept: Array) -> tuple[Array, Array]:
     """Join two sets of lists, given by their starts, list by list. Gives the starts, and the places of the items."""
-    owners, kept = (
-        np.append(row_of_each(first), row_of_each(second)),
-        np.flatnonzero(np.append(first_kept, second_kept)),
-    )
+    owners = np.append(row_of_each(first), row_of_each(second))
+    kept = np.flatnonzero(np.append(first_kept, second_kept))
     return starts_of(np.bincount(owners[kept], minlength=len(first) - 1)), kept[np.argsort(owners[kept], kind="stable")]

@@ -87,10 +87,8 @@ def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = mat
     kept, values = kept[order], values[order]
 
     distinct, shown = np.unique(_keys(documents[rule_tags], rules), return_inverse=True)
-    asked, found = (
-        take_lists(sources.rule_terms, distinct & 0xFFFFFFFF),
-        _keys(row_of_each(matches.terms.starts), matches.terms.items),
-    )
+    asked = take_lists(sources.rule_terms, distinct & 0xFFFFFFFF)
+    found = _keys(row_of_each(matches.terms.starts), matches.terms.items)
     owners, bounds = row_of_each(asked.starts), np.append(matches.starts, matches.starts[-1])
     of_rules = _places(found, _keys(distinct[owners] >> 32, asked.items)) % len(matches.starts)  # a last row is empty
     of_cues = _places(found, _keys(documents[cue_tags[kept]], terms[kept])) % len(matches.starts)

@@ -83,11 +83,9 @@ class _Calls:
             self._service.finish(method, code)
 
     async def _reply(self, method: Method, request: Request) -> bytes:
-        deadline, content_type, limits = (
-            time.monotonic() + _seconds(request),
-            _content_type(request),
-            self._config.limits,
-        )
+        deadline = time.monotonic() + _seconds(request)
+        content_type = _content_type(request)
+        limits = self._config.limits
         try:
             async with asyncio.timeout(min(_BODY_SECONDS, deadline - time.monotonic())):
                 body = await _body(request, limits.message_bytes)

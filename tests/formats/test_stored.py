@@ -8,7 +8,7 @@ import pytest
 from taxorule.dsl import Tagger
 from taxorule.dsl.bundle import codec
 from taxorule.dsl.bundle.container import unpack
-from tests.folders import read_lines
+from tests.folders import read_lines, write_lines
 
 SAMPLES = [path for path in sorted(Path(__file__).parent.iterdir()) if path.name[0].isdigit()]
 WORDS = Path(__file__).with_name("words-of-1")
@@ -49,3 +49,16 @@ def test_retraining_takes_no_new_cut_of_a_word_for_an_edit(taxorule, tmp_path):
     assert (folder / "ours.rules").read_text() == (WORDS / "rules/ours.rules").read_text()
     lines = [line.split()[0] for file in folder.glob("rules/*") for line in file.read_text().splitlines() if line]
     assert [line for line in lines if line[0] in "r+-"] == []
+
+
+def test_a_folder_from_a_models_labels_keeps_its_marks_and_remembers_peoples_labels(taxorule, tmp_path):
+    sample = Path(__file__).with_name("2-model-labelled")
+    folder, out = shutil.copytree(sample / "rules", tmp_path / "rules"), tmp_path / "next.csv"
+    rows = read_lines((sample / "training.jsonl").read_text())
+    texts = write_lines(tmp_path / "texts.jsonl", [{"id": row["id"], "text": row["text"]} for row in rows])
+    assert taxorule("pick", folder, texts, "--count", len(rows), "--out", out).status == 0
+    picked = {line.partition(",")[0] for line in out.read_text().splitlines()[1:]}
+    assert picked == {row["id"] for row in rows if row.get("model_labelled")}
+    assert taxorule("train", sample / "training.jsonl", "--out", folder).status == 0
+    assert "model_labelled = true" in (folder / "taxorule.toml").read_text()
+    assert "reject" not in "".join(file.read_text() for file in folder.glob("rules/*"))

@@ -59,10 +59,8 @@ def test_the_client_command_prints_what_tag_prints(server, rules, taxorule, tmp_
 
 
 def test_regions_neighbours_and_the_boundary_are_served(server, taxorule, tmp_path):
-    folder, texts = (
-        World(random.Random(3), tmp_path / "rules", "flat").folder,
-        [" ".join(WORDS[i:][:3]) for i in range(30)],
-    )
+    folder = World(random.Random(3), tmp_path / "rules", "flat").folder
+    texts = [" ".join(WORDS[i:][:3]) for i in range(30)]
     documents = write_lines(tmp_path / "d.jsonl", ({"text": text} for text in texts))
     ((_, _, marks, _),) = Tagger.load(folder).slices(texts, Selection())
     with Server(folder) as doubting:
@@ -154,11 +152,9 @@ def test_a_bad_document_fails_neither_its_batch_nor_its_stream(server):
 
 
 def test_past_a_limit_comes_its_status(server, transport):
-    stub, invalid, exhausted = (
-        server.stub(transport),
-        grpc.StatusCode.INVALID_ARGUMENT,
-        grpc.StatusCode.RESOURCE_EXHAUSTED,
-    )
+    stub = server.stub(transport)
+    invalid = grpc.StatusCode.INVALID_ARGUMENT
+    exhausted = grpc.StatusCode.RESOURCE_EXHAUSTED
     assert status_of(stub.Tag, api.TagRequest(document={"text": "a" * 1001})) == invalid
     assert status_of(stub.Tag, api.TagRequest(options={"min_score": float("nan")})) == invalid
     assert status_of(stub.TagBatch, api.TagBatchRequest(documents=[{}] * 51)) == invalid

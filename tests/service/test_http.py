@@ -42,10 +42,8 @@ def test_a_generated_connect_client_gets_what_grpc_does(server, tmp_path):
     from connectrpc.compat import google_protobuf_json_codec
     from connectrpc.errors import ConnectError
 
-    protos, path = (
-        Path(__file__).parents[2] / "protos",
-        f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    )
+    protos = Path(__file__).parents[2] / "protos"
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{protos}", f"--connectrpc_out=protobuf=google:{tmp_path}"]
     subprocess.run([*command, "taxorule/v1/tagger.proto"], check=True, env=os.environ | {"PATH": path})
     generated = runpy.run_path(str(tmp_path / "taxorule/v1/tagger_connect.py"), run_name="taxorule.v1.tagger_connect")

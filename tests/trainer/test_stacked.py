@@ -56,10 +56,8 @@ def test_scores_are_calibrated_and_reasons_add_up(train, measure):
 
 
 def test_min_precision_holds_on_new_documents(train, measure):
-    usual, careful = (
-        measure(train(noisy(2000, 0))),
-        measure(train(noisy(2000, 0), "--min-precision", 0.93, out="careful")),
-    )
+    usual = measure(train(noisy(2000, 0)))
+    careful = measure(train(noisy(2000, 0), "--min-precision", 0.93, out="careful"))
     assert usual["micro_precision"] < 0.9 < 0.92 < careful["micro_precision"]
     assert 0.2 < careful["micro_recall"] < usual["micro_recall"]
 

@@ -129,3 +129,15 @@ def test_the_queue_takes_one_key_for_each_decision(trained, page, tmp_path):
         expect(page.locator("main")).to_contain_text("Nothing is unsaved.")
     saved = read_lines((trained[0] / "corrections.jsonl").read_text())
     assert {row["id"]: row["labels"] for row in saved} == {0: ["wheat"], 2: [], 3: ["cattle"]}
+
+
+def test_one_answer_among_unlabelled_documents_hides_none_of_them_and_gives_no_f1(trained, page, tmp_path):
+    rows = [{"text": "Durum flour and bushels.", "labels": ["wheat"]}, {"text": "Durum flour."}]
+    pool = write_lines(tmp_path / "pool.jsonl", [*rows, {"text": "Llamas graze."}, {"text": "Alpacas graze."}])
+    with workbench(trained[0], pool) as address:
+        page.goto(f"{address}#category?id=wheat")
+        expect(page.locator("main")).to_contain_text("Tagged (2)")
+        expect(page.locator("main")).to_contain_text("Right tags (1)")
+        expect(page.locator("header")).not_to_contain_text("F1")
+        page.get_by_role("link", name="Untagged").click()
+        expect(page.locator("main .document")).to_contain_text(["Llamas", "Alpacas"])

@@ -12,13 +12,14 @@ import orjson
 from ...dsl.engine.decide import Tags
 from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.engine.stack import Scores
-from ...dsl.text.fields import Content
-from .request import Request
+from .request import Batch, Request, batch_of
 
 _REGIONS = np.array([f',"region":"{name}"'.encode() for name in REGION_NAMES], object)
 
 
 class JsonLines:
+    needed_of = staticmethod(batch_of)
+
     def __init__(self, request: Request) -> None:
         self._request = request
         tagger = request.tagger
@@ -26,7 +27,7 @@ class JsonLines:
         heads = (orjson.dumps({"category": c, **more}) for c, more in zip(tagger.categories, named, strict=True))
         self._heads = np.array([head[:-1] + b',"score":' for head in heads], object)
 
-    def encode(self, batch: tuple[list[str | int], list[Content]]) -> bytes:
+    def encode(self, batch: Batch) -> bytes:
         tags, boundary = [], []
         for part in self._request.results(batch[1]):
             more = [_REGIONS[part.marks.regions].tolist()] if part.marks else []

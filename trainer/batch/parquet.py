@@ -11,13 +11,14 @@ from ...dsl.engine.decide import Tags
 from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.engine.stack import Scores
 from ...dsl.io.extras import needs
-from ...dsl.text.fields import Content
-from .request import Request
+from .request import Batch, Request, batch_of
 
 _GROUP_BYTES = 16 << 20
 
 
 class Parquet:
+    needed_of = staticmethod(batch_of)
+
     def __init__(self, request: Request) -> None:
         arrow = needs("pyarrow", "parquet")
         self._request, self._categories = request, arrow.array(request.tagger.categories, arrow.string())
@@ -36,7 +37,7 @@ class Parquet:
             [("id", arrow.string()), ("tags", arrow.list_(arrow.struct(scored + more))), *boundary]
         )
 
-    def encode(self, batch: tuple[list[str | int], list[Content]]) -> Any:
+    def encode(self, batch: Batch) -> Any:
         arrow, tags, boundary = needs("pyarrow", "parquet"), [], []
         for part in self._request.results(batch[1]):
             more = {"region": arrow.array(REGION_NAMES).take(part.marks.regions)} if part.marks else {}

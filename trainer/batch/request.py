@@ -7,6 +7,15 @@ from ...dsl import Tagger
 from ...dsl.engine.decide import Selection
 from ...dsl.tagging.results import Results
 from ...dsl.text.fields import Content
+from ..corpus.document import Document
+
+Batch = tuple[list[str | int], list[Content]]
+"""The ids and the contents of some documents."""
+
+
+def batch_of(documents: list[Document]) -> Batch:
+    """Two plain lists travel to another process far faster than the documents would."""
+    return [document.id for document in documents], [document.content for document in documents]
 
 
 class Request(NamedTuple):

@@ -23,13 +23,13 @@ _EXACT_DIGITS = 15  # a spreadsheet rounds a longer number
 class Table:
     """It reads the documents once first, for their columns. Raises InputError if they cannot fit a workbook."""
 
+    needed_of = staticmethod(list[Document])
+
     def __init__(self, request: Request, documents: Iterable[Document], suffix: str) -> None:
-        self._request, self._suffix, self._columns, self.count = (
-            request,
-            suffix.lower(),
-            dict[tuple[str, int], None](),
-            0,
-        )
+        self._request = request
+        self._suffix = suffix.lower()
+        self._columns = dict[tuple[str, int], None]()
+        self.count = 0
         for self.count, document in enumerate(documents, 1):
             self._columns |= dict.fromkeys(cells := _cells_of(document))
             if self._suffix == ".xlsx":
@@ -40,13 +40,8 @@ class Table:
         """One of our columns gets a number if the input has its title already."""
         titles = [title for title, _ in self._columns]
         taken = {title.strip().casefold() for title in titles}
-        ours = [
-            "categories",
-            "names",
-            "scores",
-            *["boundary"] * self._request.selection.boundary,
-            *["reasons"] * self._request.reasons,
-        ]
+        ours = ["categories", "names", "scores"]
+        ours += ["boundary"] * self._request.selection.boundary + ["reasons"] * self._request.reasons
         number = next(
             n for n in ("", *(f"_{i}" for i in range(2, len(taken) + 3))) if taken.isdisjoint(each + n for each in ours)
         )

@@ -72,10 +72,8 @@ class Resolver:
             elif all(known) or self._taxonomy:
                 pieces += parts
             else:
-                message, fix = (
-                    f'"{piece}" could be one label or {len(parts)}',
-                    f"give --label-separator '{mark}' or --label-separator ';'",
-                )
+                message = f'"{piece}" could be one label or {len(parts)}'
+                fix = f"give --label-separator '{mark}' or --label-separator ';'"
                 raise InputError(Diagnostic("ambiguous-label", message, document.file, document.line, fix=fix))
         return pieces if self._taxonomy else [self._alone.get(_key(piece)) or piece for piece in pieces]
 

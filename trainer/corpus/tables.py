@@ -43,10 +43,8 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         return
     if table is None:
         found = ", ".join(map(str, head[0][1][:10])) if head else "nothing"
-        message, fix = (
-            f"no column is named {' or '.join(columns.texts) or 'text'}; the first row has {found}",
-            "name it with --text-column",
-        )
+        message = f"no column is named {' or '.join(columns.texts) or 'text'}; the first row has {found}"
+        fix = "name it with --text-column"
         raise InputError(Diagnostic("column", message, str(path), head[0][0] if head else 1, fix=fix))
     find, is_picked = _Finder(table, path), {PROPOSED, CONFIRMED, LABELS} <= set(table.header)
     columns = Columns() if is_picked else columns  # the options are for the other files

@@ -70,10 +70,8 @@ class Judge:
             return self
         other, documents = copy(self), np.flatnonzero(self._is_real)
         starts, places = take_rows(self.scores.starts, documents)
-        other.scores, other._is_seen = (
-            Scores(starts, *(each[places] for each in self.scores[1:])),
-            self._is_seen[places],
-        )
+        other.scores = Scores(starts, *(each[places] for each in self.scores[1:]))
+        other._is_seen = self._is_seen[places]
         other._true, other._is_real = take_lists(self._true, documents), self._is_real[documents]
         other._overrides = Overrides(*(take_lists(each, documents) for each in self._overrides))
         return other

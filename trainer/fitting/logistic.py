@@ -92,12 +92,10 @@ def _derivatives(features: Array, positives: Array, totals: Array, weights: Arra
             gradient[i] += excess * x[i]
     last = len(features) - 1
     for row in range(0, len(features), 4):
-        a, b, c, d = (
-            features[row],
-            features[min(row + 1, last)],
-            features[min(row + 2, last)],
-            features[min(row + 3, last)],
-        )
+        a = features[row]
+        b = features[min(row + 1, last)]
+        c = features[min(row + 2, last)]
+        d = features[min(row + 3, last)]
         for i in range(size):
             p, q, r, s = spreads[row] * a[i], spreads[row + 1] * b[i], spreads[row + 2] * c[i], spreads[row + 3] * d[i]
             for j in range(i + 1):

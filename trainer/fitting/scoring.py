@@ -38,20 +38,16 @@ def with_decision(
     workers.report("Choosing thresholds", 0)
     weights, judged = learned.weights, sample.sizes > 1
     assert weights, "there is a scorer to decide on"
-    judge, decisions = (
-        Judge(trials, weights, options[DECISION] or "flat", workers),
-        partial(_decisions, sample, weights),
-    )
+    judge = Judge(trials, weights, options[DECISION] or "flat", workers)
+    decisions = partial(_decisions, sample, weights)
     if not weights.is_rules_first:
         judge.calibrate(next(decisions(options[DECISION])), weights)
     decision = judge.best(decisions(options[DECISION]), judged, _MACRO_WEIGHT)
     tally, beta = judge.of_real_labels().tally(sample.sizes), options[BETA] or DEFAULT_BETA
     workers.report("Choosing thresholds", 1)
     if options[SECOND_LEVEL]:
-        merit, betas = (
-            partial(judge.merit, decision, judged, _MACRO_WEIGHT),
-            [options[BETA]] if options[BETA] else BETAS,
-        )
+        merit = partial(judge.merit, decision, judged, _MACRO_WEIGHT)
+        betas = [options[BETA]] if options[BETA] else BETAS
         level = choose_second_level(judge, tally, splits, decision, merit, betas, workers)
         judge.scores, beta = level.scores, level.beta
         decision = judge.best(decisions(decision.name), judged, _MACRO_WEIGHT)

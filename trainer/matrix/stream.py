@@ -56,17 +56,13 @@ class _Scanner:
     def __init__(self, forms: dict[str, int], numbering: threading.Lock, analysis: Analysis) -> None:
         self._is_html, words = analysis.html, list[str]()
         self._forms, self._numbering, self._new = forms, numbering, words
-        self._table, self._form_of, self._known = (
-            WordTable(lambda new: words.extend(new.words), analysis.language),
-            np.zeros(0, np.int32),
-            0,
-        )
+        self._table = WordTable(lambda new: words.extend(new.words), analysis.language)
+        self._form_of = np.zeros(0, np.int32)
+        self._known = 0
 
     def words(self, texts: Sequence[Content]) -> list[Words]:
-        parts, forms = (
-            [self._table.words(shown(part) if self._is_html else part) for part in encode(texts)],
-            self._forms,
-        )
+        parts = [self._table.words(shown(part) if self._is_html else part) for part in encode(texts)]
+        forms = self._forms
         with self._numbering:
             new = np.array([forms.setdefault(word, len(forms)) for word in self._new], np.int32)
         self._form_of, self._known = appended(self._form_of, self._known, new), self._known + len(new)

@@ -109,10 +109,8 @@ def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabula
     known = {tuple(each.tolist()) for each in np.split(stream.stem_of[forms], starts[1:-1])}
     given = {tuple(stream.stem_of[each].tolist()): each for each in np.split(numbers, bounds[-1 - count : -1])[1:]}
     new = lists_of([each for stems, each in given.items() if 0 < len(stems) <= 100 and stems not in known])
-    spellings, more = (
-        Lists(np.append(starts, starts[-1] + new.starts[1:]), np.append(forms, new.items)),
-        len(new.starts) - 1,
-    )
+    spellings = Lists(np.append(starts, starts[-1] + new.starts[1:]), np.append(forms, new.items))
+    more = len(new.starts) - 1
     return Vocabulary(
         spellings, np.append(vocabulary.is_plain, np.ones(more, bool)), np.pad(vocabulary.is_unspaced, (0, more))
     )

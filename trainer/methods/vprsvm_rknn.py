@@ -19,11 +19,9 @@ _FIRST_CUES = 9
 
 
 def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
-    budgets, no_rules, trials = (
-        cue_budgets(sample, _FIRST_CUES, MOST_CUES),
-        [list[LearnedRule]() for _ in sample.sizes],
-        [],
-    )
+    budgets = cue_budgets(sample, _FIRST_CUES, MOST_CUES)
+    no_rules = [list[LearnedRule]() for _ in sample.sizes]
+    trials = []
     for i, (fitted, held_out) in enumerate(splits, 1):
         cues = learn_all_cues(fitted, budgets, stages, f"Learning SVMs for validation {i}")
         trials.append((Trial(no_rules, cues, held_out), Fitted.of(fitted, cues)))

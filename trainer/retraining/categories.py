@@ -54,10 +54,8 @@ class Categories:
         ):
             # A flat list, or a tree of paths, came from the labels, and grows with them.
             new_rows = {category: edges for category, edges in _rows(of_labels()).items() if category not in rows}
-            rows, folder.ledger.categories = (
-                rows | new_rows,
-                recorded | {c: _digest(each) for c, each in new_rows.items()},
-            )
+            rows = rows | new_rows
+            folder.ledger.categories = recorded | {c: _digest(each) for c, each in new_rows.items()}
         added = sorted(
             category
             for category in folder.rules.blocks
@@ -134,10 +132,8 @@ class Categories:
 def former_ids(remembered: Mapping[str, str], renames: Mapping[str, str]) -> dict[str, str]:
     """The present id for each former one, after these renames. An id that is given out again is no former one."""
     for new in (new for new in renames.values() if renames.get(new, new) != new):
-        message, fix = (
-            f'"{new}" is both renamed and given out as a new id',
-            "rename in two trainings, through a spare id",
-        )
+        message = f'"{new}" is both renamed and given out as a new id'
+        fix = "rename in two trainings, through a spare id"
         raise InputError(Diagnostic("rename", message, fix=fix))
     chained = {old: renames.get(new, new) for old, new in remembered.items()} | dict(renames)
     return {old: new for old, new in chained.items() if old not in renames.values()}

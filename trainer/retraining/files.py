@@ -34,10 +34,8 @@ def index_to_keep(folder: EditedFolder, options: Options, is_kept: bool) -> str:
     if is_kept:
         return index
     if index and digest(index) != folder.ledger.neighbours:
-        message, fix = (
-            "this was edited, and training would undo that",
-            "make the change in the corpus, and delete this",
-        )
+        message = "this was edited, and training would undo that"
+        fix = "make the change in the corpus, and delete this"
         raise InputError(Diagnostic("edited-index", message, str(folder.path / NEIGHBOURS_FILE), fix=fix))
     return ""
 

@@ -42,10 +42,8 @@ class Ballot:
     def __init__(self, sample: Sample, vectors: Vectors, votes: Sequence[Knowledge]) -> None:
         taxonomy, self._count = sample.taxonomy, len(sample.taxonomy.ids)
         self._vectors, self._terms, self._above = vectors, weighted_terms(sample), ancestry(taxonomy)
-        self._centred, self._shares = (
-            unit(vectors.documents - vectors.documents.mean(axis=0)),
-            1 / np.bincount(sample.families)[sample.families],
-        )
+        self._centred = unit(vectors.documents - vectors.documents.mean(axis=0))
+        self._shares = 1 / np.bincount(sample.families)[sample.families]
         self._labels = matrix_of(sample.labels.given, self._count)
         self._children = matrix_of(lists_of(taxonomy.children), self._count)
         self._is_inner = np.diff(self._children.indptr) > 0
@@ -66,11 +64,9 @@ class Ballot:
     def _pairs(self, vote: Knowledge) -> Iterator[tuple[Array, ...]]:
         """For blocks of documents: the pairs, whether a voter put each forward, and what the teacher says of it."""
         (documents, categories, words, word_terms), seen = self._vectors, self._labels[vote.seen]
-        sizes, middle, spread = (
-            np.bincount(seen.indices, minlength=self._count),
-            words.mean(axis=0),
-            np.cov(words.T, bias=True),
-        )
+        sizes = np.bincount(seen.indices, minlength=self._count)
+        middle = words.mean(axis=0)
+        spread = np.cov(words.T, bias=True)
         is_possible = ~self._is_inner | (sizes > 0) | (self._inner_share(sizes) > 0.02)
         examples, commonest = unit(seen.T @ self._centred[vote.seen]), highest(sizes[None], 3)[0] & (sizes > 0)
         for block in blocks_of(vote.judged, self._count):

@@ -48,10 +48,8 @@ def mentions(sample: Sample, rules: Sequence[tuple[int, tuple[int, ...]]]) -> cs
         .tocoo()
     )
     fires = found.data.real == np.diff(terms.starts)[found.col]
-    keys, values = (
-        found.row[fires] * np.int64(count) + owners[found.col[fires]],
-        (found.data.imag / found.data.real)[fires],
-    )
+    keys = found.row[fires] * np.int64(count) + owners[found.col[fires]]
+    values = (found.data.imag / found.data.real)[fires]
     order = np.lexsort((-values, keys))
     keys, firsts = np.unique(keys[order], return_index=True)
     return csr_matrix((values[order][firsts], np.divmod(keys, count)), (len(sample.checksums), count), np.float32)

@@ -29,14 +29,10 @@ def fits(vectors: Vectors, neighbours: csr_matrix) -> Array:
     """
     own = np.zeros(len(vectors.documents))
     for block in blocks_of(np.arange(len(own)), len(vectors.categories) + len(vectors.words)):
-        to_words, best = (
-            vectors.documents[block] @ vectors.words.T,
-            (vectors.documents[block] @ vectors.categories.T).max(axis=1),
-        )
-        usual, top = (
-            to_words.mean(axis=1),
-            to_words[highest(to_words, _BEST_WORDS)].reshape(len(block), -1).mean(axis=1),
-        )
+        to_words = vectors.documents[block] @ vectors.words.T
+        best = (vectors.documents[block] @ vectors.categories.T).max(axis=1)
+        usual = to_words.mean(axis=1)
+        top = to_words[highest(to_words, _BEST_WORDS)].reshape(len(block), -1).mean(axis=1)
         own[block] = (best - usual) / np.maximum(top - usual, 1e-6)
     share = min(1, len(own) / (100 * _NEIGHBOURS))  # in a small corpus, the nearest others are not near
     return own + share * (neighbours @ own - own * (neighbours @ np.ones(len(own))))

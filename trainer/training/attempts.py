@@ -43,27 +43,26 @@ class Attempts:
         is_real = self._origins == PEOPLE
         if is_real.all():
             return self._on(is_real, self._options)
-        lenient = replace(
-            self._options, values={k: v for k, v in self._options.values.items() if k != MIN_PRECISION.name}
-        )
+        lenient = self._options.without(MIN_PRECISION)  # which would blur the comparison
         alone = self._on(is_real, lenient) if self._has_labels(is_real) else None
-        is_overruled = np.isin(self._corpus.digests, self._corpus.digests[self._corpus.origins == PEOPLE])
-        is_models = (self._origins == A_MODEL) & ~is_overruled[: len(is_real)]
-        is_known = is_real | is_models
-        known = self._on(is_known, lenient) if self._has_labels(is_models) else alone
+        helped = self._helped(alone, teacher, rulings, lenient)
+        best = alone if alone and not self._helps(helped.learned, alone.learned) else helped
+        return self._run(best.sample, best.splits, self._options) if self._options[MIN_PRECISION] else best
 
-        def with_model(options: Options) -> Attempt:
-            return self._run(*taught, options) if taught else self._on(is_known, options)
-
-        taught = self._taught(teacher, known, rulings) if teacher else None
-        if not (known or taught):
+    def _helped(
+        self, alone: Attempt | None, teacher: Embedder | None, rulings: Sequence[Ruling], options: Options
+    ) -> Attempt:
+        """The attempt with the labels of the user's own model and of the teacher, as far as there are any."""
+        digests, is_real = self._corpus.digests, self._origins == PEOPLE
+        is_overruled = np.isin(digests, digests[self._corpus.origins == PEOPLE])[: len(is_real)]
+        is_models = (self._origins == A_MODEL) & ~is_overruled
+        known = self._on(is_real | is_models, options) if self._has_labels(is_models) else alone
+        if teacher and (taught := self._taught(teacher, known, rulings)):
+            return self._run(*taught, options)
+        if not known:
             message = "no document is left to learn from; each has no category, or repeats one in --validation"
             raise InputError(Diagnostic("no-labels", message))
-        helped = known if known and not taught else with_model(lenient)
-        is_kept = not alone or self._helps(helped.learned, alone.learned)
-        if self._options[MIN_PRECISION]:  # it would have blurred the comparison
-            return with_model(self._options) if is_kept else self._on(is_real, self._options)
-        return helped if is_kept or not alone else alone
+        return known
 
     def _has_labels(self, is_chosen: Array) -> bool:
         return bool(np.diff(self._whole.labels.given.starts)[: len(is_chosen)][is_chosen].any())

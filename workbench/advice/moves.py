@@ -83,10 +83,8 @@ class Moves:
 
     def to_add(self, version: Version, category: int) -> Iterator[Move]:
         """Moves that could give the text a category."""
-        identifier, fired = (
-            version.taxonomy.ids[category],
-            self._fired(version, version.taxonomy.with_ancestors([category])),
-        )
+        identifier = version.taxonomy.ids[category]
+        fired = self._fired(version, version.taxonomy.with_ancestors([category]))
         if barring := [(owner, rule) for owner, rule in fired if rule.never]:
             yield from self._withdrawn(version, barring, [(sense, e) for sense, e in self._best(category)[:2]])
             return

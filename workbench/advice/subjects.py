@@ -34,10 +34,8 @@ def subjects(text: str, analysis: Analysis) -> dict[Term, float]:
     stems = {run: tuple(analysis.term_forms(list(run))) for _, run in runs}
     counts, first_line = Counter(stems[run] for _, run in runs), text.strip().partition("\n")[0]
     title = len(words_of(first_line, analysis.language))
-    title, capitals = (
-        title * (title <= _TITLE_WORDS),
-        [w for w in re.findall(r"\w+", text[: 20 * _MOST_WORDS]) if w.istitle()],
-    )
+    title = title * (title <= _TITLE_WORDS)
+    capitals = [w for w in re.findall(r"\w+", text[: 20 * _MOST_WORDS]) if w.istitle()]
     small = {
         stem
         for word in re.findall(r"\w+", text[: 20 * _MOST_WORDS])

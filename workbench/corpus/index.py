@@ -58,10 +58,8 @@ class Index:
                 sure, possible = self._bounds(operand)
                 return (opposite := ~possible), opposite if sure is possible else ~sure
             case And(operands) | Or(operands):
-                join, (sure, possible) = (
-                    np.logical_and if isinstance(expression, And) else np.logical_or,
-                    self._bounds(operands[0]),
-                )
+                join = np.logical_and if isinstance(expression, And) else np.logical_or
+                sure, possible = self._bounds(operands[0])
                 for own_sure, own_possible in map(self._bounds, operands[1:]):
                     is_exact, sure = sure is possible and own_sure is own_possible, join(sure, own_sure)
                     possible = sure if is_exact else join(possible, own_possible)

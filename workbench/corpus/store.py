@@ -96,14 +96,12 @@ def _key(paths: Sequence[Path], columns: Columns, analysis: Analysis) -> str | N
 def _read(paths: Sequence[Path], columns: Columns, analysis: Analysis) -> Store:
     told, written = list[str](), dict[tuple[str, bool], int]()
     by_model = bytearray()
-    rows, sizes, digests, checks, counts, labels = (
-        bytearray(),
-        array("q"),
-        array("Q"),
-        array("I"),
-        array("q"),
-        array("i"),
-    )
+    rows = bytearray()
+    sizes = array("q")
+    digests = array("Q")
+    checks = array("I")
+    counts = array("q")
+    labels = array("i")
 
     def contents(documents: Iterable[Document]) -> Iterable[list[Content]]:
         for batch in batches(documents):

@@ -16,10 +16,8 @@ def page_of(snapshot: dict[str, Any] | None) -> bytes:
     People's text reaches it only as JSON with no `<` in it, and the script shows that only as text.
     """
     folder = Path(__file__).with_name("static")
-    script, style = (
-        b"".join((folder / f"{name}.js").read_bytes() for name in _SCRIPTS.split()).replace(b"\r", b""),
-        (folder / "page.css").read_bytes().replace(b"\r", b""),
-    )
+    script = b"".join((folder / f"{name}.js").read_bytes() for name in _SCRIPTS.split()).replace(b"\r", b"")
+    style = (folder / "page.css").read_bytes().replace(b"\r", b"")
     policy = f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; img-src data:"
     parts = {
         b"POLICY": (policy + "; connect-src 'self'" * (snapshot is None)).encode(),

@@ -40,10 +40,8 @@ def find_catch_alls(sample: Sample, splits: Sequence[Split], rules: Sequence[Rul
         for proposed, right in Trial(each.by_category(count), (), split.held_out).evidence(
             workers, RULES_FIRST, outcomes
         ):
-            unproposed, missed = (
-                unproposed - np.bincount(proposed, minlength=count),
-                missed - np.bincount(right, minlength=count),
-            )
+            unproposed = unproposed - np.bincount(proposed, minlength=count)
+            missed = missed - np.bincount(right, minlength=count)
     chances, above = missed / np.maximum(unproposed, 1), set[int]()
     least_chance = _LEAST_CHANCE / np.clip(sample.own_sizes.sum() / len(sample), 1, _MOST_LABELS)
     is_near = (missed >= least / 2) & (chances >= least_chance / 2)

@@ -40,10 +40,8 @@ class Traits(NamedTuple):
 def traits_of(drafts: Sequence[Draft], sample: Sample) -> Traits:
     rules = [rule for draft in drafts for rule in draft.rules]
     starts = starts_of(np.array([len(draft.rules) for draft in drafts], np.int64))
-    categories, (kinds, tallies, by_precision) = (
-        row_of_each(starts),
-        (np.concatenate([d[i] for d in drafts]) for i in (1, 2, 3)),
-    )
+    categories = row_of_each(starts)
+    kinds, tallies, by_precision = (np.concatenate([d[i] for d in drafts]) for i in (1, 2, 3))
     tp, fp, is_name = tallies[:, tally.RIGHT], tallies[:, tally.WRONG], kinds[:, IS_NAME]
     lengths, words = np.array(list(map(len, rules))), [sample.terms[max(rule)].words for rule in rules]
     is_term, is_unspaced = (lengths == 1) & ~is_name, sample.terms.vocabulary.is_unspaced[list(map(max, rules))]
@@ -95,16 +93,12 @@ class Expectations(NamedTuple):
 
 def fit_expectations(traits: Sequence[Traits], counts: Array, sizes: Array) -> Expectations:
     """`counts` are the rules' `held_out_counts`, and `sizes` the held-out documents of their categories."""
-    features, names = (
-        np.concatenate([each.features(True) for each in traits]),
-        [*traits[0].columns, *traits[0].order_columns],
-    )
+    features = np.concatenate([each.features(True) for each in traits])
+    names = [*traits[0].columns, *traits[0].order_columns]
 
     def fit(width: int, right: Array, cases: Array, prior: dict[str, float]) -> Array:
-        share, means = (
-            np.minimum(1, _MOST_CASES / np.maximum(cases, 1)),
-            [prior.get(name, 0.0) for name in names[:width]],
-        )
+        share = np.minimum(1, _MOST_CASES / np.maximum(cases, 1))
+        means = [prior.get(name, 0.0) for name in names[:width]]
         return fit_logistic(features[:, :width], right * share, cases * share, np.array(means), 3.0)
 
     return Expectations(
