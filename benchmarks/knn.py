@@ -12,7 +12,15 @@ from sklearn.neighbors import NearestNeighbors
 from taxorule.dsl.compiler.model import Model
 from taxorule.dsl.engine.evidence import cue_values
 from taxorule.dsl.engine.match import match, match_scratch
-from taxorule.dsl.engine.neighbours import BLOCKS, NeighbourIndex, Search, add_nearest, compare, forget, search_scratch
+from taxorule.dsl.engine.neighbours import (
+    BLOCKS,
+    NeighbourIndex,
+    SearchScratch,
+    add_nearest,
+    compare,
+    forget,
+    search_scratch,
+)
 from taxorule.dsl.folder.taxonomy import Taxonomy
 from taxorule.dsl.native.arrays import Array, Lists
 from taxorule.dsl.tagging.lexicon import KnownWords, Lexicon
@@ -41,8 +49,9 @@ def textbook_search(vectorizer: Any, documents: list[dict]) -> Searcher:
 
 def compiled_search(model: Model) -> Searcher:
     """The second level's own scanner, index and kernels, without its restriction."""
-    vocabulary, automaton, index = KnownWords(Lexicon(model)), model.tables.automaton, model.tables.neighbours
-    table, matching, searching = WordTable(vocabulary.learn, "english"), match_scratch(automaton), search_scratch(index)
+    lexicon, automaton, index = Lexicon(model), model.tables.automaton, model.tables.neighbours
+    vocabulary, matching, searching = KnownWords(lexicon), match_scratch(automaton), search_scratch(index)
+    table = WordTable(vocabulary.learn, model.settings.language, sieve=lexicon.sieve)
 
     def search(texts: list[str], k: int) -> tuple[Array, Array]:
         parts = []
@@ -86,7 +95,7 @@ class PlainKnn:
 
 @numba.njit
 def _search(
-    starts: Array, terms: Array, values: Array, index: NeighbourIndex, search: Search, k: int
+    starts: Array, terms: Array, values: Array, index: NeighbourIndex, search: SearchScratch, k: int
 ) -> tuple[Array, Array]:
     nearest, similarities = np.zeros((len(starts) - 1, k), np.int32), np.zeros((len(starts) - 1, k))
     for d in range(len(nearest)):

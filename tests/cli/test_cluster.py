@@ -11,6 +11,9 @@ import pytest
 from distributed import Client
 
 from taxorule.cli import progress
+from taxorule.cli.workers import workers_for
+from taxorule.trainer.embedding.embedder import Embedder
+from taxorule.trainer.embedding.models import ENGLISH
 from taxorule.trainer.running import cluster as cluster_module
 from tests.folders import contents, many_topics, write_lines
 
@@ -85,6 +88,16 @@ def test_tagging_gives_the_lines_of_a_local_run(taxorule, cluster, corpus, tmp_p
     assert taxorule("tag", tmp_path / "rules", documents, "--scheduler", cluster.address) == local
     assert len(local.out.splitlines()) == 9000
     assert 0 < len(sent) == len(set(sent))
+
+
+def test_the_teacher_gives_the_vectors_of_a_local_run(cluster, tmp_path, monkeypatch, sent):
+    texts, vectors = [each["text"] for each in many_topics(100)], []
+    for scheduler in (None, cluster.address):
+        monkeypatch.setenv("TAXORULE_CACHE", str(tmp_path / str(len(vectors))))
+        with workers_for(1, scheduler) as workers:
+            vectors.append(Embedder(ENGLISH, print).vectors(lambda: texts, workers, "").tolist())
+    assert vectors[0] == vectors[1]
+    assert {kind for kind, _ in sent} == {"Encoder"}
 
 
 def test_a_worker_with_other_code_is_refused(taxorule, cluster, corpus, tmp_path, monkeypatch):
