@@ -44,9 +44,12 @@ def each_with(peer: Callable[[], Any]) -> Tagging:
 
 
 def ours(tagger: Tagger) -> dict[str, Callable[[], Tagging]]:
+    model = tagger.model
     return {
-        f"`{name}`": partial(lambda name: getattr(Tagger(tagger.model), name), name)
-        for name in ("score_matrix", "tag_batch")
+        "`score_matrix`": lambda: Tagger(model).score_matrix,
+        "`score_matrix`, not warmed": lambda: lambda texts: Tagger(model).score_matrix(texts),
+        "`tag_batch`": lambda: Tagger(model).tag_batch,
+        "`tag`": partial(each_with, partial(Tagger, model)),
     }
 
 
@@ -55,15 +58,11 @@ def show(name: str, corpus: str, entrants: dict[str, Callable[[], Tagging]]) -> 
     texts = texts_of(corpus)
     times = race_unseen(entrants, texts_of(corpus, "train"), texts)
     for entrant, each in times.items():
-        ratio = statistics.median(base / own for base, own in zip(next(iter(times.values())), each, strict=True))
-        print_row(
-            [
-                name,
-                entrant,
-                f"{len(texts) / statistics.median(each):,.0f}",
-                f"{ratio:.2g}" if ratio < 1 else f"{ratio:.1f}",
-            ]
+        ratios = sorted(base / own for base, own in zip(next(iter(times.values())), each, strict=True))
+        low, middle, high = (
+            f"{r:.2g}" if r < 1 else f"{r:.1f}" for r in (ratios[0], ratios[len(ratios) // 2], ratios[-1])
         )
+        print_row([name, entrant, f"{len(texts) / statistics.median(each):,.0f}", middle, f"{low} to {high}"])
 
 
 def rules(scratch: Path) -> Iterator[tuple[Any, ...]]:
@@ -132,7 +131,7 @@ def reasons(scratch: Path) -> Iterator[tuple[Any, ...]]:
 def main(names: list[str]) -> None:
     warnings.simplefilter("ignore")
     use_one_core()
-    print_header("rule set", "tagger", "documents/s", "× the first")
+    print_header("rule set", "tagger", "documents/s", "× the first", "in single rounds")
     with tempfile.TemporaryDirectory() as scratch:
         for part in (each for each in (rules, default, reasons) if each.__name__ in names or not names):
             for race in part(Path(scratch)):

@@ -27,6 +27,7 @@ T = TypeVar("T")
 _RELATIVE_IMPORT = re.compile(rb"^from (\.\S*) import", re.MULTILINE)
 _COMMON: Any = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _INTERNAL: Any = _COMMON | {"no_cpython_wrapper": True}
+_COMPILING = "Compiling for this processor. Each part is compiled when it is first needed, and then cached."
 _may_postpone = ContextVar("may_postpone", default=False)
 _INLINE: Any = {"forceinline": True, "_nrt": False}
 
@@ -51,7 +52,7 @@ class _Compiler(KernelCompiler):
             raise _Postponed
         if not _Patience.has_told:
             _Patience.has_told = True
-            logging.getLogger("taxorule").warning("Compiling for this processor. That is done once, and then cached.")
+            logging.getLogger("taxorule").warning(_COMPILING)
         return super().compile_extra(func)
 
 

@@ -10,6 +10,7 @@ from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.native.arrays import list_of
 from taxorule.workbench.bench import Bench
 from taxorule.workbench.editing.edits import Edit, code_of, with_edits
+from taxorule.workbench.web.views import overview
 from tests.folders import FILLER, TAXONOMY, TOPICS, contents, news, write_folder, write_lines
 from tests.reference import generate
 
@@ -163,3 +164,8 @@ def test_an_edited_rule_keeps_its_line_breaks_and_comments():
     edit = Edit("a", "(wheat | rye | oats) @0.5", "(wheat | rye | spelt | oats) @0.9")
     expected = "category a\n    (wheat |  # grain\n     rye | spelt |\n     oats) @0.9  # ours\n"
     assert with_edits({"a.rules": text}, [edit], "english", "b.rules") == {"a.rules": expected}
+
+
+def test_the_overview_knows_the_training_corpus_from_another(trained, tmp_path):
+    other = write_lines(tmp_path / "other.jsonl", news(50, 77))
+    assert [overview(Bench(trained[0], [each]))["is_training_corpus"] for each in (trained[1], other)] == [True, False]

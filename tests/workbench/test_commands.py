@@ -5,6 +5,7 @@ import pytest
 from taxorule.dsl import Tagger
 from taxorule.dsl.folder.settings import Settings
 from taxorule.workbench.advice.subjects import subjects
+from taxorule.workbench.editing.edits import Edit, in_one_step
 from tests.folders import contents, ids, write_folder, write_lines
 
 TAXONOMY = "id\tparent\tname\ngoods\t\tGoods\noil\tgoods\tCrude Oil\ndrinks\tgoods\tDrinks\nsport\t\tSport\n"
@@ -38,6 +39,19 @@ def test_search_measures_and_suggests(taxorule, folder, corpus):
     assert (result["widen"][0]["term"], result["widen"][0]["right"]) == ("crude", 2)
     out = taxorule("search", folder, "crude", corpus, "--category", "oil").out
     assert "«Crude» stocks rose." in out and "the present rules do not tag 2: 2 right and 0 wrong" in out
+
+
+def test_search_suggests_the_exact_word_and_no_two_terms_with_one_effect(taxorule, folder, corpus):
+    rows = [(f"Crude rose {i}.", "oil") for i in range(3)] + [(f"A {x} foul, crudely done.", "sport") for x in "xyz"]
+    write_lines(corpus, [{"text": text, "labels": [label]} for text, label in rows])
+    narrow = json.loads(taxorule("search", folder, "crude", corpus, "--category", "oil", "--json").out)["narrow"]
+    assert [(each["term"], each["right"], each["wrong"]) for each in narrow] == [("=crude", 0, -3)]
+
+
+def test_a_fix_shows_a_rule_that_it_adds_and_then_raises_as_one_edit():
+    edits = [Edit("a", None, "(x) @0.5"), Edit("b", None, "(x) @0.5"), Edit("b", "(x) @0.5", "(x) @0.7")]
+    assert in_one_step(edits) == [edits[0], Edit("b", None, "(x) @0.7")]
+    assert in_one_step([edits[0], Edit("a", "(x) @0.5", None)]) == []
 
 
 def test_search_sees_a_changed_corpus_and_needs_no_labels(taxorule, folder, corpus):

@@ -139,5 +139,7 @@ def test_one_answer_among_unlabelled_documents_hides_none_of_them_and_gives_no_f
         expect(page.locator("main")).to_contain_text("Tagged (2)")
         expect(page.locator("main")).to_contain_text("Right tags (1)")
         expect(page.locator("header")).not_to_contain_text("F1")
+        page.get_by_role("link", name="Overview").click()
+        expect(page.locator("main")).to_contain_text("too few to judge")
         page.get_by_role("link", name="Untagged").click()
         expect(page.locator("main .document")).to_contain_text(["Llamas", "Alpacas"])

@@ -17,10 +17,15 @@ def witnesses_of(checksums: Array) -> str:
     return " ".join(f"{each:x}" for each in np.unique(checksums)[:_WITNESSES].tolist())
 
 
+def share_present(witnesses: str, checksums: Array) -> float:
+    """About what share of a training's documents have one of these checksums; 0 without witnesses."""
+    return float(np.isin([int(each, 16) for each in witnesses.split()], checksums).mean()) if witnesses else 0.0
+
+
 def refuse_partial_corpus(folder: EditedFolder, checksums: Array, labels: Labels, taxonomy: Taxonomy) -> None:
     """Raises InputError if fewer than half of the folder's earlier documents seem to be there."""
-    if witnesses := [int(each, 16) for each in folder.ledger.documents.split()]:
-        share = float(np.isin(witnesses, checksums).mean())
+    if folder.ledger.documents:
+        share = share_present(folder.ledger.documents, checksums)
     else:
         share = _share_by_support(folder, labels, taxonomy)
     if share < 0.5:

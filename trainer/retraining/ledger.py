@@ -29,6 +29,7 @@ from ...dsl.language.postfix import stored_term
 from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, joined, operands_of, terms_of
 from ...dsl.text.analysis import Analysis
 
+_CHECKSUMS = r"[0-9a-f]{1,8}(?: [0-9a-f]{1,8})*+"
 _SINGLE_VALUES = ("decision", "scorer", "neighbours", "documents", "labelled")
 
 
@@ -91,8 +92,14 @@ def parse_ledger(text: str, path: Path) -> Ledger:
     return ledger
 
 
+def documents_in(text: str) -> str:
+    """The `documents` of a ledger's text, found without reading all its rules; empty if it has no sound ones."""
+    found = re.search(rf"\ndocuments\t({_CHECKSUMS})\r?$", text, re.MULTILINE)
+    return found[1] if found else ""
+
+
 def _checksums(text: str) -> str:
-    if not re.fullmatch(r"[0-9a-f]{1,8}(?: [0-9a-f]{1,8})*+", text):
+    if not re.fullmatch(_CHECKSUMS, text):
         raise ValueError
     return text
 

@@ -9,12 +9,12 @@ from typing import Any
 from ...dsl.errors import InputError
 from ...dsl.text.fields import Content
 from ..bench import Bench
-from ..editing.edits import Edit, example_code
+from ..editing.edits import Edit, example_code, in_one_step
 from ..editing.standing import Effect, Standing
 from ..editing.versions import Version
 from .moves import Move, Moves
 
-_SHOWN, _FOLLOWED, _MEASURED = 3, 2, 20
+_SHOWN, _FOLLOWED, _MEASURED, _LISTED = 3, 2, 20, 10
 _HARM, _EDIT, _BROKEN_TEST = 3, 0.5, 100  # what each costs, beside a mended document's 1
 
 
@@ -109,16 +109,20 @@ def _next_moves(moves: Moves, attempt: _Attempt, true: set[int]) -> Iterator[Mov
 
 
 def _rated(bench: Bench, attempt: _Attempt, failing: set[str]) -> tuple[float, dict[str, Any]]:
-    effect, broken, store = attempt.effect, _failing_tests(attempt.version) - failing, bench.index.store
-    return attempt.measured_merit - _BROKEN_TEST * len(broken), {
-        "edits": [edit._asdict() for edit in attempt.edits],
-        "changes": len(effect.changed),
-        "mends": len(effect.better),
-        "harms": len(effect.worse),
-        "mended": [{"number": n, "id": store.document(n).id} for n in effect.better[:10].tolist()],
-        "harmed": [{"number": n, "id": store.document(n).id} for n in effect.worse[:10].tolist()],
-        "broken_tests": sorted(broken),
-    }
+    broken = _failing_tests(attempt.version) - failing
+    edits = [edit._asdict() for edit in in_one_step(attempt.edits)]
+    fix = {"edits": edits, **effect_figures(bench, attempt.effect), "broken_tests": sorted(broken)}
+    return attempt.measured_merit - _BROKEN_TEST * len(broken), fix
+
+
+def effect_figures(bench: Bench, effect: Effect) -> dict[str, Any]:
+    """How many documents a change alters, mends and harms; and the first few mended, harmed and unlabelled ones."""
+    mended, harmed, unlabelled = (
+        [{"number": n, "id": bench.index.store.document(n).id} for n in each[:_LISTED].tolist()]
+        for each in (effect.better, effect.worse, effect.changed[~bench.now.truth.is_labelled[effect.changed]])
+    )
+    counts = dict(zip(("changes", "mends", "harms"), map(len, effect), strict=True))
+    return counts | {"mended": mended, "harmed": harmed, "unlabelled": unlabelled}
 
 
 def _tags(version: Version, contents: Sequence[Content]) -> list[set[int]]:

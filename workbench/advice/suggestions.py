@@ -1,13 +1,26 @@
 """The terms that would best narrow or widen an expression."""
 
+from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ...dsl.language.printer import NOTATIONS, expression_text, term_text
-from ...dsl.language.syntax import And, Expression, Not, Or, Term, joined, terms_of
+from ...dsl.language.syntax import (
+    And,
+    Expression,
+    Not,
+    Or,
+    Term,
+    asked_terms,
+    joined,
+    operands_of,
+    terms_of,
+    with_operands,
+)
 from ...dsl.native.arrays import Array
+from ...dsl.text.words import is_pattern
 from ..bench import Bench
 from .terms import Sampled
 
@@ -41,6 +54,7 @@ def suggestions(bench: Bench, expression: Expression, category: int | None) -> d
         misses, _reach(misses, len(missed), everyone.shares_of(misses.keys) * len(index) - len(right))
     )
     narrower = [
+        *_exact_forms(expression),
         *((t, joined(And, [expression, Not(t)])) for t in against),
         *((t, joined(And, [expression, t])) for t in beside[:5]),
     ]
@@ -56,8 +70,27 @@ def starters(bench: Bench, category: int) -> list[dict[str, Any]]:
     holders = Sampled(index, np.arange(len(index))).shares_of(misses.keys) * len(index)
     for term in islice(misses.best(_reach(misses, len(missed), holders), language), 4 * _TRIED):
         right, wrong = map(len, truth.split(np.setdiff1d(index.matches(term), tagged), category))
-        rows.append({"term": term_text(term), "expression": term_text(term), "right": right, "wrong": wrong})
+        if not _recalls_one_text(term, right + wrong):
+            rows.append({"term": term_text(term), "expression": term_text(term), "right": right, "wrong": wrong})
     return sorted(rows, key=lambda row: -(row["right"] ** 2) / (row["right"] + row["wrong"] + 2))[: 2 * _SHOWN]
+
+
+def _exact_forms(expression: Expression) -> Iterator[tuple[Term, Expression]]:
+    """The expression with one word made exact, for a stem that joins unrelated words such as "corn" and "Corning"."""
+
+    def swapped(part: Expression, old: Term, new: Term) -> Expression:
+        if isinstance(part, Term):
+            return new if part == old else part
+        return with_operands(part, [swapped(each, old, new) for each in operands_of(part)])
+
+    for term in list(dict.fromkeys(asked_terms(expression)))[:_TRIED]:
+        if len(term.words) == 1 and not term.gaps and not is_pattern(term.words[0]):
+            yield (exact := term._replace(words=(f"={term.words[0]}",))), swapped(expression, term, exact)
+
+
+def _recalls_one_text(term: Term, documents: int) -> bool:
+    """A phrase that touches a single document is hardly ever met again."""
+    return len(term.words) > 1 and documents == 1
 
 
 def _reach(misses: Sampled, count: int, holders: Array) -> Array:
@@ -93,5 +126,10 @@ class _Advice:
         return gain * (1 - 0.01 * len(term.words)), row | counts
 
     def ranked(self, tried: list[tuple[Term, Expression]], category: int) -> list[dict[str, Any]]:
-        rows = sorted((self.row(*each, category) for each in tried), key=lambda pair: -pair[0])
-        return [row for gain, row in rows[:_SHOWN] if gain > 0]
+        """The best first. Of several that change the same number of right and of wrong matches, only one is shown."""
+        rows = sorted(((*self.row(*each, category), each[0]) for each in tried), key=lambda each: -each[0])
+        distinct = dict[tuple[int, int], dict[str, Any]]()
+        for gain, row, term in rows:
+            if gain > 0 and not _recalls_one_text(term, abs(row["matches"])):
+                distinct.setdefault((row["right"], row["wrong"]), row)
+        return list(distinct.values())[:_SHOWN]

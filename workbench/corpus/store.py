@@ -17,7 +17,7 @@ from ...dsl.text.analysis import Analysis
 from ...dsl.text.fields import Content
 from ...trainer.corpus.columns import Columns
 from ...trainer.corpus.corrections import text_digest
-from ...trainer.corpus.document import Cell, Document, ModelLabels, Position, batches
+from ...trainer.corpus.document import Cell, Document, ModelLabels, Position, batches, checksum_of
 from ...trainer.corpus.documents import read_documents
 from ...trainer.corpus.folders import corpus_files
 from ...trainer.matrix.stream import read_stream
@@ -30,6 +30,7 @@ class Store(NamedTuple):
     row_starts: Array
     rows: Array  # uint8: each document's id, content, file and line, as JSON
     digests: Array  # uint64, by document: `text_digest`
+    checksums: Array  # uint32, by document: `checksum_of`
     id_checks: Array  # uint32, by document: `id_check`
     is_labelled: Array  # bool, by document
     is_model_labelled: Array  # bool, by document
@@ -99,7 +100,7 @@ def _read(paths: Sequence[Path], columns: Columns, analysis: Analysis) -> Store:
     rows = bytearray()
     sizes = array("q")
     digests = array("Q")
-    checks = array("I")
+    checksums, checks = array("I"), array("I")
     counts = array("q")
     labels = array("i")
 
@@ -109,6 +110,7 @@ def _read(paths: Sequence[Path], columns: Columns, analysis: Analysis) -> Store:
                 rows.extend(row := orjson.dumps([identifier, isinstance(identifier, Position), content, file, line]))
                 sizes.append(len(row))
                 digests.append(int(text_digest(content), 16))
+                checksums.append(checksum_of(content))
                 checks.append(id_check(identifier))
                 by_model.append(isinstance(given, ModelLabels))
                 counts.append(-1 if given is None else len(given))
@@ -124,6 +126,7 @@ def _read(paths: Sequence[Path], columns: Columns, analysis: Analysis) -> Store:
         starts_of(np.array(sizes, np.int64)),
         np.frombuffer(rows, np.uint8),
         np.array(digests, np.uint64),
+        np.array(checksums, np.uint32),
         np.array(checks, np.uint32),
         np.array(counts, np.int64) >= 0,
         np.array(by_model, bool),

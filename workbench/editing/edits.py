@@ -31,6 +31,19 @@ class Edit(NamedTuple):
     new: str | None
 
 
+def in_one_step(edits: Iterable[Edit]) -> list[Edit]:
+    """The same changes, where an edit of a line that an earlier edit wrote is folded into that one."""
+    steps = list[Edit]()
+    for edit in edits:
+        written = [(each.category, each.new) for each in steps]
+        if edit.old and (edit.category, edit.old) in written:
+            place = written.index((edit.category, edit.old))
+            steps[place] = steps[place]._replace(new=edit.new)
+        else:
+            steps.append(edit)
+    return [each for each in steps if each.old != each.new]
+
+
 class Chunk(NamedTuple):
     """A `category` line and all up to the next. A file's first chunk is what comes before any."""
 

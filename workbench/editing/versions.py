@@ -13,9 +13,10 @@ from ...dsl import InputError, Tagger
 from ...dsl.compiler.compile import compile_rule_set
 from ...dsl.engine.decide import Selection
 from ...dsl.engine.stack import Scores
-from ...dsl.folder.generated import run_of
+from ...dsl.folder.generated import LEDGER_FILE, run_of
 from ...dsl.folder.layout import is_rule_file
 from ...dsl.folder.project import Project
+from ...dsl.io.files import read_text
 from ...dsl.language.canonical import Forms
 from ...dsl.language.lists import fill_in_lists
 from ...dsl.language.parser import blocks_of
@@ -29,6 +30,7 @@ from ...dsl.text.texts import encode
 from ...dsl.text.words import is_pattern, split_words, with_own_case
 from ...dsl.tools.explain import explain
 from ...trainer.corpus.document import whole_text
+from ...trainer.retraining.ledger import documents_in
 from .edits import NEW_FILE, Edit, categories_in, chunks_of, parsed, with_edits
 
 
@@ -56,6 +58,11 @@ class Compiled:
     @cached_property
     def tagger(self) -> Tagger:
         return Tagger(self.base.model)
+
+    @cached_property
+    def witnesses(self) -> str:
+        """The checksums of some of the documents that the folder was trained on."""
+        return documents_in(read_text(file)) if (file := self.folder / LEDGER_FILE).is_file() else ""
 
     def filled(self, rule: Rule) -> Rule:
         """The rule with the folder's lists filled in. Raises InputError."""

@@ -6,7 +6,7 @@ from typing import Any
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.native.arrays import list_of
 from ...dsl.text.fields import Content
-from ..advice.fix import fixes
+from ..advice.fix import effect_figures, fixes
 from ..advice.picking import picks
 from ..advice.search import search
 from ..advice.suggestions import starters, suggestions
@@ -82,9 +82,8 @@ class Calls:
     def advice(self, category: str, code: str, old: str | None) -> dict[str, Any]:
         """Terms for a typed rule, and what the rule would do to the tags in place of the old one."""
         bench, edit = self._bench, self._edit(category, old, code)
-        effect = bench.now.effect_of(bench.now.version.edited([edit]))
-        counts = dict(zip(("changes", "mends", "harms"), map(len, effect), strict=True))
-        return suggestions(bench, bench.rule(code).expression, bench.category(category)) | counts
+        effect = effect_figures(bench, bench.now.effect_of(bench.now.version.edited([edit])))
+        return suggestions(bench, bench.rule(code).expression, bench.category(category)) | effect
 
     def starters(self, category: str) -> list[dict[str, Any]]:
         return starters(self._bench, self._bench.category(category))

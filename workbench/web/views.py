@@ -8,6 +8,7 @@ import numpy as np
 from ...dsl.language.printer import term_text
 from ...dsl.language.syntax import Rule
 from ...dsl.native.arrays import Array, row_of_each, take_lists
+from ...trainer.retraining.corpus_change import share_present
 from ..advice.search import commonest, marks_of, shown
 from ..bench import Bench
 from ..editing.edits import code_of
@@ -25,6 +26,7 @@ def overview(bench: Bench) -> dict[str, Any]:
         "labelled": int(now.truth.is_labelled.sum()),
         "model_labelled": now.truth.model_labelled,
         "learned_from_model": bench.compiled.rule_set.settings.model_labelled,
+        "is_training_corpus": share_present(bench.compiled.witnesses, bench.index.store.checksums) >= 0.5,
         "unknown": sorted(now.truth.unknown),
         "f1": now.f1(),
         "categories": list(zip(taxonomy.ids, taxonomy.names, taxonomy.parents, counts, strict=True)),

@@ -1,8 +1,12 @@
 // The rule editor, whose errors, matches, measures and terms follow the typing.
 const ADVICE = { narrow: "Narrow it", widen: "Widen it", related: "Related terms" };
 const signed = (number) => (number < 0 ? `−${count(-number)}` : `+${count(number)}`);
-const effectOf = ({ changes, mends, harms }) => `It changes the tags of ${counted(changes, "document")} in the corpus` +
-  (state.hasLabels && changes ? `: ${count(mends)} for the better, and ${count(harms)} for the worse.` : ".");
+
+function effectOf({ changes, mends, harms, mended, harmed, unlabelled }) {
+  const some = (title, documents) => documents.length > 0 && make("small", {}, ` ${title}: `, joined(documents.map(({ number, id }) => link("document", { number }, String(id))), ", "), ".");
+  return [`It changes the tags of ${counted(changes, "document")} in the corpus`,
+    mends + harms ? `: ${count(mends)} for the better, and ${count(harms)} for the worse.` : ".", some("Better", mended), some("Worse", harmed), some("Unlabelled", unlabelled)];
+}
 
 function faultOf(error) {
   const { source, column } = error.faults?.[0] ?? {};
@@ -40,6 +44,7 @@ async function editorView({ id, old = null, code }) {
     if (isBusy) return;
     const text = input.value;
     isBusy = true;
+    advice.style.opacity = 0.4;
     try {
       if (!text.trim()) {
         const terms = await ask("starters", { category: id });
@@ -49,7 +54,6 @@ async function editorView({ id, old = null, code }) {
       const found = await ask("search", { category: id, code: text });
       fill(figures, matchFigures(found, isNeverRule(text)));
       fill(matches, found.documents.map((shown) => documentCard(shown, fieldsOf(shown.fields, shown.spans.map(({ field, start, end }) => [field, start, end]), false))));
-      advice.style.opacity = 0.4;
       if (text === input.value) timer = setTimeout(() => advise(text), 250);
     } catch (error) {
       fill(figures, faultOf(error));

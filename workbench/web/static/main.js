@@ -4,7 +4,7 @@ let turn = 0, complaint = "";
 
 function showFrame() {
   const { changes, saved, now, faults, training } = state.status, kind = isLive ? "workbench" : "report";
-  const figure = (name) => `${name}-F1 ${now[name].toFixed(3)}${saved && saved[name] !== now[name] ? ` (saved ${saved[name].toFixed(3)})` : ""}`;
+  const figure = (name) => `${name}-F1 ${now[name].toFixed(3)}${saved && saved[name].toFixed(3) !== now[name].toFixed(3) ? ` (saved ${saved[name].toFixed(3)})` : ""}`;
   const key = JSON.stringify([changes.length, saved, now, state.overview.labelled]);
   if (byId("header").key !== key) {
     fill(Object.assign(byId("header"), { key }), make("b", {}, state.overview.folder), link("overview", {}, "Overview"), isLive && link("text", {}, "Try a text"),

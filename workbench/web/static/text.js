@@ -21,8 +21,7 @@ const editLines = (edits) => edits.map(({ category, old, new: code }) => make("d
   old && make("del", {}, make("code", {}, old)), old && (code ? " → " : " is deleted"), code && make("ins", {}, make("code", {}, code.length > 160 ? `${code.slice(0, 160)}…` : code))));
 
 function fixCard(fix, tests) {
-  const some = (title, documents) => documents.length > 0 && make("small", {}, ` ${title}: `, joined(documents.map(({ number, id }) => link("document", { number }, String(id))), ", "), ".");
-  return make("div", { className: "card fix" }, editLines(fix.edits), make("p", {}, effectOf(fix), some("Better", fix.mended), some("Worse", fix.harmed)),
+  return make("div", { className: "card fix" }, editLines(fix.edits), make("p", {}, effectOf(fix)),
     fix.broken_tests.map((test) => make("p", { className: "fault" }, `It breaks the test ${test.slice(0, 160)}`)),
     button("Apply this fix", () => act("edit", { edits: [...fix.edits, ...tests] }), "main"));
 }
