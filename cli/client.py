@@ -51,7 +51,7 @@ def command(
             print_json(_as_json(client.rule_set()))
             return
         given = [Document(str(i), each, None) for i, each in enumerate(text or (), 1)]
-        for batch in batches(given or read_documents([documents], columns, say)):
+        for batch in batches(given or read_documents([documents], columns._replace(needs_labels=False), say)):
             texts = [document.content for document in batch]
             results = client.tag_batch(
                 texts,

@@ -89,10 +89,9 @@ def _sections(
         summary.append(f"the tags of {len(documents):,} of {result['documents']:,} documents change: {counts}")
     yield "Summary", summary
     edges = ((change, *edge) for change, each in result["taxonomy"].items() for edge in each)
-    yield (
-        "Taxonomy",
-        [f"{change} {named(child)}" + f" under {named(parent)}" * bool(parent) for change, child, parent in edges],
-    )
+    links = [f"{change} {named(child)}" + f" under {named(parent)}" * bool(parent) for change, child, parent in edges]
+    renames = [f"{code(c)} is renamed from {code(a)} to {code(b)}" for c, (a, b) in result["names"].items()]
+    yield "Taxonomy", links + renames
     rules, drift = (
         [f"{named(rule['category'])}: {_rule(rule, code)}" for rule in result["rules"] if rule["is_drift"] == is_drift]
         for is_drift in (False, True)

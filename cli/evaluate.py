@@ -50,6 +50,8 @@ def command(
             write_rows(result["categories"], file)
     if unknown := result["unknown_labels"]:
         say(f"{len(unknown)} labels are not in the rule set and count as misses, such as {unknown[0]!r}.")
+    if category and not any(row["true"] for row in result["categories"]):
+        say("No document of the corpus is in these categories, so their figures say nothing.")
     if as_json:
         print_json(result)
     else:

@@ -1,5 +1,6 @@
 """taxorule import"""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -25,9 +26,12 @@ def command(
     from dataclasses import asdict
 
     from ..dsl import Diagnostic, InputError
+    from ..dsl.errors import printable
     from ..dsl.exchange.importing import import_table
     from ..dsl.folder.settings import settings_in
+    from ..dsl.folder.taxonomy import TAXONOMY_FILE, read_taxonomy
     from ..dsl.io.files import write_atomically
+    from ..trainer.corpus.resolving import category_named
     from ..trainer.retraining.recovery import writing
 
     if precedence and dialect != "scopus":
@@ -36,7 +40,17 @@ def command(
     target = out / f"{table.stem.lstrip('.') or 'imported'}.rules"
     if target.exists():
         raise InputError(Diagnostic("exists", "importing would overwrite this file", str(target), fix="move it away"))
-    text, rules, faults = import_table(table, dialect, settings_in(out).notation, precedence)
+    settings, taxonomy = settings_in(out), read_taxonomy(file) if (file := out / TAXONOMY_FILE).exists() else None
+
+    @cache
+    def id_of(name: str) -> str:
+        try:
+            return taxonomy.ids[category_named(taxonomy, name, settings.renamed)] if taxonomy else name
+        except InputError as error:
+            say(printable(f"{error.diagnostics[0].message}. The folder will load once {TAXONOMY_FILE} has this id."))
+            return name
+
+    text, rules, faults = import_table(table, dialect, settings.notation, precedence, id_of)
     if faults and not (skip_invalid and rules):
         finish(faults, as_json, f"Nothing was written. --skip-invalid converts the other {rules:,} queries.", rules=0)
     write_atomically(target, text.encode())

@@ -55,6 +55,7 @@ def command(
     from ..trainer.corpus.documents import read_documents
 
     check_out(out, (".jsonl", ".parquet", *SUFFIXES), [documents])
+    columns = columns._replace(needs_labels=False)
     if out:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
     request = Request(Tagger.load(rules), Selection(float(min_score), most_specific, boundary=boundary), reasons, names)

@@ -110,14 +110,14 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of texts whose labels are all right."""
-        if self.form_ == "paths":
-            chosen = self.classes_[self.predict_proba(X).argmax(axis=1)]
-            return float(np.average(chosen == np.array(read_targets(y)[2])[:, 0], weights=sample_weight))
-        if self.form_ != "lists":
-            return float(super().score(X, y, sample_weight))
-        return float(
-            np.average([set(a) == set(b) for a, b in zip(self.predict(X), y, strict=True)], weights=sample_weight)
-        )
+        check_is_fitted(self)
+        form, classes, wanted = read_targets(y)
+        if self.form_ in ("labels", "paths"):
+            given = self.classes_[self.predict_proba(X).argmax(axis=1), None].tolist()
+        else:
+            classes = classes if form == "matrix" else self.classes_  # a matrix's columns count by their places
+            given = [classes[row].tolist() for row in self._scores(self.tagger_, X) > 0]
+        return float(np.average([set(a) == set(b) for a, b in zip(given, wanted, strict=True)], weights=sample_weight))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the rule folder. To update one that exists, use `taxorule train`, which keeps people's edits."""

@@ -78,6 +78,9 @@ def _general_losses(rule_set: RuleSet, target: str, rules: list[Rule]) -> list[s
         f"The {rule_set.settings.decision} decision is lost.": rule_set.settings.decision != "flat",
         "A tag does not bring its ancestors.": any(rule_set.taxonomy.parents),
         "Stemming and word boundaries are left to the target's own analysis.": rule_set.settings.stemming,
+        "Wildcards need an index that keeps unstemmed words too.": target == "lucene"
+        and rule_set.settings.stemming
+        and any("*" in word or "?" in word for word in words),
         "Exact terms are written like any other.": target == "lucene" and any(word[0] == "=" for word in words),
     }
     return [loss for loss, applies in losses.items() if applies]

@@ -1,6 +1,7 @@
 """From a table of categories and queries to a rule file."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,10 @@ class Imported(NamedTuple):
     """Each has its row, counting the header as 1, for its line."""
 
 
-def import_table(path: Path, dialect: str, notation: str = "paper", precedence: str | None = None) -> Imported:
+def import_table(
+    path: Path, dialect: str, notation: str = "paper", precedence: str | None = None, id_of: Callable[[str], str] = str
+) -> Imported:
+    """`id_of` gives the id for what the table calls a category."""
     blocks: dict[str, list[str]] = defaultdict(list)
     faults = []
     for row, category, query in _rows(path):
@@ -38,7 +42,7 @@ def import_table(path: Path, dialect: str, notation: str = "paper", precedence: 
             reason = error.diagnostics[0].message if isinstance(error, InputError) else error
             faults.append(Diagnostic("unconvertible", f"row {row} cannot be converted: {reason}", str(path), row))
         else:
-            blocks[category].append(f" # Row {row}.\n{rule}\n")
+            blocks[id_of(category)].append(f" # Row {row}.\n{rule}\n")
     text = "".join(f"category {category_text(category)}\n{''.join(rules)}" for category, rules in blocks.items())
     return Imported(formatted(text, "", NOTATIONS[notation]), sum(map(len, blocks.values())), faults)
 

@@ -30,6 +30,13 @@ _LONGEST_CELL = 64 << 20
 _PARQUET_ROWS = 1000
 
 
+class Formatted(str):
+    """The text of a workbook's cell that is a number with a format, or an error such as #N/A, whose text is empty."""
+
+    value: float | str
+    number_format: str
+
+
 class Cells(list[Any]):
     """A row's cells as tidy text. `saved` has them as the file does: numbers as numbers, and text with its spaces."""
 
@@ -41,8 +48,8 @@ class Cells(list[Any]):
 class Rows:
     """A table's rows. They are read afresh for each pass, so that no table need fit in memory."""
 
-    def __init__(self, read: Callable[[], Iterable[Row]], sheet: str = "") -> None:
-        self._read, self.sheet = read, sheet
+    def __init__(self, read: Callable[[], Iterable[Row]], sheet: str = "", delimiter: str = "") -> None:
+        self._read, self.sheet, self.delimiter = read, sheet, delimiter
 
     def __iter__(self) -> Iterator[Row]:
         return iter(self._read())
@@ -68,7 +75,7 @@ def read_rows(path: Path, by_row: bool = False, merit: Merit = lambda _: 0) -> R
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     lines = partial(saved_lines, path) if path.is_file() else list(saved_lines(path)).__iter__  # a pipe reads once
     delimiter = _delimiter_by_header(lines, merit) or _delimiter_by_shape(lines)
-    rows = Rows(lambda: _filled(_quoted_rows(lines(), path, delimiter, by_row)))
+    rows = Rows(lambda: _filled(_quoted_rows(lines(), path, delimiter, by_row)), delimiter=delimiter)
     try:
         deque(rows if delimiter in ("\t", _NO_DELIMITER) else (), maxlen=0)
     except InputError as error:  # between tabs, or in a single column, quotation marks may be plain text
@@ -141,8 +148,9 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
         for (top, left), (bottom, _) in book.get_sheet_by_name(name).merged_cell_ranges or ():
             for row in filter(any, sheet[top + 1 : bottom + 1] if top > header_row else ()):
                 row[left : left + 1] = sheet[top][left : left + 1]  # a cell merged downward belongs to each row
-        if suffix_of(path) in (".xlsx", ".xlsm") and any(type(cell) is float for row in sheet for cell in row):
-            _show_numbers(sheet, data, name)
+        might_differ = (type(cell) is float or cell == "" for row in filled[name] for cell in row)
+        if suffix_of(path) in (".xlsx", ".xlsm") and any(might_differ):
+            _add_formats(sheet, data, name)
     titles = {
         each: filled[each][place] for each, (score, place) in headers.items() if score and filled[each][place + 1 :]
     }
@@ -155,17 +163,24 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
     return Rows(list(_filled(enumerate(map(Cells, sheet), 1))).__iter__, name)
 
 
-def _show_numbers(sheet: list[list[Any]], data: bytes, name: str) -> None:
-    """Give numbers the zeros that their format shows, which tell the codes 1.1 and 1.10 apart."""
+def _add_formats(sheet: list[list[Any]], data: bytes, name: str) -> None:
+    """Give numbers their formats, and errors their names, both of which the faster reader drops."""
     from openpyxl import load_workbook
 
     formatted: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
     formatted.reset_dimensions()
     for values, cells in zip(sheet, formatted.iter_rows(), strict=False):
         for i, (value, cell) in enumerate(zip(values, cells, strict=False)):
-            if type(value) is float and re.fullmatch(r"0+(\.0+)?", form := cell.number_format or ""):
-                shown = f"{value:0{len(form)}.{len(form.partition('.')[2])}f}"
-                values[i] = shown if float(shown) == value else value
+            form = cell.number_format or "General"
+            if (is_error := cell.data_type == "e") or (type(value) is float and form != "General"):
+                values[i] = kept = Formatted("" if is_error else _number_text(value, form))
+                kept.value, kept.number_format = cell.value if is_error else value, form
+
+
+def _number_text(value: float, form: str) -> str:
+    """With the zeros that its format shows, which tell the codes 1.1 and 1.10 apart."""
+    shown = f"{value:0{len(form)}.{len(form.partition('.')[2])}f}"
+    return shown if re.fullmatch(r"0+(\.0+)?", form) and float(shown) == value else _text(value)
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:

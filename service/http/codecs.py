@@ -32,6 +32,9 @@ def decoded(body: bytes, method: Method, content_type: str, encoding: str, limit
         if isinstance(documents := fields.get("documents"), list) and len(documents) > limits.batch_documents:
             message = f"the request has {len(documents):,} documents; the limit is {limits.batch_documents:,}"
             raise Refusal(Code.INVALID_ARGUMENT, message)
+        listed = [fields.get("document"), *(documents if isinstance(documents, list) else ())]
+        if any(isinstance(each, str) for each in listed):
+            raise ValueError('a document is an object, such as {"text": "..."}')
         return json_format.ParseDict(fields, getattr(api, f"{method.name}Request")()).SerializeToString()
     except (ValueError, TypeError, json_format.ParseError) as error:
         reason = " ".join(str(error)[:_LONGEST_FAULT].split())

@@ -15,14 +15,14 @@ def rules(tmp_path):
     return write_folder(tmp_path / "rules", RULES, taxonomy=TAXONOMY)
 
 
-def read(path):
+def read(path, delimiter=","):
     if path.suffix == ".xlsx":
         sheet = load_workbook(path).active
         assert "f" not in {cell.data_type for row in sheet for cell in row}
         return [["" if value is None else value for value in row] for row in sheet.values]
     assert path.read_bytes().startswith(b"\xef\xbb\xbf")
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
+        return list(csv.reader(file, delimiter=delimiter))
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
@@ -30,9 +30,10 @@ def test_rows_keep_their_columns_and_text_stays_text(taxorule, rules, tmp_path, 
     (tmp_path / "in.csv").write_text('SKU;Note;n;n\n007;"=beef\nü ";-5;1.10\n008;nothing\n', encoding="utf-8")
     out, given = tmp_path / f"out{suffix}", ("--text-column", "note", "--most-specific", "--reasons")
     assert taxorule("tag", rules, tmp_path / "in.csv", *given, "--out", out).status == 0
-    assert read(out) == [
+    score = "1,000" if suffix == ".csv" else "1.000"
+    assert read(out, ";") == [
         ["SKU", "Note", "n", "n", "categories", "names", "scores", "reasons"],
-        ["007", "'" * (suffix == ".csv") + "=beef\nü ", "-5", "1.10", "cattle", "Cattle", "1.000", "Cattle: beef"],
+        ["007", "'" * (suffix == ".csv") + "=beef\nü ", "-5", "1.10", "cattle", "Cattle", score, "Cattle: beef"],
         ["008", "nothing", "", "", "", "", "", ""],
     ]
 
@@ -46,6 +47,39 @@ def test_a_workbook_keeps_its_numbers_dates_and_own_categories(taxorule, rules, 
     header, written = read(tmp_path / "out.xlsx")
     assert header[5:] == ["Categories", "categories_2", "names_2", "scores_2"]
     assert written == [*row, "farm | wheat", "Farming | Wheat", "0.500 | 0.500"]
+
+
+def test_numbers_keep_their_formats_and_errors_stay(taxorule, rules, tmp_path):
+    book, cells = Workbook(), [(1.1, "0.00"), (0.256, "0.0%"), (0, "0.00"), ("#N/A", "General")]
+    book.active.append(["text", "price", "share", "nil", "lookup"])
+    book.active.append(["beef", *(value for value, _ in cells)])
+    for cell, (_, form) in zip(book.active[2][1:], cells, strict=True):
+        cell.number_format = form
+    book.save(tmp_path / "in.xlsx")
+    for name in ("out.xlsx", "out.csv"):
+        assert taxorule("tag", rules, tmp_path / "in.xlsx", "--out", tmp_path / name).status == 0
+    written = load_workbook(tmp_path / "out.xlsx").active[2][1:5]
+    assert [(cell.value, cell.number_format) for cell in written] == cells
+    assert [cell.data_type for cell in written] == ["n", "n", "n", "e"]
+    assert read(tmp_path / "out.csv")[1][1:5] == ["1.10", "0.256", "0.00", "#N/A"]
+
+
+def test_tagging_needs_no_label_column_and_so_reads_its_own_output(taxorule, rules, tmp_path):
+    (tmp_path / "0.csv").write_text('description,category,tags,change\nbeef,a,b,"-1.234,50"\ndurum,c,d,-5%\n')
+    for turn in range(2):
+        assert taxorule("tag", rules, tmp_path / f"{turn}.csv", "--out", tmp_path / f"{turn + 1}.csv").status == 0
+    assert [(row[3], row[7]) for row in read(tmp_path / "2.csv")][1:] == [
+        ("-1.234,50", "cattle | farm"),
+        ("-5%", "farm | wheat"),
+    ]
+
+
+def test_import_takes_names_and_diff_shows_a_new_one(taxorule, rules, tmp_path):
+    new = write_folder(tmp_path / "new", RULES, taxonomy=TAXONOMY.replace("Wheat", "Cereals"))
+    assert "wheat is renamed from Wheat to Cereals" in taxorule("diff", rules, new).out
+    (tmp_path / "q.csv").write_text("category,query\nCereals,TITLE-ABS-KEY(barley)\nHens,TITLE-ABS-KEY(egg)\n")
+    run = taxorule("import", tmp_path / "q.csv", "--from", "scopus", "--out", new)
+    assert "category wheat\n" in (new / "q.rules").read_text() and '"Hens" is not in the taxonomy' in run.err
 
 
 def test_json_keys_become_columns_and_a_sheets_limits_come_first(taxorule, rules, tmp_path):

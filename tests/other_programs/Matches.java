@@ -10,14 +10,21 @@ import org.apache.lucene.search.Query;
 
 /** Reads lines of a title, a tab and a text; an empty line; and queries. Prints for each query which texts it finds. */
 public class Matches {
+    static Analyzer analyzer(boolean keepsUnstemmed) throws Exception {
+        CustomAnalyzer.Builder builder = CustomAnalyzer.builder()
+            .addCharFilter("patternReplace", "pattern", "(?<=\\p{L})[.:](?=\\p{L})|_", "replacement", " ")
+            .withTokenizer("standard").addTokenFilter("englishPossessive")
+            .addTokenFilter("lowercase").addTokenFilter("asciiFolding");
+        if (keepsUnstemmed) builder.addTokenFilter("keywordRepeat");
+        return builder.addTokenFilter("snowballPorter", "language", "English").build();
+    }
+
     public static void main(String[] arguments) throws Exception {
-        Analyzer analyzer = CustomAnalyzer.builder().withTokenizer("standard").addTokenFilter("englishPossessive")
-            .addTokenFilter("lowercase").addTokenFilter("asciiFolding")
-            .addTokenFilter("snowballPorter", "language", "English").build();
+        Analyzer analyzer = analyzer(true), forQueries = analyzer(false);
         List<String> lines = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)).lines().toList();
         List<String> documents = lines.subList(0, lines.indexOf(""));
         for (String written : lines.subList(documents.size() + 1, lines.size())) {
-            Query query = new QueryParser("all", analyzer).parse(written);
+            Query query = new QueryParser("all", forQueries).parse(written);
             for (String document : documents) {
                 String[] fields = document.split("\t");
                 MemoryIndex index = new MemoryIndex();

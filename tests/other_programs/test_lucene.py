@@ -24,6 +24,8 @@ RULES = [
     "title:wheat ^ ¬text:wheat",
     "whe* | r?te",
     "北京",
+    "universit* ^ batteries*",
+    '"amazon.com" ^ "part number"',
     "(*)",
     " | ".join([*MANY, "oil"]),
     " ^ ".join(["oil", *(f"¬{word}" for word in MANY)]),
@@ -33,6 +35,7 @@ TEXTS = [
     ("Oil", "U.S. exports don't sell; oil rose 3 or 5 percent w1499x."),
     ("Health", "Crohn's disease won't wait, says an e-mail from the U.S.A."),
     ("Wheat", "A cafe in 北京 cut wheat and oil."),
+    ("Shop", "The university buys batteries at Amazon.com, by part_number."),
 ]
 
 

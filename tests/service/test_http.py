@@ -64,6 +64,7 @@ def test_a_generated_connect_client_gets_what_grpc_does(server, tmp_path):
         ("Tag", b'{"text": "oil"}', {}, 400, 'no field named "text"'),
         ("Tag", b'{"document": {"text": 5}}', {}, 400, "TagRequest in JSON"),
         ("Tag", b'{"document": [[]]}', {}, 400, "TagRequest in JSON"),
+        ("TagBatch", b'{"documents": ["oil"]}', {}, 400, "a document is an object"),
         ("Tag", b"[" * 40_000, {}, 400, "TagRequest in JSON"),
         ("Tag", b"\xff", {}, 400, "TagRequest in JSON"),
         ("Tag", b"\xff", {"Content-Type": "application/proto"}, 400, "not a valid message"),
@@ -78,7 +79,7 @@ def test_a_generated_connect_client_gets_what_grpc_does(server, tmp_path):
         ("TagStream", OIL, {}, 501, "TagBatch"),
         ("Other", OIL, {}, 404, "GetRuleSet"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_bad_request_is_told_why(server, method, body, headers, status, words):
     response = server.stub("http").send(method, body, JSON | headers)

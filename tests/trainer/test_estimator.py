@@ -52,6 +52,15 @@ def test_a_column_of_labels_and_columns_of_levels():
         model.fit(FRAME.text, np.full((300, 2), 2))
 
 
+def test_every_form_of_targets_that_fits_also_scores():
+    model, matrix = RuleClassifier(method="boollear"), pd.get_dummies(FRAME.label)
+    for y in (FRAME[["labels"]], FRAME.label.str.encode("utf-8"), matrix.astype("Int64")):
+        assert model.fit(FRAME.text, y).score(FRAME.text, y) > 0.9
+    assert model.score(FRAME.text, matrix.to_numpy()) > 0.9 > 0.1 > model.score(FRAME.text, matrix.to_numpy()[:, ::-1])
+    with pytest.raises(ValueError, match="an empty label"):
+        model.fit(FRAME.text, FRAME.label.replace("wheat", ""))
+
+
 def test_a_grid_search_on_lists_of_labels():
     labels = [each + ["long"] * ("monday" in text) for each, text in zip(FRAME.labels, FRAME.text, strict=True)]
     search = GridSearchCV(

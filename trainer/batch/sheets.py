@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
+from ...dsl.io.sheets import Formatted
 from ..corpus.formulas import guarded
 
 SUFFIXES = (".csv", ".xlsx")
@@ -23,18 +24,24 @@ def length_in_excel(text: str) -> int:
 
 
 @contextmanager
-def sheet_writer(file: IO[bytes], suffix: str, widths: Sequence[int] = ()) -> Iterator[Write]:
+def sheet_writer(file: IO[bytes], suffix: str, widths: Sequence[int] = (), delimiter: str = ",") -> Iterator[Write]:
     """Gives what writes a row. `widths` are those of the first columns, in characters."""
-    with _csv_writer(file) if suffix.lower() == ".csv" else _xlsx_writer(file, widths) as write:
+    with _csv_writer(file, delimiter) if suffix.lower() == ".csv" else _xlsx_writer(file, widths) as write:
         yield write
 
 
 @contextmanager
-def _csv_writer(file: IO[bytes]) -> Iterator[Write]:
+def _csv_writer(file: IO[bytes], delimiter: str) -> Iterator[Write]:
     text = io.TextIOWrapper(file, "utf-8-sig", "replace", newline="")  # by the mark, Excel knows UTF-8
-    writer = csv.writer(text)
+    writer = csv.writer(text, delimiter=delimiter)
+
+    def cell_of(value: Any) -> Any:
+        if isinstance(value, Formatted):
+            return value or value.value
+        return guarded(value) if isinstance(value, str) else value
+
     try:
-        yield lambda cells: writer.writerow([guarded(c) if isinstance(c, str) else c for c in cells])
+        yield lambda cells: writer.writerow(list(map(cell_of, cells)))
     finally:
         text.detach()
 
@@ -54,6 +61,9 @@ def _xlsx_writer(file: IO[bytes], widths: Sequence[int]) -> Iterator[Write]:
         if not isinstance(value, str):
             return value
         cell: Any = WriteOnlyCell(sheet)
+        if isinstance(value, Formatted):
+            cell._value, cell.data_type, cell.number_format = value.value, "n" if value else "e", value.number_format
+            return cell
         # openpyxl would cut the text by its length with these escapes, which Excel does not count.
         cell._value = _NOT_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", value) or None
         cell.data_type, cell.number_format = "s" if value else "n", "@"  # so what a person types there stays text too

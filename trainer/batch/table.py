@@ -10,9 +10,10 @@ from typing import IO, Any
 import orjson
 
 from ...dsl.errors import Diagnostic, InputError
+from ...dsl.io.sheets import Formatted
 from ...dsl.tagging.results import Tag
 from ...dsl.text.fields import TEXT_FIELD
-from ..corpus.document import Document
+from ..corpus.document import Document, TableRow
 from .request import Request
 from .sheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, length_in_excel, sheet_writer
 
@@ -30,10 +31,13 @@ class Table:
         self._suffix = suffix.lower()
         self._columns = dict[tuple[str, int], None]()
         self.count = 0
+        self._delimiter, self._point = ",", "."
         for self.count, document in enumerate(documents, 1):
             self._columns |= dict.fromkeys(cells := _cells_of(document))
             if self._suffix == ".xlsx":
                 self._refuse_too_large(document, cells)
+            elif isinstance(document.row, TableRow) and document.row.delimiter == ";":
+                self._delimiter, self._point = ";", ","  # as the spreadsheet program that saved it expects
 
     @property
     def header(self) -> list[str]:
@@ -58,7 +62,7 @@ class Table:
 
     @contextmanager
     def writer(self, file: IO[bytes]) -> Iterator[Callable[[list[list[Any]]], object]]:
-        with sheet_writer(file, self._suffix) as write:
+        with sheet_writer(file, self._suffix, delimiter=self._delimiter) as write:
             write(self.header)
             yield lambda rows: list(map(write, rows))
 
@@ -67,7 +71,7 @@ class Table:
         lists = [
             [tag.category for tag in tags],
             [name(tag.category) for tag in tags],
-            [f"{tag.score:.3f}" for tag in tags],
+            [f"{tag.score:.3f}".replace(".", self._point) for tag in tags],
         ]
         lists += [] if boundary is None else [[name(tag.category) for tag in boundary]]
         lists += [list(map(self._reason, tags))] if self._request.reasons else []
@@ -104,7 +108,7 @@ def _cells_of(document: Document) -> dict[tuple[str, int], Any]:
     plain = {"id": document.id, **fields} | ({"labels": _BETWEEN.join(document.labels)} if document.labels else {})
     cells, seen = {}, Counter[str]()
     row = document.row or plain
-    for title, value in row.items() if isinstance(row, dict) else zip(*row, strict=False):
+    for title, value in row.items() if isinstance(row, dict) else zip(row.titles, row.cells, strict=False):
         cells[title, seen[title]] = _cell(value)
         seen[title] += 1
     return cells
@@ -112,6 +116,8 @@ def _cells_of(document: Document) -> dict[tuple[str, int], Any]:
 
 def _cell(value: Any) -> Any:
     """What a spreadsheet can hold without changing it."""
+    if isinstance(value, Formatted):
+        return value
     if isinstance(value, float) and value.is_integer() and abs(value) < 10**_EXACT_DIGITS:
         return int(value)
     if isinstance(value, float):

@@ -27,6 +27,8 @@ class Columns(NamedTuple):
     targets: tuple[str, ...] = ()
     separator: str | None = None
     """Between several labels in a cell."""
+    needs_labels: bool = True
+    """False for a command that only tags, which need not tell which column has the labels."""
 
 
 def is_prose(value: object) -> bool:

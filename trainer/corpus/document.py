@@ -23,6 +23,13 @@ _BATCH_DOCUMENTS, _BATCH_CHARACTERS = 1000, 500_000
 _SHAPE = 'write one object a line, such as {"id": "1", "text": "...", "labels": ["a"]}'
 
 
+class TableRow(NamedTuple):
+    titles: list[str]
+    cells: list[Any]
+    delimiter: str
+    """What stands between the cells, if the table is a text file."""
+
+
 class Document(NamedTuple):
     id: str | int
     content: Content
@@ -30,7 +37,7 @@ class Document(NamedTuple):
     """None for a document that nobody has labelled; empty for one that is in no category."""
     file: str = ""
     line: int = 0
-    row: dict[str, Any] | tuple[list[str], list[Any]] | None = None
+    row: dict[str, Any] | TableRow | None = None
     """All that it was read from: a JSON object, or a table's titles and cells."""
 
 

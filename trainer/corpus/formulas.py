@@ -2,7 +2,7 @@
 
 import re
 
-_FORMULA = re.compile(r"(?![-+]\d*[.,]?\d+(?:[eE][-+]?\d+)?$)\s*[-=+@＝＋－＠]|[\t\r]")
+_FORMULA = re.compile(r"(?![-+][\d.,]*\d(?:[eE][-+]?\d+)?%?$)\s*[-=+@＝＋－＠]|[\t\r]")
 
 
 def guarded(cell: str) -> str:

@@ -11,7 +11,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.sheets import Row, Table, column_key, find_table, read_rows, saved_cells
 from .answers import CONFIRMED, FIELD, LABELS, PROPOSED, answered
 from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
-from .document import MODEL_LABELLED, Cell, Document, ModelLabels, Position
+from .document import MODEL_LABELLED, Cell, Document, ModelLabels, Position, TableRow
 
 _URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
 # As data frames, databases and Excel write it.
@@ -51,7 +51,9 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     bodies = list(map(find.named, columns.texts))
     if needs_text and not bodies and (usual := find.one(None, TEXT_NAMES, "--text-column")) is not None:
         bodies = [usual]
-    label = None if columns.targets else find.one(columns.labels, LABEL_NAMES, "--label-column")
+    label = (
+        None if columns.targets or not columns.needs_labels else find.one(columns.labels, LABEL_NAMES, "--label-column")
+    )
     identifier = find.one(columns.id, ID_NAMES if needs_text else (*ID_NAMES, "document"), "--id-column")
     named = {column_key(name): find.named(name) for name in columns.fields}
     if not named and (title := find.one(None, TITLE_NAMES, "--field-column")) not in (None, *bodies):
@@ -63,13 +65,14 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     others = set(range(len(table.header))) - {*bodies, identifier, label, mark, *named.values(), *targets}
     sample = {i: [cells[i] for _, cells in islice(table.rows, _SAMPLE_ROWS)] for i in sorted(others)}
     if needs_text and not (columns.texts or columns.fields) and "text" not in table.header:
-        _refuse_unread_text(table, sample, bodies, path)
+        unread = {i: cells for i, cells in sample.items() if table.header[i].rstrip("0123456789") not in LABEL_NAMES}
+        _refuse_unread_text(table, unread, bodies, path)
     if label is not None and not columns.labels:
         stem = table.header[label].rstrip("0123456789")
         for more in (i for i in sample if table.header[i].rstrip("0123456789") == stem and any(sample[i])):
             message, fix = f"the column {table.titles[more]} looks like more labels", "join them, or use --label-column"
             raise InputError(Diagnostic("column", message, str(path), fix=fix))
-    if label is None and not targets:
+    if label is None and not targets and columns.needs_labels:
         targets = _targets_among(others, table)
         if len(targets) <= 2 and any(_could_be_labels(cells) for i, cells in sample.items() if i not in targets):
             targets = []  # a flag such as `reviewed` is no category
@@ -78,7 +81,7 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         titles = [table.titles[i] for i in places if i is not None]
         guesses += [f"{what} from {', '.join(titles[:5])}{' and more' * (len(titles) > 5)}"] * bool(titles)
     for number, (line, cells) in enumerate(table.rows, 1):
-        row = table.titles, saved_cells(cells)
+        row = TableRow(table.titles, saved_cells(cells), rows.delimiter)
         cells = answered(table.header, cells, str(path), line) if is_picked else cells
         content = "\n\n".join(filter(None, (str(cells[i]) for i in bodies)))
         content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content
@@ -99,7 +102,8 @@ class _Finder(NamedTuple):
 
     def named(self, name: str) -> int:
         if self.table.header.count(column_key(name)) != 1:
-            fix = f"the columns are {', '.join(self.table.titles)}"
+            is_repeated = column_key(name) in self.table.header
+            fix = "rename all but one" if is_repeated else f"the columns are {', '.join(self.table.titles)}"
             raise InputError(Diagnostic("column", f"not exactly one column is named {name}", str(self.path), fix=fix))
         return self.table.header.index(column_key(name))
 

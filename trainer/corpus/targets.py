@@ -44,6 +44,8 @@ def read_targets(y: Any) -> tuple[str, Array, list[list[Any]]]:
     rows = [[each.decode() if isinstance(each, bytes) else each for each in row] for row in rows]
     for label in (each for row in rows for each in row if is_missing(each) or (isinstance(each, float) and each % 1)):
         raise ValueError(f"Unknown label type: y holds {label}, which is missing or continuous")
+    if any(isinstance(each, str) and not each.strip() for row in rows for each in row):
+        raise ValueError("Unknown label type: y holds an empty label; for a text in no category, give an empty list")
     return form, np.unique([label for row in rows for label in row]), rows
 
 

@@ -29,7 +29,7 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
     edges = [{edge[:2] for edge in each.taxonomy.edges()} for each in (old, new)]
     settings = {
         name: [getattr(each.settings, name) for each in (old, new)]
-        for name in ("language", "stemming", "decision", "scorer", "neighbours")
+        for name in ("language", "stemming", "synonyms", "html", "decision", "scorer", "neighbours")
     }
     for name, of in {
         "k": attrgetter("k"),
@@ -39,12 +39,14 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
         settings[name] = [each.neighbours and of(each.neighbours) for each in (old, new)]
     manual = [{block.category for block in each.blocks if block.is_manual} for each in (old, new)]
     settings["kind of scorer"] = [each.weights and each.weights.kind.name for each in (old, new)]
+    names = [dict(zip(each.taxonomy.ids, each.taxonomy.names, strict=True)) for each in (old, new)]
     result = {
         "revisions": [tagger.revision for tagger in taggers],
         "rules": _changed_rules(old, new),
         "manual": {"added": sorted(manual[1] - manual[0]), "removed": sorted(manual[0] - manual[1])},
         "cues": {"added": (cues[1] - cues[0]).total(), "removed": (cues[0] - cues[1]).total()},
         "taxonomy": {"added": sorted(edges[1] - edges[0]), "removed": sorted(edges[0] - edges[1])},
+        "names": {c: [names[0][c], name] for c, name in names[1].items() if names[0].get(c, name) != name},
         "settings": {name: values for name, values in settings.items() if values[0] != values[1]},
     }
     return result if documents is None else result | _changed_tags(taggers, documents)
