@@ -145,7 +145,9 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
         name = max(names, key=lambda each: (headers[each][0], len(filled[each])))
         sheet: list[list[Any]] = sheets[name]
         header_row = sheet.index(filled[name][headers[name][1]]) if filled[name] else 0
-        for (top, left), (bottom, _) in book.get_sheet_by_name(name).merged_cell_ranges or ():
+        can_merge = suffix_of(path) != ".ods"  # the reader refuses to look for merged cells there
+        merged = book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges if can_merge else None
+        for (top, left), (bottom, _) in merged or ():
             for row in filter(any, sheet[top + 1 : bottom + 1] if top > header_row else ()):
                 row[left : left + 1] = sheet[top][left : left + 1]  # a cell merged downward belongs to each row
         might_differ = (type(cell) is float or cell == "" for row in filled[name] for cell in row)

@@ -42,7 +42,7 @@ def read_targets(y: Any) -> tuple[str, Array, list[list[Any]]]:
         form = "lists" if any(isinstance(each, list | tuple | set | np.ndarray) for each in y) else "labels"
         rows = [list(each) if isinstance(each, list | tuple | set | np.ndarray) else [each] for each in y]
     rows = [[each.decode() if isinstance(each, bytes) else each for each in row] for row in rows]
-    for label in (each for row in rows for each in row if is_missing(each) or (isinstance(each, float) and each % 1)):
+    for label in (each for row in rows for each in row if is_missing(each) or _is_continuous(each)):
         raise ValueError(f"Unknown label type: y holds {label}, which is missing or continuous")
     if any(isinstance(each, str) and not each.strip() for row in rows for each in row):
         raise ValueError("Unknown label type: y holds an empty label; for a text in no category, give an empty list")
@@ -61,3 +61,7 @@ def levels_of(paths: Array, chosen: Array) -> Array:
     split = [path.split(_BETWEEN_LEVELS) for path in paths.tolist()]
     depth = max(map(len, split))
     return np.array([each + [""] * (depth - len(each)) for each in split])[chosen]
+
+
+def _is_continuous(label: object) -> bool:
+    return isinstance(label, float) and not label.is_integer()
