@@ -55,7 +55,7 @@ def test_the_example_folder_is_in_order(taxorule):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]+`", "", page.read_text()))
     for path, anchor in links:
         target = page.parent / path if path else page
         assert target.exists(), path
