@@ -2,7 +2,7 @@
 
     python -m benchmarks.fixing [RULES]
 
-RULES is a folder that was trained on that split. It is copied, and not changed.
+RULES is a folder that was trained on that split. Each draw of products starts from a fresh copy of it.
 """
 
 import random
@@ -22,10 +22,10 @@ from taxorule.workbench.editing.edits import Edit
 from .material import split, taxorule, train
 from .measure import print_header, print_row
 
-CORPUS, FIXED = "mwpd-gpc", 50
+CORPUS, FIXED, DRAWS = "mwpd-gpc", 50, 5
 
 
-def main(folder: Path) -> None:
+def fix_some(folder: Path, draw: int) -> None:
     bench, documents = Bench(folder, [split(CORPUS, "train")]), list(read_documents([split(CORPUS, "test")]))
     labels = [[bench.category(label) for label in each.labels or ()] for each in documents]
     truth = [{bench.taxonomy.ids[category] for category in bench.taxonomy.with_ancestors(each)} for each in labels]
@@ -36,7 +36,7 @@ def main(folder: Path) -> None:
         return [len({tag.category for tag in tags} ^ true) for tags, true in zip(tagged, truth, strict=True)]
 
     before, times, sizes = errors(), [], []
-    chosen = random.Random(0).sample([number for number, count in enumerate(before) if count], FIXED)
+    chosen = random.Random(draw).sample([number for number, count in enumerate(before) if count], FIXED)
     for number in chosen:
         started, result = time.perf_counter(), fixes(bench, documents[number].content, labels[number])
         times.append(time.perf_counter() - started)
@@ -47,13 +47,16 @@ def main(folder: Path) -> None:
             sizes.append(len(best))
     after, others = errors(), set(range(len(documents))) - set(chosen)
     taxorule("test", folder)
-    print_header("rules", f"of the {FIXED}, fully right", "of the others, fully right", "their wrong and missing tags")
-    for name, each in (("before", before), ("after", after)):
-        print_row([name, *(sum(not each[n] for n in part) for part in (chosen, others)), sum(each[n] for n in others)])
-    print(f"\nA fix has {statistics.mean(sizes):.1f} edits on average, in {statistics.median(times):.1f} s.")
+    right = (f"{sum(not each[n] for n in others):,}" for each in (before, after))
+    wrong = (f"{sum(each[n] for n in others):,}" for each in (before, after))
+    effort = f"{statistics.mean(sizes):.1f}", f"{statistics.median(times):.1f}"
+    print_row([draw + 1, sum(not after[n] for n in chosen), " to ".join(right), " to ".join(wrong), *effort])
 
 
 if __name__ == "__main__":
+    others = "others that are fully right", "their wrong and missing tags"
+    print_header("draw", f"of the {FIXED}, fully right", *others, "edits a fix", "seconds a fix")
     with tempfile.TemporaryDirectory() as scratch:
-        own = Path(scratch, "rules")
-        main(shutil.copytree(sys.argv[1], own) if sys.argv[1:] else train(CORPUS, own))
+        rules = Path(sys.argv[1]) if sys.argv[1:] else train(CORPUS, Path(scratch, "rules"))
+        for number in range(DRAWS):
+            fix_some(shutil.copytree(rules, Path(scratch, str(number))), number)
