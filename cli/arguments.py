@@ -1,13 +1,26 @@
 """Arguments and options that several commands share."""
 
+import contextlib
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Option
 
+
+def _no_bundle(path: Path) -> Path:
+    from ..dsl.bundle.container import MAGIC
+
+    with contextlib.suppress(OSError):  # the command says what is wrong with such a file
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(MAGIC)) == MAGIC:
+                    raise BadParameter("this is a bundle; give the rule folder that it was compiled from")
+    return path
+
+
 Rules = Annotated[Path, Argument(metavar="RULES", help="A rule folder, a .rules file or a bundle.")]
-RuleFiles = Annotated[Path, Argument(metavar="RULES", help="A rule folder or a .rules file.")]
+RuleFiles = Annotated[Path, Argument(metavar="RULES", help="A rule folder or a .rules file.", callback=_no_bundle)]
 Corpora = Annotated[list[Path], Argument(metavar="CORPUS...", help="Labelled documents.")]
 Documents = Annotated[Path, Argument(metavar="DOCUMENTS", help="A file of documents, or - for standard input.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -29,12 +42,17 @@ def content_of(text: str, fields: list[str] | None) -> dict[str, str]:
     return named | {"text": sys.stdin.buffer.read().decode("utf-8-sig", "replace") if text == "-" else text}
 
 
-def check_out(out: Path | None, suffixes: tuple[str, ...], inputs: list[Path]) -> None:
+def check_out(out: Path | None, suffixes: tuple[str, ...], inputs: list[Path], rules: Path) -> None:
+    """Refuse an output that would replace an input or a part of the rules. With no suffixes, any will do."""
+    from ..dsl.folder.layout import is_part_of
+
     if not out:
         return
-    if out.suffix.lower() not in suffixes or out.is_dir():
-        raise BadParameter(f"--out names a {' or '.join(suffixes)} file")
+    if out.is_dir() or (suffixes and out.suffix.lower() not in suffixes):
+        raise BadParameter(f"--out names a {' or '.join(suffixes)} file" if suffixes else "--out names a file")
     sources = [Path("/dev/stdin") if each == Path("-") else each for each in inputs]
     places = [place for place in (out, *out.resolve().parents) if place.exists()]
     if any(source.samefile(place) for source in sources if source.exists() for place in places):
         raise BadParameter("--out would change an input")
+    if is_part_of(rules, out):
+        raise BadParameter("--out would change the rules")

@@ -87,10 +87,13 @@ def _sections(
     if verdicts := Counter(document["verdict"] or "without labels" for document in documents):
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
         summary.append(f"the tags of {len(documents):,} of {result['documents']:,} documents change: {counts}")
+    elif "documents" in result:
+        summary.append(f"the tags of all {result['documents']:,} documents stay the same")
     yield "Summary", summary
     edges = ((change, *edge) for change, each in result["taxonomy"].items() for edge in each)
     links = [f"{change} {named(child)}" + f" under {named(parent)}" * bool(parent) for change, child, parent in edges]
     renames = [f"{code(c)} is renamed from {code(a)} to {code(b)}" for c, (a, b) in result["names"].items()]
+    renames += (f"{code(former)} now has the id {code(present)}" for former, present in result["ids"].items())
     yield "Taxonomy", links + renames
     rules, drift = (
         [f"{named(rule['category'])}: {_rule(rule, code)}" for rule in result["rules"] if rule["is_drift"] == is_drift]

@@ -37,7 +37,7 @@ def command(
     from ..trainer.corpus.documents import read_documents
     from ..trainer.evaluation.assessment import assess
 
-    check_out(out, (".parquet",), corpora)
+    check_out(out, (".parquet",), corpora, rules)
     if out:
         needs("pyarrow", "parquet")
     with workers_for(jobs, None) as workers:

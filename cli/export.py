@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
-from .arguments import AsJson, Rules
+from .arguments import AsJson, Rules, check_out
 from .columns import with_column_options
 from .output import print_json, say
 
@@ -44,10 +44,13 @@ def command(
                 )
             ),
         )
+        for name in tables:
+            check_out(out / name, (), corpus or [], rules)
         for name, table in tables.items():
             write_atomically(out / name, table)
         say(f"Wrote {', '.join(tables)} to {out}.")
         return
+    check_out(out, (), corpus or [], rules)
     exported = export_queries(load_rule_set(rules), target, min_confidence)
     data = "".join(f"{printable(category)}\t{query}\n" for category, query in exported.queries.items()).encode()
     if out:

@@ -28,7 +28,7 @@ def command(
     from ..workbench.advice.questions import WIDTHS, question_rows
     from ..workbench.bench import Bench
 
-    check_out(out, SUFFIXES, [documents])
+    check_out(out, SUFFIXES, [documents], rules)
     if out.exists():
         raise BadParameter(f"{out} exists, and may hold people's answers; name a new file")
     bench = Bench(rules, [documents], columns, say)
@@ -39,4 +39,6 @@ def command(
         for row in question_rows(bench, numbers):
             write(row)
     say(f"Wrote {len(numbers):,} documents to {out}, the most useful first.")
+    if len(numbers) < count:
+        say("There are no more, since labelled texts and repeated ones are left out.")
     say("Write yes under `confirmed` where the proposal is right. Elsewhere, fill in `labels`, with - for no category.")

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from .arguments import Corpora, Rules
+from .arguments import Corpora, Rules, check_out
 from .columns import with_column_options
 from .output import say
 
@@ -25,6 +25,7 @@ def command(
     from ..workbench.web.page import page_of
     from ..workbench.web.report import snapshot
 
+    check_out(out, (), [*corpora, *(training or ())], rules)
     bench, other = Bench(rules, corpora, columns, say), Bench(rules, training, columns, say) if training else None
     write_atomically(out, page_of(snapshot(bench, other)))
     say(f"Wrote {out}. It holds text from the corpus.")

@@ -54,7 +54,7 @@ def command(
     from ..trainer.corpus.document import batches
     from ..trainer.corpus.documents import read_documents
 
-    check_out(out, (".jsonl", ".parquet", *SUFFIXES), [documents])
+    check_out(out, (".jsonl", ".parquet", *SUFFIXES), [documents], rules)
     columns = columns._replace(needs_labels=False)
     if out:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed

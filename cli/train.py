@@ -42,7 +42,9 @@ def command(
     model_labelled: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Documents that a model labelled.")
     ] = None,
-    taxonomy: Annotated[Path | None, Option(metavar="FILE", help="Without one, the labels are a flat list.")] = None,
+    taxonomy: Annotated[
+        Path | None, Option(metavar="FILE", help="Without one, the labels and their paths make it.")
+    ] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     only: Annotated[list[str] | None, Option(metavar="CATEGORY", help="Change only this subtree.")] = None,

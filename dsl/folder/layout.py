@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import Diagnostic, InputError
 from ..io.files import files_under
-from .generated import LEDGER_FILE
+from .generated import CORRECTIONS_FILE, LEDGER_FILE
 from .settings import SETTINGS_FILE, read_settings
 from .taxonomy import TAXONOMY_FILE
 
@@ -39,6 +39,14 @@ def source_files(rules: Path) -> list[Path]:
         settings = read_settings(rules / SETTINGS_FILE)
         named += filter(None, [settings.scorer, settings.neighbours])
     return [*rule_files(rules), *(rules / name for name in named)]
+
+
+def is_part_of(rules: Path, file: Path) -> bool:
+    """Whether a file belongs to RULES, or would if it were there. Any rule file at all may be a person's work."""
+    own = [*source_files(rules), base_of(rules) / CORRECTIONS_FILE]
+    return is_rule_file(file) or any(
+        each.samefile(file) if each.exists() and file.exists() else each.resolve() == file.resolve() for each in own
+    )
 
 
 def refuse_incomplete(folder: Path, names: list[str]) -> None:

@@ -10,4 +10,5 @@ def needs(module: str, extra: str) -> Any:
     try:
         return import_module(module)
     except ImportError:
-        raise InputError(Diagnostic("extra", f"this needs {module}", fix=f"pip install 'taxorule[{extra}]'")) from None
+        fix = f"in taxorule's repository, run pip install '.[{extra}]'"
+        raise InputError(Diagnostic("extra", f"this needs {module}", fix=fix)) from None

@@ -104,3 +104,10 @@ def test_commands_take_and_show_names(taxorule, tmp_path):
     assert "never-fires" not in taxorule("check", new, "--corpus", corpus, *columns).out
     result = json.loads(taxorule("eval", new, corpus, *columns, "--category", "Farming", "--json").out)
     assert (result["micro_f1"], [row["name"] for row in result["categories"]]) == (1, ["Farming", "Wheat", "Cattle"])
+
+
+def test_our_own_tags_are_a_models_labels_until_people_vouch_for_them(taxorule, rules, tmp_path):
+    (tmp_path / "in.csv").write_text("text\nbeef\ndurum\n")
+    taxorule("tag", rules, tmp_path / "in.csv", "--out", tagged := tmp_path / "out.csv")
+    for options, count in (((), 2), (("--label-column", "categories"), 0)):
+        assert json.loads(taxorule("eval", rules, tagged, "--json", *options).out)["model_labelled_documents"] == count

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -158,3 +159,22 @@ def test_export(taxorule, tmp_path, target, lines):
     assert f"a.rules:8: {target} has no literal" in run.err
     assert ("a.rules:5: sas has no NOT but in an AND" in run.err) == (target == "sas")
     assert "Confidences are lost" in run.err
+
+
+@pytest.mark.parametrize("command", ["check", "fmt", "test"])
+def test_a_bundle_is_named_where_rule_files_are_needed(taxorule, tmp_path, command):
+    taxorule("compile", write_folder(tmp_path / "rules", "category a\nb\n"), "--out", tmp_path / "b")
+    assert "this is a bundle" in taxorule(command, tmp_path / "b").err
+
+
+@pytest.mark.parametrize("options", [(), ("--second-level",)])
+def test_diff_sees_a_new_id_as_no_change_of_rules_or_tags(taxorule, tmp_path, options):
+    old, new, corpus = tmp_path / "old", tmp_path / "new", write_lines(tmp_path / "news.jsonl", news(200))
+    (tmp_path / "taxonomy.tsv").write_text(TAXONOMY)
+    taxorule("train", corpus, "--taxonomy", tmp_path / "taxonomy.tsv", "--out", old, *options)
+    assert taxorule("train", corpus, "--out", shutil.copytree(old, new), "--rename", "cattle=zebu").status == 0
+    result = json.loads(taxorule("diff", old, new, "--corpus", corpus, "--json").out)
+    assert result["ids"] == {"cattle": "zebu"} and result["taxonomy"] == {"added": [], "removed": []}
+    assert all(each["change"] == "confidence" for each in result["rules"])
+    assert result["changed_documents"] == [] and result["f1"]["micro"][0] == result["f1"]["micro"][1] > 0.8
+    assert "the tags of all 200 documents stay the same" in taxorule("diff", old, new, "--corpus", corpus).out

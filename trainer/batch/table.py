@@ -13,6 +13,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.sheets import Formatted
 from ...dsl.tagging.results import Tag
 from ...dsl.text.fields import TEXT_FIELD
+from ..corpus.columns import TAG_COLUMNS
 from ..corpus.document import Document, TableRow
 from .request import Request
 from .sheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, length_in_excel, sheet_writer
@@ -44,7 +45,7 @@ class Table:
         """One of our columns gets a number if the input has its title already."""
         titles = [title for title, _ in self._columns]
         taken = {title.strip().casefold() for title in titles}
-        ours = ["categories", "names", "scores"]
+        ours = list(TAG_COLUMNS)
         ours += ["boundary"] * self._request.selection.boundary + ["reasons"] * self._request.reasons
         number = next(
             n for n in ("", *(f"_{i}" for i in range(2, len(taken) + 3))) if taken.isdisjoint(each + n for each in ours)

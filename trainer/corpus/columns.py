@@ -15,6 +15,7 @@ LABEL_NAMES = (
 ID_NAMES = ("id", "docid", "documentid", "key")
 
 _PROSE = re.compile(r"[^\W\d][,.]? [^\W\d]|[\u3040-\u9fff]{8}")
+TAG_COLUMNS = ("categories", "names", "scores")  # which `tag` adds to a table
 
 
 class Columns(NamedTuple):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.sheets import Row, Table, column_key, find_table, read_rows, saved_cells
 from .answers import CONFIRMED, FIELD, LABELS, PROPOSED, answered
-from .columns import ID_NAMES, LABEL_NAMES, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
+from .columns import ID_NAMES, LABEL_NAMES, TAG_COLUMNS, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
 from .document import MODEL_LABELLED, Cell, Document, ModelLabels, Position, TableRow
 
 _URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
@@ -62,6 +62,7 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     if is_picked:  # what `pick` wrote has a column for each field
         named = {title.removeprefix(FIELD): i for i, title in enumerate(table.titles) if title.startswith(FIELD)}
     mark = table.header.index(key) if (key := column_key(MODEL_LABELLED)) in table.header else None
+    is_our_own = label is not None and not columns.labels and table.header[label : label + 3] == list(TAG_COLUMNS)
     others = set(range(len(table.header))) - {*bodies, identifier, label, mark, *named.values(), *targets}
     sample = {i: [cells[i] for _, cells in islice(table.rows, _SAMPLE_ROWS)] for i in sorted(others)}
     if needs_text and not (columns.texts or columns.fields) and "text" not in table.header:
@@ -80,6 +81,9 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     for what, places in read.items():
         titles = [table.titles[i] for i in places if i is not None]
         guesses += [f"{what} from {', '.join(titles[:5])}{' and more' * (len(titles) > 5)}"] * bool(titles)
+    guesses += ["the labels as a model's until --label-column names them, since `tag` wrote them"] * (
+        is_our_own and mark is None
+    )
     for number, (line, cells) in enumerate(table.rows, 1):
         row = TableRow(table.titles, saved_cells(cells), rows.delimiter)
         cells = answered(table.header, cells, str(path), line) if is_picked else cells
@@ -89,7 +93,7 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
             labels = tuple(table.titles[i] for i in targets if _truth(cells[i], table.titles[i], path, line))
         else:
             labels = None if label is None else _labels(cells[label], columns.separator)
-        if labels is not None and mark is not None and _truth(cells[mark], table.titles[mark], path, line):
+        if labels is not None and (is_our_own if mark is None else _truth(cells[mark], table.titles[mark], path, line)):
             labels = ModelLabels(labels)
         yield Document(
             Position(number) if identifier is None else str(cells[identifier]), content, labels, str(path), line, row

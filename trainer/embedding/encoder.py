@@ -62,6 +62,7 @@ def load_encoder(files: ModelFiles) -> Encoder:
     if files.weights == SAFETENSORS and (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
         raise unsuitable(files.name, "this model is no BERT, and has no export to ONNX")
     root.addFilter(_is_error)  # the rounding gives advice that is not for our users
+    root.addHandler(quiet := logging.NullHandler())  # or that advice would set up logging for the whole process
     try:
         graph = (
             bert_graph(config, safetensors.load_file(weights))
@@ -78,6 +79,7 @@ def load_encoder(files: ModelFiles) -> Encoder:
         raise unsuitable(files.name, f"this model cannot be run: {str(error)[:200]}") from None
     finally:
         root.removeFilter(_is_error)
+        root.removeHandler(quiet)
     return encoder
 
 

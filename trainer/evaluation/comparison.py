@@ -14,6 +14,7 @@ from ...dsl.tools.check import LocatedRule, located_rules
 from ..corpus.document import Document, batches, whole_text
 from ..corpus.resolving import Resolver
 from .assessment import assess
+from .new_ids import new_ids, with_new_ids
 
 _DRIFT = 0.2  # a smaller change of a confidence leaves a rule's meaning as it was
 _EXCERPT = 200  # characters
@@ -22,6 +23,10 @@ _VERDICTS = ("worse", "mixed", "better", None)
 
 def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) -> dict[str, Any]:
     taggers = [Tagger(compile_rule_set(each)) for each in (old, new)]
+    revisions = [tagger.revision for tagger in taggers]
+    if moved := new_ids(old, new):
+        old = with_new_ids(old, moved)
+        taggers[0] = Tagger(compile_rule_set(old))
     cues = [
         Counter((block.category, *cue[:2], cue.is_tied) for block in each.blocks for cue in block.cues)
         for each in (old, new)
@@ -41,7 +46,8 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
     settings["kind of scorer"] = [each.weights and each.weights.kind.name for each in (old, new)]
     names = [dict(zip(each.taxonomy.ids, each.taxonomy.names, strict=True)) for each in (old, new)]
     result = {
-        "revisions": [tagger.revision for tagger in taggers],
+        "revisions": revisions,
+        "ids": moved,
         "rules": _changed_rules(old, new),
         "manual": {"added": sorted(manual[1] - manual[0]), "removed": sorted(manual[0] - manual[1])},
         "cues": {"added": (cues[1] - cues[0]).total(), "removed": (cues[0] - cues[1]).total()},

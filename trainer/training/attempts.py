@@ -101,8 +101,8 @@ class Attempts:
             raise InputError(Diagnostic("no-labels", "the teacher found no document that fits a category", fix=fix))
         given = np.count_nonzero(lengths[placed])
         self.notes.append(
-            f"Of {is_open.sum():,} unlabelled documents, the teacher gave {given:,} a category,"
-            f" found that {len(placed) - given:,} belong nowhere, and was unsure of the rest."
+            f"Of {is_open.sum():,} unlabelled documents, the teacher gave {given:,} a category, found that"
+            f" {len(placed) - given:,} belong nowhere, and was unsure of {is_open.sum() - len(placed):,}."
         )
         if not known:
             splits = splits_of(sample, whole.checksums[sample.members] % FOLDS)
