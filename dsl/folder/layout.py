@@ -42,11 +42,11 @@ def source_files(rules: Path) -> list[Path]:
 
 
 def is_part_of(rules: Path, file: Path) -> bool:
-    """Whether a file belongs to RULES, or would if it were there. Any rule file at all may be a person's work."""
+    """Whether a file belongs to RULES, or would if it were there."""
+    if is_rule_file(file) and rules.resolve() in file.resolve().parents:
+        return True
     own = [*source_files(rules), base_of(rules) / CORRECTIONS_FILE]
-    return is_rule_file(file) or any(
-        each.samefile(file) if each.exists() and file.exists() else each.resolve() == file.resolve() for each in own
-    )
+    return any(e.samefile(file) if e.exists() and file.exists() else e.resolve() == file.resolve() for e in own)
 
 
 def refuse_incomplete(folder: Path, names: list[str]) -> None:

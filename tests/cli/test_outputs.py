@@ -27,3 +27,9 @@ def test_a_report_may_lie_beside_the_rules(taxorule, tmp_path):
     (rules / "corpus.jsonl").write_text('{"text": "durum", "labels": ["wheat"]}\n')
     for _ in range(2):
         assert taxorule("report", rules, rules / "corpus.jsonl", "--out", rules / "report.html").status == 0
+
+
+def test_an_export_may_be_named_like_a_rule_file_outside_the_folder(taxorule, tmp_path):
+    rules = write_folder(tmp_path / "rules", "category wheat\ndurum\n", taxonomy=TAXONOMY)
+    statuses = [taxorule("export", rules, "--to", "sas", "--out", f / "sas.rules").status for f in (tmp_path, rules)]
+    assert statuses == [0, 2]

@@ -111,3 +111,8 @@ def test_our_own_tags_are_a_models_labels_until_people_vouch_for_them(taxorule, 
     taxorule("tag", rules, tmp_path / "in.csv", "--out", tagged := tmp_path / "out.csv")
     for options, count in (((), 2), (("--label-column", "categories"), 0)):
         assert json.loads(taxorule("eval", rules, tagged, "--json", *options).out)["model_labelled_documents"] == count
+
+
+def test_a_named_label_column_is_not_taken_for_unread_text(taxorule, rules, tmp_path):
+    (tmp_path / "in.csv").write_text("description,desk\nbeef,Cattle and other farm animals of all kinds\n")
+    assert '"cattle"' in taxorule("tag", rules, tmp_path / "in.csv", "--label-column", "desk").out

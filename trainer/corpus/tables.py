@@ -51,9 +51,8 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     bodies = list(map(find.named, columns.texts))
     if needs_text and not bodies and (usual := find.one(None, TEXT_NAMES, "--text-column")) is not None:
         bodies = [usual]
-    label = (
-        None if columns.targets or not columns.needs_labels else find.one(columns.labels, LABEL_NAMES, "--label-column")
-    )
+    has_label = not columns.targets and (columns.needs_labels or columns.labels)
+    label = find.one(columns.labels, LABEL_NAMES, "--label-column") if has_label else None
     identifier = find.one(columns.id, ID_NAMES if needs_text else (*ID_NAMES, "document"), "--id-column")
     named = {column_key(name): find.named(name) for name in columns.fields}
     if not named and (title := find.one(None, TITLE_NAMES, "--field-column")) not in (None, *bodies):
