@@ -51,13 +51,15 @@ def compiled_search(model: Model) -> Searcher:
     """The second level's own scanner, index and kernels, without its restriction."""
     lexicon, automaton, index = Lexicon(model), model.tables.automaton, model.tables.neighbours
     vocabulary, matching, searching = KnownWords(lexicon), match_scratch(automaton), search_scratch(index)
-    table = WordTable(vocabulary.learn, model.settings.language, sieve=lexicon.sieve)
+    table = WordTable(vocabulary.learn, model.settings.analysis, sieve=lexicon.sieve)
 
     def search(texts: list[str], k: int) -> tuple[Array, Array]:
         parts = []
         for words in map(table.words, encode(texts)):
             hits = match(words, vocabulary.symbols, automaton, matching, _NOTHING)
-            parts.append(_search(hits.starts, hits.terms, cue_values(hits), index, searching, k))
+            parts.append(
+                _search(hits.starts, hits.terms, cue_values(hits, model.tables.sources.cue_shape), index, searching, k)
+            )
         return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
     return search

@@ -20,6 +20,8 @@ LANGUAGES = {
     "makupalat-fi": "finnish",
     "csl-zh": "chinese",
 }
+CODING_CORPORA = ("banking77", "naics2012", "askapatient", "onet-unspsc", "ohsumed23", "mwpd-gpc")
+"""Those with one label a document. All are in English."""
 
 
 def split(corpus: str, name: str) -> Path:
@@ -63,7 +65,7 @@ def cost_of(*arguments: object, out: Path, statuses: tuple[int, ...] = (0,)) -> 
 
 
 def train(corpus: str, out: Path, *options: object) -> Path:
-    taxonomy, language = DATA / "corpora" / corpus / "taxonomy.tsv", LANGUAGES[corpus]
+    taxonomy, language = DATA / "corpora" / corpus / "taxonomy.tsv", LANGUAGES.get(corpus, "english")
     taxorule("train", split(corpus, "train"), "--taxonomy", taxonomy, "--language", language, "--out", out, *options)
     return out
 

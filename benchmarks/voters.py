@@ -25,7 +25,7 @@ from taxorule.trainer.teaching.labelling import votes_of
 from taxorule.trainer.teaching.teacher import embed
 from taxorule.trainer.teaching.vote import weighed
 from taxorule.trainer.teaching.weights import ROUNDS
-from taxorule.trainer.training.run import plain_sample
+from taxorule.trainer.training.reading import plain_sample
 
 from .material import DATA, LANGUAGES, split, tool
 

@@ -24,7 +24,7 @@ from taxorule.trainer.methods.registry import options_of
 from taxorule.trainer.running.workers import Workers
 from taxorule.trainer.stages.rules import learn_category, searchers_of
 from taxorule.trainer.stages.sample import Sample
-from taxorule.trainer.training.run import plain_sample
+from taxorule.trainer.training.reading import plain_sample
 
 from .material import cost_of
 from .measure import check, print_header, print_row, seconds

@@ -8,6 +8,14 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 
+def _within_limit(top: int | None) -> int | None:
+    from ..dsl.engine.decisions import MOST_RANKED
+
+    if top is not None and not 1 <= top <= MOST_RANKED:
+        raise BadParameter(f"{top} is not from 1 to {MOST_RANKED:,}")
+    return top
+
+
 def _no_bundle(path: Path) -> Path:
     from ..dsl.bundle.container import MAGIC
 
@@ -29,6 +37,9 @@ MostSpecific = Annotated[bool, Option("--most-specific", help="Drop the ancestor
 WithReasons = Annotated[bool, Option("--reasons", help="Say why each tag was given.")]
 WithBoundary = Annotated[bool, Option("--boundary", help="Also list the doubtful categories that were not tagged.")]
 WithNames = Annotated[bool, Option("--names", help="Give each tag's name and path.")]
+Top = Annotated[
+    int | None, Option(metavar="K", callback=_within_limit, help="Also rank the K likeliest labels, tagged or not.")
+]
 Fields = Annotated[list[str] | None, Option(metavar="NAME=TEXT", help="A named field, such as title.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one a core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Exit, Option
 
-from .arguments import Documents, MinScore, MostSpecific, WithBoundary, WithNames, WithReasons
+from .arguments import Documents, MinScore, MostSpecific, Top, WithBoundary, WithNames, WithReasons
 from .columns import with_column_options
 from .output import print_json, print_json_lines, say
 
@@ -28,6 +28,7 @@ def command(
     reasons: WithReasons = False,
     boundary: WithBoundary = False,
     names: WithNames = False,
+    top: Top = None,
     timeout: Annotated[float, Option(min=0, help="Seconds for each call, with its retries.")] = 30,
     token_file: Annotated[Path | None, Option(help="Send the first token in this file.")] = None,
     tls: Annotated[bool, Option("--tls", help="Use TLS, trusting the usual authorities.")] = False,
@@ -60,9 +61,10 @@ def command(
                 reasons=reasons,
                 boundary=boundary,
                 names=names or bool(text),
+                top=top or 0,
             )
             print_json_lines(
-                _line(document.id, result, boundary) for document, result in zip(batch, results, strict=True)
+                _line(document.id, result, boundary, bool(top)) for document, result in zip(batch, results, strict=True)
             )
             refused += sum(result.error is not None for result in results)
     if refused:
@@ -94,7 +96,7 @@ def _reporting(address: str) -> Iterator[None]:
         ) from None
 
 
-def _line(identifier: str | int, result: "Tagged", with_boundary: bool) -> dict[str, Any]:
+def _line(identifier: str | int, result: "Tagged", with_boundary: bool, with_ranked: bool) -> dict[str, Any]:
     line: dict[str, Any] = {"id": identifier, "tags": []}
     for tag in result.tags:
         line["tags"].append(_scored(tag))
@@ -104,6 +106,8 @@ def _line(identifier: str | int, result: "Tagged", with_boundary: bool) -> dict[
             line["tags"][-1]["reasons"] = _as_json(tag.reasons)
     if with_boundary:
         line["boundary"] = list(map(_scored, result.boundary))
+    if with_ranked:
+        line["ranked"] = list(map(_scored, result.ranked))
     return line | {"error": result.error} if result.error else line
 
 

@@ -97,8 +97,11 @@ def _account_lines(entry: dict[str, Any], full: bool, named: Callable[[str], str
     for rule in filter(None, [account["rule"], *others]):
         owner = "" if rule["category"] == entry["category"] else f" of {named(rule['category'])}"
         lines.append(f"{'also' if lines else 'proposed'} by the rule{owner} {_rule(rule)}")
-    if reasons["log_odds"] and account["rule"] and account["rule"]["category"] != entry["category"]:
-        lines.append(f"which starts this ancestor at {1 / (1 + math.exp(-account['start'])):.2f}")
+    lines += dict.fromkeys(f'reading "{slip["typed"]}" as "{slip["read_as"]}"' for slip in reasons["slips"])
+    if reasons["log_odds"] and (rule := account["rule"]):
+        start, is_own = 1 / (1 + math.exp(-account["start"])), rule["category"] == entry["category"]
+        if not is_own or abs(start - (rule["confidence"] or 1)) >= 0.005:
+            lines.append(f"which starts this {'category' if is_own else 'ancestor'} at {start:.2f}")
     for mover in account["movers"] + account["rest"] * full:
         place = f"  {mover['cue']['file']}:{mover['cue']['line']}" if mover["cue"] else ""
         lines.append(f"{_move(mover['log_odds'])} {mover['what']}{place}")

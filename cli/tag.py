@@ -16,6 +16,7 @@ from .arguments import (
     MostSpecific,
     Rules,
     Scheduler,
+    Top,
     WithBoundary,
     WithNames,
     WithReasons,
@@ -36,6 +37,7 @@ def command(
     reasons: WithReasons = False,
     boundary: WithBoundary = False,
     names: WithNames = False,
+    top: Top = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write this .jsonl, .parquet, .csv or .xlsx file.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -58,7 +60,8 @@ def command(
     columns = columns._replace(needs_labels=False)
     if out:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
-    request = Request(Tagger.load(rules), Selection(float(min_score), most_specific, boundary=boundary), reasons, names)
+    selection = Selection(float(min_score), most_specific, boundary=boundary, top=top or 0)
+    request = Request(Tagger.load(rules), selection, reasons, names)
     suffix, given, total = out.suffix.lower() if out else "", read_documents([documents], columns, say), None
     form: Any
     if suffix in SUFFIXES:

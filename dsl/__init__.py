@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 from .errors import Diagnostic, InputError
 
 if TYPE_CHECKING:
-    from .tagging.reasons import CueHit, FiredRule, LogOdds, Neighbour, Reasons, Span
+    from .tagging.reasons import CueHit, FiredRule, LogOdds, Neighbour, Reasons, Slip, Span
     from .tagging.results import Review, Tag
     from .tagging.tagger import Tagger
 
 __all__ = [
-    "CueHit", "Diagnostic", "FiredRule", "InputError", "LogOdds", "Neighbour", "Reasons", "Review", "Span", "Tag",
-    "Tagger",
+    "CueHit", "Diagnostic", "FiredRule", "InputError", "LogOdds", "Neighbour", "Reasons", "Review", "Slip", "Span",
+    "Tag", "Tagger",
 ]  # fmt: skip
 
 

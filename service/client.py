@@ -39,6 +39,7 @@ class Tagged(NamedTuple):
     """Why the document was refused."""
     revision: str
     boundary: Sequence[api.Tag] = ()
+    ranked: Sequence[api.Tag] = ()
 
 
 class _Connection(NamedTuple):
@@ -92,17 +93,21 @@ class Client:
         reasons: bool = False,
         boundary: bool = False,
         names: bool = False,
+        top: int = 0,
     ) -> Tagged:
         """Tag one document, with the options of `Tagger.tag`.
 
-        `boundary` also lists the doubtful categories, and `names` fills in each tag's name and path.
+        `boundary` also lists the doubtful categories, and `names` fills in each tag's name and path. `top` ranks so
+        many of the likeliest labels.
         """
         self._meet()
         options = api.TagOptions(
-            min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary, names=names
+            min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary, names=names, top=top
         )
         response = self._call("Tag", api.TagRequest(document=_document("", text), options=options))
-        return Tagged("", response.result.tags, None, response.revision, response.result.boundary)
+        return Tagged(
+            "", response.result.tags, None, response.revision, response.result.boundary, response.result.ranked
+        )
 
     def tag_batch(
         self,
@@ -113,13 +118,14 @@ class Client:
         reasons: bool = False,
         boundary: bool = False,
         names: bool = False,
+        top: int = 0,
     ) -> list[Tagged]:
         """Tag any number of documents, or pairs of an id and a document, in parts that go out in parallel."""
         if isinstance(documents, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
         limits = self._meet()
         options = api.TagOptions(
-            min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary, names=names
+            min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary, names=names, top=top
         )
         pairs = (each if isinstance(each, tuple) else (str(i), each) for i, each in enumerate(documents))
         chunks = list(_chunks(itertools.starmap(_document, pairs), limits))
@@ -142,7 +148,7 @@ class Client:
             return [tagged for half in halves for tagged in self._tag_chunk(half, options, limits)]
         revision = response.revision
         return [
-            Tagged(result.id, result.tags, result.error or None, revision, result.boundary)
+            Tagged(result.id, result.tags, result.error or None, revision, result.boundary, result.ranked)
             for result in response.results
         ]
 

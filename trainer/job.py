@@ -15,10 +15,12 @@ import numpy as np
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.generated import CORRECTIONS_FILE, LEDGER_FILE
 from ..dsl.folder.layout import RETIRED_FOLDER, refuse_incomplete
-from ..dsl.folder.settings import SETTINGS_FILE, line_of_key
+from ..dsl.folder.project import Project
+from ..dsl.folder.settings import SETTINGS_FILE, WORDS_FILE, line_of_key
 from ..dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
-from ..dsl.folder.weights import RULES_FIRST, SCORER_FILE, kind_of
+from ..dsl.folder.weights import GATED, SCORER_FILE, kind_of
 from ..dsl.native.jit import stop_interpreting
+from ..dsl.tools.examples import run_examples
 from .corpus.corrections import Corrections, with_corrections
 from .corpus.document import Document
 from .corpus.gathering import Gathering
@@ -29,17 +31,19 @@ from .embedding.embedder import Embedder
 from .embedding.models import default_model
 from .fitting.scoring import SECOND_LEVEL
 from .methods.registry import options_in, overridden
-from .options import DECISION, LONGEST_PHRASE, TEACHER, Options
+from .options import DECISION, LONGEST_PHRASE, MIN_DOCUMENTS, SLIPS, TEACHER, Options
 from .retraining.categories import Categories, former_ids, with_new_ids
 from .retraining.corpus_change import refuse_partial_corpus, witnesses_of
 from .retraining.edits import MEASURED, EditedFolder, read_texts
 from .retraining.examples import record_examples
-from .retraining.files import folder_files, index_to_keep, keep_weights
+from .retraining.files import folder_files, index_to_keep, with_fitted_rules
 from .retraining.learned_lines import LearnedLines
 from .retraining.ledger import digest
 from .retraining.moves import bereft_categories, parents_of
 from .retraining.recovery import write_files
+from .retraining.rulings import Rulings
 from .retraining.splits import older_documents, record_splits
+from .retraining.steadying import Steadying
 from .running.workers import Workers
 from .training.run import Training, train
 
@@ -163,16 +167,6 @@ class Job:
         record_splits(folder.ledger, self._trained, categories.taxonomy, numbered, corpus.checksums, self._renames)
         guidance.older.extend(older_documents(folder.ledger, corpus.checksums))
         afresh = bereft_categories(folder.ledger.parents, categories.taxonomy, self._renames)
-        if self.options.method.is_rules_first and folder.ledger.run:
-            known = (
-                (c, each)
-                for c, each in enumerate(categories.taxonomy.ids)
-                if each in self._trained or each in folder.rules.blocks
-            )
-            guidance.histories.extend(
-                (each, folder.history(each, self._keeps_old and (each not in afresh or c not in scope), c not in scope))
-                for c, each in known
-            )
         options = overridden(self.options, {DECISION.name: folder.settings.decision}) if only else self.options
         if not categories.taxonomy.ids and (corpus.origins == NOBODY).any():
             raise InputError(Diagnostic("no-labels", "there are no categories", fix="name them with --taxonomy"))
@@ -185,10 +179,16 @@ class Job:
                 message = f'"{category}" has cues of people\'s, and no scorer would weigh them'
                 raise InputError(Diagnostic("unscored-cue", message, fix="remove them, or use the stacked method"))
         workers.report("Writing", 0)
-        lines = LearnedLines(folder, training, guidance, self._keeps_old, afresh)
-        lines.update(scope, own_items)
-        cues = lines.cue_texts(scope)
-        keep_weights(folder, training, scope, lines.changed, self._keeps_old)
+        rulings, ids = Rulings(guidance, training), categories.taxonomy.ids
+        known = (self._trained | folder.rules.blocks.keys()) - afresh if self._keeps_old and folder.ledger.run else ()
+        steadied = Steadying(folder, training, rulings, scope, {c for c in scope if ids[c] in known}).result()
+        lines = LearnedLines(folder, training, rulings.forms)
+        lines.update(steadied.rules, own_items)
+        cues, weights = (
+            lines.cue_texts(steadied.cues),
+            with_fitted_rules(folder, steadied, rulings, categories.taxonomy),
+        )
+        training = training._replace(learned=training.learned._replace(weights=weights))
         if not only:
             folder.ledger.documents = witnesses_of(corpus.checksums[: corpus.learned_from])
             record_examples(folder.ledger, corpus, training.sample)
@@ -200,6 +200,8 @@ class Job:
         )
         for each in training.checkpoints:
             each.drop()
+        if guidance.tests:
+            self.notes += _failed_tests(folder.path)
         self.counts, self.without_rules = lines.counts, sorted(lines.without_rules)
         return training
 
@@ -208,9 +210,7 @@ class Job:
         """Whether what the folder has was learned in the same way, and so may stay."""
         scorer = self._folder.texts.get(SCORER_FILE)
         is_outdated = (
-            self.options.method.is_rules_first
-            and scorer
-            and kind_of(scorer, self._folder.path / SCORER_FILE) != RULES_FIRST
+            self.options.method.is_rules_first and scorer and kind_of(scorer, self._folder.path / SCORER_FILE) != GATED
         )
         return self.options == self._earlier and not is_outdated
 
@@ -219,6 +219,10 @@ class Job:
         is_chosen = settings.decision != (folder.ledger.decision or ("" if folder.ledger.run else "flat"))
         try:
             options = options_in(settings, settings.decision if is_chosen else None)
+            if settings.format < 3 and options.method.is_rules_first and options[MIN_DOCUMENTS] == 2:
+                options = options.without(MIN_DOCUMENTS)  # earlier formats stated it though nobody had chosen it
+            if WORDS_FILE in folder.texts and folder.ledger.run and settings.format >= 3 and not settings.slips:
+                options = overridden(options, {SLIPS.name: False}) if options[SLIPS] else options
             is_turned_off = folder.ledger.neighbours and not settings.neighbours and options[SECOND_LEVEL]
             return overridden(options, {SECOND_LEVEL.name: False}) if is_turned_off else options
         except InputError as error:
@@ -255,3 +259,8 @@ class Job:
             f"{SCORER_FILE} is not as {LEDGER_FILE} records it, and is fitted afresh. The old file is now {copy}."
         )
         return {copy: old}
+
+
+def _failed_tests(path: Path) -> list[str]:
+    """A note for each of a folder's tests that fails."""
+    return [f"A test fails: {each.file}:{each.line}: {each.message}." for each in run_examples(Project(path))[1]]

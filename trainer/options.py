@@ -47,8 +47,11 @@ HTML = Option("html", bool, "Whether documents are HTML, whose markup is passed 
 STOP_WORDS = Option("stop_words", list, "Words to use in place of the language's stop words, one a line.")
 PHRASES = Option("phrases", list, "Terms of several words, one a line.")
 DECISION = Option("decision", str, "flat, top-down, single or first-match.", choices=DECISIONS)
-MIN_DOCUMENTS = Option("min_documents", int, "Ignore terms that fewer documents hold (2).", 2, least=1)
+MIN_DOCUMENTS = Option("min_documents", int, "Ignore terms that fewer documents hold (2; stacked 1).", least=1)
 LONGEST_PHRASE = Option("longest_phrase", int, "The most words in a learned term (2).", 2, least=1, most=10)
+SLIPS = Option(
+    "slips", bool, "Whether an unknown word is read as the known one that it nearly is. On by default.", True
+)
 TEACHER = Option("teacher", str, "The model that labels --unlabelled: a name on Hugging Face, or a folder.")
 
 SETTINGS = (LANGUAGE, STEMMING, SYNONYMS, HTML, DECISION)

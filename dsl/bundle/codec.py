@@ -19,7 +19,7 @@ from .container import BadBundle, pack, unpack
 from .soundness import check_model
 from .source import dump_source, load_source, settings_json
 
-ENGINE = 7
+ENGINE = 8
 """Raise this whenever the tables change shape or meaning: older bundles are then compiled from their source."""
 
 _FIELDS = (

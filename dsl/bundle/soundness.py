@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.model import Model, Places
-from ..engine import stack, weigh
+from ..engine import gated, stack, weigh
 from ..engine.automaton import Automaton
 from ..engine.decisions import DECISIONS
 from ..engine.evaluate import FAILS, Programs
@@ -35,6 +35,7 @@ def check_model(model: Model) -> None:
     )
     _need(all(type(each) is list and set(map(type, each)) <= {str} for each in texts), "names")
     _need(type(model.revision) is str and model.settings.language in LANGUAGES, "settings")
+    _need(type(model.settings.known_words) is str and type(model.settings.format) is int, "settings")
     _need(tables.decider.decision in DECISIONS.values() and model.settings.decision in DECISIONS, "decision")
     _need((automaton.stems, automaton.patterns) == (len(model.stems), len(model.patterns)), "symbols")
     _need(len(set(model.stems)) == len(model.stems) and len(model.names) == categories, "symbols")
@@ -44,10 +45,13 @@ def check_model(model: Model) -> None:
     _numbers(sources.rule_category, rules, 0, categories)
     _reals(sources.rule_confidence, (rules,), 0, 1)
     _lists(sources.rule_terms, rules, states)
+    _numbers(sources.rule_words, rules, 0, 1 << 30)
     _lists(sources.cues, states, categories)
     _numbers(sources.first_tied - sources.cues.starts[:-1], states, 0, np.diff(sources.cues.starts) + 1)
     _reals(sources.cue_weights, sources.cues.items.shape, -_LARGEST, _LARGEST)
+    _reals(np.array(sources.cue_shape), (3,), 1, _LARGEST)
     _check_scoring(tables, categories)
+    _check_edits(tables, categories, states)
     _check_neighbours(tables.neighbours, len(model.neighbour_ids), categories, states)
     _check_positional(model.positional, states)
     _check_places(model.rules, rules, len(model.files))
@@ -55,7 +59,7 @@ def check_model(model: Model) -> None:
 
 
 def _check_automaton(automaton: Automaton) -> None:
-    keys, targets, failure, phrase_end, has_edges, pair_filter, stems, patterns = automaton
+    keys, targets, failure, phrase_end, has_edges, pair_filter, stems, patterns, _ = automaton
     states, first_phrase = len(failure), 1 + stems + patterns
     _need(states >= first_phrase, "states")
     for table in (keys, pair_filter):
@@ -113,8 +117,9 @@ def _check_scoring(tables: Tables, categories: int) -> None:
     scorer, (parents, levels, gates) = tables.scorer, tables.hierarchy
     for flags in (scorer.seen, gates):
         _numbers(flags, categories, 0, 2)
-    weighed = categories if len(tables.weigher.weights) else 0
-    for table, engine, rows in ((scorer, stack, categories - weighed), (tables.weigher, weigh, weighed)):
+    own = next((each for each in (tables.gated, tables.weigher) if len(each.weights)), scorer)
+    for table, engine in ((scorer, stack), (tables.weigher, weigh), (tables.gated, gated)):
+        rows = categories * (table is own)
         _reals(table.belief_weights, (rows, len(engine.OWN_FEATURES)), -_LARGEST, _LARGEST)
         _reals(table.weights, (rows, len(engine.FEATURES)), -_LARGEST, _LARGEST)
     last_resorts = tables.decider.last_resorts
@@ -123,10 +128,23 @@ def _check_scoring(tables: Tables, categories: int) -> None:
     _reals(scorer.shares, (categories,), -_LARGEST, _LARGEST)
     for thresholds in tables.regions:
         _reals(thresholds, (categories if len(tables.regions.upper) else 0,), -_LARGEST, _LARGEST)
-    _lists(scorer.wakes, categories - weighed, categories)
+    _lists(scorer.wakes, categories * (own is scorer), categories)
     _lists(parents, categories, categories)
     _numbers(levels, categories, 1, categories + 1)
     _need(bool((levels[parents.items] < levels[row_of_each(parents.starts)]).all()), "cycle")
+
+
+def _check_edits(tables: Tables, categories: int, states: int) -> None:
+    edits, is_gated, entries = tables.edits, len(tables.gated.weights) > 0, len(tables.edits.categories)
+    rules, cues = (len(each) * is_gated for each in (tables.sources.rule_kind, tables.sources.cue_weights))
+    for shares in (edits.claims, edits.shares):
+        _reals(shares, (rules,), 0, 1)
+    _numbers(edits.is_learned, cues, 0, 2)
+    _numbers(edits.categories, entries * is_gated, 0, categories)
+    _lists(edits.asks, rules * bool(entries), states)
+    _lists(edits.entries, states * bool(entries), entries)
+    _lists(Lists(edits.literals.starts, np.maximum(edits.literals.items, ~edits.literals.items)), entries, states)
+    _lists(edits.overlaps, entries, states)
 
 
 def _check_neighbours(index: NeighbourIndex, documents: int, categories: int, states: int) -> None:

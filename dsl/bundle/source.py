@@ -19,7 +19,7 @@ from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import Edge, build_taxonomy
 from ..folder.weights import ADDITIVE, KINDS, default_weights
-from ..language.postfix import expression_of, plain_term, postfix, stored_term
+from ..language.postfix import expression_of, postfix, stored_term, term_of
 from ..language.printer import term_text
 from ..language.syntax import Block, Cue, Expression, ListName, Rule, Term, operands_of, parts_of, with_operands
 
@@ -38,6 +38,7 @@ def dump_source(rule_set: RuleSet) -> bytes:
         "blocks": list(map(_block_json, rule_set.blocks)),
         "kind": weights and weights.kind.name,
         "weights": weights and dict(zip(weights.kind.columns, weights.table[weights.seen].T.tolist(), strict=True)),
+        "fitted": weights and weights.fitted[weights.seen].tolist(),
         "seen": weights and np.flatnonzero(weights.seen).tolist(),
         "neighbours": rule_set.neighbours and neighbours_text(rule_set.neighbours, rule_set.taxonomy),
     }
@@ -52,6 +53,7 @@ def load_source(data: memoryview) -> RuleSet:
     if source["weights"]:
         weights = default_weights(len(taxonomy.ids), False, KINDS[source.get("kind", ADDITIVE.name)])
         weights.seen[source["seen"]] = True
+        weights.fitted[source["seen"]] = source.get("fitted", "")
         for name, column in source["weights"].items():
             weights.table[source["seen"], weights.kind.columns.index(name)] = column
     neighbours = parse_neighbours(text, Path(NEIGHBOURS_FILE), taxonomy) if (text := source.get("neighbours")) else None
@@ -88,16 +90,17 @@ def _cut_again(expression: Expression) -> Expression:
 
 def _block_json(block: Block) -> list[Any]:
     rules = [[postfix(rule.expression, []), *rule[1:]] for rule in block.rules]
-    cues = [[" ".join(cue.term.words), *cue[1:]] for cue in block.cues]
-    return [block.category, block.file, block.line, rules, cues]
+    cues = [[postfix(cue.term, [])[0], *cue[1:]] for cue in block.cues]
+    return [block.category, block.file, block.line, rules, cues, block.is_generated]
 
 
 def _block(row: list[Any]) -> Block:
-    category, file, line, rules, cues = row
+    category, file, line, rules, cues, *more = row
     return Block(
         category,
         file,
         line,
         [Rule(expression_of(steps), *rest) for steps, *rest in rules],
-        [Cue(plain_term(words), *rest) for words, *rest in cues],
+        [Cue(term_of(step), *rest) for step, *rest in cues],
+        is_generated=any(more),
     )

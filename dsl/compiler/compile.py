@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +12,14 @@ from ..engine.automaton import Automaton, build_automaton
 from ..engine.evidence import DECISIVE, EVIDENCE, NEVER
 from ..folder.neighbours import neighbours_text
 from ..folder.rule_set import RuleSet
+from ..folder.weights import GATED
 from ..language.canonical import canonical, stems_of
 from ..language.postfix import stored_term
 from ..language.printer import term_text
-from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, atoms_of, terms_of
+from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, asked_terms, atoms_of, terms_of
 from ..native.arrays import Lists, lists_of, read_only, take_lists
 from ..text.words import is_pattern
+from .edits import States, compile_edits, edited_categories
 from .model import Model, Places
 from .neighbours import NO_NEIGHBOURS, compile_neighbours
 from .positional import compile_positional, is_positional
@@ -34,6 +37,7 @@ class _Stated(NamedTuple):
 
 
 def compile_rule_set(rule_set: RuleSet) -> Model:
+    edited, is_gated = edited_categories(rule_set), bool(rule_set.weights and rule_set.weights.kind == GATED)
     rule_set = with_other_spellings(rule_set)
     settings, taxonomy, blocks = rule_set.settings, rule_set.taxonomy, rule_set.blocks
     files = {file: i for i, file in enumerate(dict.fromkeys(block.file for block in blocks))}
@@ -41,27 +45,33 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     if settings.decision == "first-match":
         stated.sort(key=lambda each: each.rule.rank or math.inf)
     cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
+    withdrawn = (term for each in edited.values() for rule in each.withdrawn for term in terms_of(rule.expression))
     written = dict.fromkeys(term for each in stated for term in terms_of(_tested(each.rule)))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
     neighbours = rule_set.neighbours or NO_NEIGHBOURS
     index_terms = list(map(stored_term, neighbours.terms))
-    plain = list(dict.fromkeys(Term(term.words) for term in written) | cue_terms | dict.fromkeys(index_terms))
+    plain = list(
+        dict.fromkeys(Term(term.words) for term in (*written, *withdrawn))
+        | dict.fromkeys(Term(term.words) if term.gaps else term for term in (*cue_terms, *index_terms))
+    )
     stem_of = stems_of(plain, settings.analysis)
     distinct = _distinct(stated, stem_of | stems_of([ANY_WORD], settings.analysis))
     rules = list(distinct.values())
     atoms = [atoms_of(_tested(each.rule)) for each in rules]
-    placed = list(dict.fromkeys(atom for each in atoms for atom, _ in each if is_positional(atom)))
+    placed = [atom for each in atoms for atom, _ in each if is_positional(atom)]
+    placed = list(dict.fromkeys([*placed, *(term for term in cue_terms if term.gaps)]))
     fields = sorted({term.field for term in written} - {""})
 
     stems, patterns, automaton, phrases, state_of = _compile_terms(plain, placed, stem_of)
     programs = compile_programs([_tested(each.rule) for each in rules], state_of, len(automaton.failure))
 
-    cue_rows = [(state_of[cue.term], category, cue.weight, cue.is_tied) for category, _, cue in cues]
+    cue_rows = [(state_of[cue.term], category, cue.weight, cue.is_tied > is_gated) for category, _, cue in cues]
     sources, order = compile_sources(
         np.array([NEVER if r.never else EVIDENCE if r.confidence else DECISIVE for _, _, r in rules]),
         np.array([each.category for each in rules]),
         np.array([each.rule.confidence or 1.0 for each in rules]),
         lists_of([list(dict.fromkeys(state_of[atom] for atom, helps in each if helps)) for each in atoms]),
+        np.array([sum(len(term.words) for term in asked_terms(each.rule.expression)) for each in rules]),
         np.array(cue_rows).reshape(-1, 4).T,
         len(automaton.failure),
     )
@@ -71,7 +81,7 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         neighbours, index_states, len(automaton.failure), taxonomy, settings.decision == "single"
     )
     rule_files, rule_lines = np.array([(each.file, each.rule.line) for each in rules], np.int32).reshape(-1, 2).T
-    return Model(
+    model = Model(
         _revision(rule_set, distinct, cues, stem_of),
         settings,
         list(taxonomy.ids),
@@ -86,6 +96,13 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         fields,
         ids,
     )
+    if not is_gated:
+        return model
+    is_learned = [cue.weight > 0 and (block.is_generated or cue.is_tied) for block in blocks for cue in block.cues]
+    edits = model.tables.edits._replace(is_learned=np.array(is_learned, np.uint8)[order])
+    numbered = ((i, each.category, each.rule) for i, each in enumerate(rules))
+    edits = compile_edits(States(model), edited, numbered, sources.rule_terms, edits, len(automaton.failure))
+    return replace(model, tables=model.tables._replace(edits=read_only(edits)))
 
 
 def _tested(rule: Rule) -> Expression:
@@ -138,6 +155,8 @@ def _revision(
         *(rule_lines if settings.decision == "first-match" else sorted(rule_lines)),
         *sorted(cue_lines),
         *["html"] * settings.html,
+        *["units"] * settings.analysis.parts_units,
+        *filter(None, [settings.known_words, *(weights.fitted[weights.seen] if weights else ())]),
     ]
     digest = hashlib.sha256("\n".join(facts).encode())
     if weights:

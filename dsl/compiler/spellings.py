@@ -1,12 +1,14 @@
 """Gives a term the other spellings that it stands for, where a text may join words that the term keeps apart."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 
 from ..folder.rule_set import RuleSet
-from ..language.syntax import Expression, Or, Term, joined, operands_of, terms_of, with_operands
-from ..text.words import is_pattern
+from ..language.syntax import Cue, Expression, Or, Term, joined, operands_of, terms_of, with_operands
+from ..text.words import is_pattern, with_unit_apart
 
 _CLITICS = ("s", "t", "d", "m", "ll", "re", "ve")
 
@@ -15,10 +17,11 @@ def with_other_spellings(rule_set: RuleSet) -> RuleSet:
     """`"crohn s disease"` also matches "Crohn's disease".
 
     Format 1 cut numbers at their points, read ™ as tm and read the Turkish I as i. Its terms also match in those ways.
+    From format 3 on, a term's numbers are parted from their units, as a text's are.
     """
+    parted = _with_units_apart if rule_set.settings.analysis.parts_units else lambda term: term
     is_first, is_turkish = rule_set.settings.format == 1, rule_set.settings.language == "turkish"
 
-    @cache
     def others(term: Term) -> list[Term]:
         if term.gaps or not (len(term.words) > 1 or is_first):
             return []
@@ -30,9 +33,16 @@ def with_other_spellings(rule_set: RuleSet) -> RuleSet:
             found += (tuple(word.replace("i", "ı") for word in term.words), tuple(map(_from_a_capital, term.words)))
         return [term._replace(words=words) for words in dict.fromkeys(found) if words != term.words]
 
+    return _with_terms(rule_set, lambda term: [whole := parted(term), *others(whole)])
+
+
+def _with_terms(rule_set: RuleSet, spell: Callable[[Term], list[Term]]) -> RuleSet:
+    """The rule set, in which any of the terms that `spell` gives stands for each term."""
+    changed = cache(lambda term: None if (found := spell(term)) == [term] else found)
+
     def widened(expression: Expression) -> Expression:
         if isinstance(expression, Term):
-            return joined(Or, [expression, *others(expression)])
+            return joined(Or, list(changed(expression) or [expression]))
         return with_operands(expression, list(map(widened, operands_of(expression))))
 
     blocks = [
@@ -40,15 +50,28 @@ def with_other_spellings(rule_set: RuleSet) -> RuleSet:
             block,
             rules=[
                 rule._replace(expression=widened(rule.expression))
-                if any(map(others, terms_of(rule.expression)))
+                if any(map(changed, terms_of(rule.expression)))
                 else rule
                 for rule in block.rules
             ],
-            cues=[*block.cues, *(cue._replace(term=term) for cue in block.cues for term in others(cue.term))],
+            cues=_respelt(block.cues, changed),
         )
         for block in rule_set.blocks
     ]
     return replace(rule_set, blocks=blocks)
+
+
+def _respelt(cues: list[Cue], changed: Callable[[Term], list[Term] | None]) -> list[Cue]:
+    found = list(map(changed, map(attrgetter("term"), cues)))
+    if not any(found):
+        return cues
+    return [cue._replace(term=term) for cue, terms in zip(cues, found, strict=True) for term in terms or [cue.term]]
+
+
+def _with_units_apart(term: Term) -> Term:
+    parts = list(map(with_unit_apart, term.words))
+    inner = (gap for each, after in zip(parts, term.gaps[1:], strict=False) for gap in ("", after)[-len(each) :])
+    return Term(tuple(chain(*parts)), term.field, (*term.gaps[:1], *inner))
 
 
 def _with_apostrophes(words: tuple[str, ...], is_first: bool) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import numpy as np
 from ..engine.automaton import Automaton
 from ..engine.decide import Decider
 from ..engine.decisions import DECISIONS, OUT_OF_REACH
+from ..engine.edits import Edits
 from ..engine.evaluate import Programs
 from ..engine.evidence import NEVER, Sources
 from ..engine.hierarchy import Hierarchy
@@ -14,12 +15,12 @@ from ..engine.regions import Regions
 from ..engine.stack import Scorer
 from ..engine.weigh import Weigher
 from ..folder.taxonomy import Taxonomy
-from ..folder.weights import RULES_FIRST, Weights, default_weights
+from ..folder.weights import ADDITIVE, GATED, RULES_FIRST, Kind, Weights, default_weights
 from ..native.arrays import Array, Lists, grouped, lists_of, read_only
 
 
 def compile_sources(
-    kinds: Array, categories: Array, confidences: Array, rule_terms: Lists, cues: Array, terms: int
+    kinds: Array, categories: Array, confidences: Array, rule_terms: Lists, words: Array, cues: Array, terms: int
 ) -> tuple[Sources, Array]:
     """What the rules and cues say, and the order in which the cues went into the table.
 
@@ -27,8 +28,9 @@ def compile_sources(
     """
     halves, order = grouped((2 * cues[0] + cues[3]).astype(np.int32), 2 * terms)
     rules = kinds.astype(np.uint8), categories.astype(np.int32), confidences.astype(np.float64), rule_terms
+    rules += (words.astype(np.int32),)
     by_term = Lists(halves[::2].copy(), cues[1, order].astype(np.int32))
-    return Sources(*rules, by_term, cues[2, order].astype(np.float32), halves[1::2].copy()), order
+    return Sources(*rules, by_term, cues[2, order].astype(np.float32), halves[1::2].copy(), ADDITIVE.cue_shape), order
 
 
 def compile_tables(
@@ -46,11 +48,23 @@ def compile_tables(
     gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
     hierarchy = Hierarchy(lists_of(taxonomy.parents), np.array(taxonomy.levels, np.int32), gates)
     decider = compile_decider(weights, np.where(weights.seen, weights.thresholds, 0.0), decision, hierarchy)
-    own = weights if weights.is_rules_first else default_weights(0, False, RULES_FIRST)
-    scorer, weigher = _scorer(weights, taxonomy), Weigher(own.belief.copy(), own.stack.copy())
+    sources = sources._replace(cue_shape=weights.kind.cue_shape)
+    scorers = _scorer(weights, taxonomy), _weigher(weights, RULES_FIRST), _weigher(weights, GATED)
+    edits = no_edits(*(len(each) * (weights.kind == GATED) for each in (sources.rule_kind, sources.cue_weights)))
     return read_only(
-        Tables(automaton, programs, sources, scorer, weigher, hierarchy, decider, _regions(weights), index)
+        Tables(automaton, programs, sources, *scorers, edits, hierarchy, decider, _regions(weights), index)
     )
+
+
+def no_edits(rules: int, cues: int) -> Edits:
+    """The table of a rule set whose rules are all as its scorer was fitted with them."""
+    none = lists_of([])
+    return Edits(np.zeros(rules), np.ones(rules), np.zeros(cues, np.uint8), none, none, none.items, none, none)
+
+
+def _weigher(weights: Weights, kind: Kind) -> Weigher:
+    own = weights if weights.kind == kind else default_weights(0, False, kind)
+    return Weigher(own.belief.copy(), own.stack.copy())
 
 
 def compile_decider(weights: Weights, thresholds: Array, decision: str, hierarchy: Hierarchy) -> Decider:

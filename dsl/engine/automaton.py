@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists
+from ..native.arrays import Array, Lists, row_of_each
 from ..native.intrinsics import unsigned
 from ..native.jit import inline, quick_kernel
 
@@ -25,6 +25,7 @@ class Automaton(NamedTuple):
     pair_filter: Array  # int64: bits that are set for all pairs of stems that are adjacent in a phrase
     stems: int  # symbols 1 to `stems` are stems
     patterns: int  # and this many after them are patterns
+    has_pattern_phrases: bool  # whether any term of several words holds a pattern
 
 
 def build_automaton(terms: Lists, stems: int, patterns: int) -> tuple[Automaton, Array]:
@@ -41,6 +42,7 @@ def build_automaton(terms: Lists, stems: int, patterns: int) -> tuple[Automaton,
         np.zeros(max(1, slots * _FILTER_BITS_AN_EDGE // 256), np.int64),
         stems,
         patterns,
+        bool((np.diff(terms.starts)[row_of_each(terms.starts)[terms.items > stems]] > 1).any()),
     )
     state_of, used = _add_terms(automaton, terms)
     failure, phrase_end, has_edges = (by_state[:used] for by_state in automaton[2:5])

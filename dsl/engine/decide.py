@@ -24,6 +24,7 @@ class Selection(NamedTuple):
     by_score: bool = True  # best first; otherwise in the order of the categories
     regions: bool = True
     boundary: bool = False  # also the categories in the boundary that are not tagged
+    top: int = 0  # how many of the likeliest labels to rank
 
 
 class Decider(NamedTuple):

@@ -13,6 +13,14 @@ from .match import Hits
 EVIDENCE, DECISIVE, NEVER = range(3)  # kinds of rule
 
 
+class CueShape(NamedTuple):
+    """How a cue's value depends on where it is, and on the length of its document."""
+
+    early: float  # the first word counts for 1 + early / delay times as much as a late one
+    delay: float  # the position at which half of that gain is left
+    padding: float  # words that are added to a document's length
+
+
 class Sources(NamedTuple):
     """What rules and cues say about categories."""
 
@@ -20,9 +28,11 @@ class Sources(NamedTuple):
     rule_category: Array  # int32
     rule_confidence: Array  # float64
     rule_terms: Lists  # by rule: the terms whose presence helps it to fire
+    rule_words: Array  # int32, by rule: how many words those terms have
     cues: Lists  # by term: the categories that have it as a cue
     cue_weights: Array  # float32, beside cues.items
     first_tied: Array  # int64, by term: where its tied cues start, which follow the others
+    cue_shape: CueShape
 
 
 class Evidence(NamedTuple):
@@ -65,19 +75,19 @@ def repeats_of(count: int) -> float:
 
 
 @inline
-def cue_value(count: int, first: int, length: int) -> float:
+def cue_value(count: int, first: int, length: int, shape: CueShape) -> float:
     """What a cue's weight is multiplied by: more for repeats and for the opening words, less in a long text."""
-    return repeats_of(count) * (1 + 6 / (first + 8)) * (1 / math.sqrt(length + 20))
+    return repeats_of(count) * (1 + shape.early / (first + shape.delay)) * (1 / math.sqrt(length + shape.padding))
 
 
 @quick_kernel
-def cue_values(hits: Hits) -> Array:
+def cue_values(hits: Hits, shape: CueShape) -> Array:
     """The value of each hit."""
     values = np.empty(len(hits.terms))
     for d in range(len(hits.lengths)):
         length = hits.lengths[d]
         for i in range(hits.starts[d], hits.starts[d + 1]):
-            values[unsigned(i)] = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], length)
+            values[unsigned(i)] = cue_value(hits.counts[unsigned(i)], hits.firsts[unsigned(i)], length, shape)
     return values
 
 

@@ -62,8 +62,12 @@ def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchSc
     for d in range(documents):
         numbers = words.numbers[words.starts[d] : words.starts[d + 1]]
         found, flags = _match_stems(numbers, symbols.stem, automaton, scratch, states, pairs)
-        if flags & HAS_PATTERNS:
+        if flags & HAS_PATTERNS and automaton.has_pattern_phrases:
             found = _match_patterns(numbers, symbols, automaton, scratch, states, pairs, found)
+        elif flags & HAS_PATTERNS:
+            for position in pairs[: _list_patterned(numbers, symbols.stem, pairs)]:
+                for pattern in list_at(symbols.patterns, numbers[unsigned(position)]):
+                    found = _hit(scratch, pattern, position, found)
         if len(more.starts):
             for term in list_at(more, d):
                 found = _hit(scratch, term, 0, found)
@@ -125,6 +129,16 @@ def _match_stems(
 
 
 @inline
+def _list_patterned(numbers: Array, stem: Array, places: Array) -> int:
+    """List the positions of the words that fit any pattern, and return their number."""
+    count = 0
+    for at in range(len(numbers)):
+        places[unsigned(count)] = at
+        count += stem[unsigned(numbers[at])] < 0
+    return count
+
+
+@inline
 def _match_patterns(
     numbers: Array,
     symbols: Symbols,
@@ -135,10 +149,7 @@ def _match_patterns(
     found: int,
 ) -> int:
     """Record the terms that hold a pattern, by following every phrase that is under way."""
-    live, alive, count, done, position = scratch.live, 0, 0, 0, -1
-    for at in range(len(numbers)):
-        places[unsigned(count)] = at
-        count += symbols.stem[unsigned(numbers[at])] < 0
+    live, alive, count, done, position = scratch.live, 0, _list_patterned(numbers, symbols.stem, places), 0, -1
     while position + 1 < len(numbers) and (alive or done < count):
         position = position + 1 if alive else int(places[done])
         number, patterns = unsigned(numbers[position]), list_at(symbols.patterns, numbers[position])

@@ -66,7 +66,17 @@ def has_gaps(page: Page, gaps: Lists, gap: int, first: int, last: int) -> bool:
                 seen += 1
         if seen < len(wanted):
             return False
-    return True
+    return not _goes_on(page.data, at, page.spans[text, 1])
+
+
+@inline
+def _goes_on(data: Array, at: int, end: int) -> bool:
+    """Whether a name goes on with a + or a #, as C does in C++ and C#, but not in C+D."""
+    if at >= end:
+        return False
+    code, width = decode(data, at)
+    is_before_a_letter = at + width < end and 0x61 <= data[at + width] | 0x20 <= 0x7A
+    return _plain(code) in (0x23, 0x2B) and not is_before_a_letter
 
 
 @inline

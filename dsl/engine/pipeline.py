@@ -4,6 +4,7 @@ Each stage is a kernel of its own, so a rule set waits for the compiler only on 
 are held in the kernels' form, and their results travel as plain tuples, which cross into Python fastest.
 """
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,12 +15,27 @@ from ..text.scanner import Words
 from .automaton import Automaton
 from .decide import Decider, Selection, Tags, decide, decide_scratch
 from .decisions import FIRST_MATCH
+from .edits import Edits, withhold
 from .evaluate import Programs, evaluate, evaluate_scratch
-from .evidence import BEST, EVIDENCE, NEVER, Evidence, Overrides, Sources, cue_values, evidence_scratch, gather
+from .evidence import (
+    BEST,
+    CUES,
+    EVIDENCE,
+    NEVER,
+    Evidence,
+    EvidenceScratch,
+    Overrides,
+    Sources,
+    cue_values,
+    evidence_scratch,
+    gather,
+)
+from .gated import gated_scratch, score_proposals
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
 from .match import Hits, Symbols, match, match_scratch
 from .neighbours import NeighbourIndex, search_scratch
-from .proposals import proposal_scratch, propose
+from .proposals import Gating, proposal_scratch, propose
+from .ranking import rank
 from .regions import Marks, Regions, mark_tags, place_scores
 from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
 from .stack import Scorer, Scores, stack, stack_scratch
@@ -27,7 +43,8 @@ from .weigh import Weigher, weigh, weigh_scratch
 
 Arrays = tuple[Array, ...]
 
-_NO_VALUES = np.zeros(0)
+_NO_VALUES, _NO_LISTS = np.zeros(0), (np.zeros(0, np.int64), np.zeros(0, np.int32))
+_CANDIDATES_A_RANK = 4  # categories that are scored for their cues alone, for each that is to be ranked
 
 
 class Tables(NamedTuple):
@@ -38,10 +55,17 @@ class Tables(NamedTuple):
     sources: Sources
     scorer: Scorer
     weigher: Weigher
+    gated: Weigher
+    edits: Edits
     hierarchy: Hierarchy
     decider: Decider
     regions: Regions
     neighbours: NeighbourIndex
+
+    @property
+    def is_rules_first(self) -> bool:
+        """Whether only rules propose tags, to a scorer of either kind that weighs proposals."""
+        return len(self.weigher.weights) + len(self.gated.weights) > 0
 
 
 class Scoring(NamedTuple):
@@ -73,10 +97,14 @@ class Engine:
         self._decider = _hold(self._deciding)
         self._firer = _hold((tables.programs, evaluate_scratch(tables.programs)))
         self._search, sources, parents = search_scratch(tables.neighbours), tables.sources, tables.hierarchy.parents
-        if len(tables.weigher.weights):
+        if tables.is_rules_first:
             proposing = sources, parents, proposal_scratch(sources, count), self._walk
-            weighing = tables.weigher, tables.scorer.seen, tables.scorer.shares, tables.decider.decision
-            self._score, self._scorer = _weigh_stage, _hold((*proposing, *weighing, weigh_scratch(tables.weigher)))
+            weighing = *proposing, tables.scorer.seen, tables.scorer.shares, tables.decider.decision
+            if len(tables.gated.weights):
+                self._score, more = _gated_stage, (tables.gated, gated_scratch(count), tables.edits)
+            else:
+                self._score, more = _weigh_stage, (tables.weigher, weigh_scratch(tables.weigher))
+            self._scorer = _hold((*weighing, *more))
         elif has_scorer:
             stacking = tables.scorer, tables.hierarchy, stack_scratch(count), self._walk
             self._score, self._scorer = _stack_stage, _hold((sources, evidence_scratch(count), *stacking))
@@ -95,22 +123,43 @@ class Engine:
 
     def conclude(
         self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool
-    ) -> tuple[Tags, Marks | None, Told | None]:
-        """From what `find` gives to tags."""
+    ) -> tuple[Tags, Marks | None, Told | None, Scores | None]:
+        """From what `find` gives to tags, and to the ranked labels if the selection asks for any."""
         tables = self._tables
-        _, overrides, scores, _ = found = self._score(hits, _NO_VALUES, fired, self._scorer, tell)
+        _, overrides, scores, _ = found = self._score(hits, _NO_VALUES, fired, self._scorer, tell, _NO_LISTS)
         final, voters = self._vote(Hits(*hits), _scoring(fired, *found)) if tables.neighbours.k else (scores, NO_VOTERS)
         tags, marks = _decide_stage(final, overrides, selection[:], self._decider), None
         if selection.regions and len(tables.regions.upper):
             self._marker = self._marker or _hold((*self._deciding, tables.regions))
             regions, is_doubtful, boundary = _region_stage(tags, scores, overrides, selection.boundary, self._marker)
             marks = Marks(regions, is_doubtful, Scores(*boundary))
-        return Tags(*tags), marks, Told(Hits(*hits), _scoring(fired, *found), voters) if tell else None
+        ranked = self._rank(hits, _scoring(fired, *found), Scores(*final), selection.top) if selection.top else None
+        return Tags(*tags), marks, Told(Hits(*hits), _scoring(fired, *found), voters) if tell else None, ranked
+
+    def _rank(self, hits: Arrays, scoring: Scoring, scores: Scores, top: int) -> Scores:
+        """A gated scorer also scores the categories with the highest sums of cues, though no rule proposed them."""
+        sources, (decisive, never), others = self._tables.sources, scoring.overrides, scores
+        shares, gathering = self._ranking
+        rest = shares, self._tables.hierarchy.parents
+        if len(self._tables.gated.weights):
+            values, none = cue_values(Hits(*hits), sources.cue_shape), Lists(0 * hits[0], decisive.items[:0])
+            (starts, categories, sums), _ = gather(Lists(*hits[:2]), values, none, sources, gathering)
+            summed, most = Scores(starts, categories, sums[:, CUES].copy()), _CANDIDATES_A_RANK * top
+            more = rank(summed, summed, Overrides(none, never), *rest, most, *self._deciding[2:])
+            others = Scores(*self._score(hits, values, scoring.fired[:], self._scorer, False, more[:2])[2])
+        return rank(scores, others, scoring.overrides, *rest, top, *self._deciding[2:])
+
+    @cached_property
+    def _ranking(self) -> tuple[Array, EvidenceScratch]:
+        """By category, the chance that a document in it is labelled with it; and room for sums of cues."""
+        shares = self._tables.scorer.shares
+        is_parent = np.bincount(self._tables.hierarchy.parents.items, minlength=len(shares)) > 0
+        return np.where(is_parent, shares, 1.0), evidence_scratch(len(shares))
 
     def score(self, terms: Lists, values: Array, counts: Array, lengths: Array) -> Scoring:
         """Score documents whose terms and cue values are known already, as the trainer's are."""
         fired = self._fire(hits := (*terms, counts, counts[:0], lengths))
-        return _scoring(fired, *self._score(hits, values, fired, self._scorer, True))
+        return _scoring(fired, *self._score(hits, values, fired, self._scorer, True, _NO_LISTS))
 
     def _fire(self, hits: Arrays) -> Arrays:
         fired, tables = _fire_stage(hits[0], hits[1], hits[4], self._firer), self._tables
@@ -126,7 +175,9 @@ class Engine:
         decider, index, terms = tables.decider, tables.neighbours, Lists(hits.starts, hits.terms)
         placed = place_scores(scores, scoring.overrides, decider, tables.regions, tables.hierarchy, self._walk)
         parents = tables.hierarchy.parents
-        voters = find_voters(terms, cue_values(hits), scores, placed, decider, parents, index, self._search)
+        voters = find_voters(
+            terms, cue_values(hits, tables.sources.cue_shape), scores, placed, decider, parents, index, self._search
+        )
         return revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decider, tables.regions)[
             :
         ], voters
@@ -158,7 +209,7 @@ def _fire_stage(starts: Array, terms: Array, lengths: Array, held: Held[Any]) ->
 
 
 @quick_kernel
-def _confidence_stage(found: Any, _: Array, fired: Any, held: Held[Any], _tell: bool) -> Any:
+def _confidence_stage(found: Any, _: Array, fired: Any, held: Held[Any], _tell: bool, _more: Any) -> Any:
     """Without a scorer, a category's score is the highest confidence of its rules that fired."""
     evidence, overrides = gather(Lists(found[0], found[1]), None, Lists(*fired), held.value[0], held.value[1])
     scores = np.empty(len(evidence.categories))
@@ -169,22 +220,36 @@ def _confidence_stage(found: Any, _: Array, fired: Any, held: Held[Any], _tell: 
 
 
 @quick_kernel
-def _stack_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool) -> Any:
+def _stack_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool, _more: Any) -> Any:
     hits, (sources, gathering, scorer, hierarchy, stacking, walk) = Hits(*found), held.value
-    values = given if len(given) or not len(sources.cue_weights) else cue_values(hits)
+    values = given if len(given) or not len(sources.cue_weights) else cue_values(hits, sources.cue_shape)
     evidence, overrides = gather(Lists(hits.starts, hits.terms), values, Lists(*fired), sources, gathering)
     scores, features = stack(evidence, overrides.never, scorer, hierarchy, stacking, walk, tell)
     return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], features
 
 
 @quick_kernel
-def _weigh_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool) -> Any:
-    sources, parents, proposing, walk, weigher, seen, shares, decision, weighing = held.value
+def _weigh_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool, _more: Any) -> Any:
+    sources, parents, proposing, walk, seen, shares, decision, weigher, weighing = held.value
     hits = Hits(*found)
-    terms, values = Lists(hits.starts, hits.terms), given if len(given) else cue_values(hits)
-    evidence, overrides = propose(terms, values, hits.counts, Lists(*fired), sources, parents, proposing, walk)
+    terms, values = Lists(hits.starts, hits.terms), given if len(given) else cue_values(hits, sources.cue_shape)
+    evidence, overrides = propose(terms, values, hits.counts, Lists(*fired), sources, parents, proposing, walk, None)
     scores, features = weigh(evidence, hits.lengths, weigher, seen, shares, decision, parents, weighing, walk, tell)
     return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], features
+
+
+@quick_kernel
+def _gated_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool, more: Any) -> Any:
+    sources, parents, proposing, walk, seen, shares, decision, weigher, scratch, edits = held.value
+    hits, rules = Hits(*found), Lists(*fired)
+    terms, values = Lists(hits.starts, hits.terms), given if len(given) else cue_values(hits, sources.cue_shape)
+    withheld = withhold(terms, values, rules, sources, edits, parents, walk)
+    gating = Gating(edits.claims, hits.lengths, withheld, Lists(*more))
+    evidence, overrides = propose(terms, values, hits.counts, rules, sources, parents, proposing, walk, gating)
+    scores, told = score_proposals(
+        evidence, hits.lengths, weigher, seen, shares, decision, parents, scratch, walk, tell
+    )
+    return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], told
 
 
 @quick_kernel

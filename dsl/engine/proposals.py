@@ -11,22 +11,34 @@ import numpy as np
 from ..native.arrays import Array, Lists, list_at, row_of_each, with_room
 from ..native.intrinsics import part_of, prefetch, trailing_zeros, unsigned
 from ..native.jit import inline, kernel
+from .edits import Withheld
 from .evidence import NEVER, Evidence, Overrides, Sources, overrides_of, repeats_of
 from .hierarchy import Walk, is_forbidden, set_forbidden, trace_lineage
 
 # The columns of a proposal. All but the last two are zero where only a descendant's rule fired.
 CONFIDENCE = 0  # the highest of the category's rules that fired
-LEADER = 1  # the number of that rule
+CLAIM = 1  # the highest of their claims, which only a gated scorer has
 PRESENCE = 2  # from 0 to 1: that of the rule whose terms stand out most; 0 if no fired rule asks for a term
 STRONGEST = 3  # the highest of each rule's strength times its presence
-STRENGTHS = 4  # the sum of those products
+STRENGTHS = 4  # the sum of those products; under a gated scorer, the sum of the confidences
 REPEATS = 5  # the sum of those products, each times the logarithm of how often the rule's terms occur
 FREE_CUES, TIED_CUES = 6, 7
 COLUMNS, _COLUMN_BITS = 8, 3
 
 FULL_PRESENCE = 0.25  # the cue value of one mention in a text of about ten words
 MOST_REPEATS = 255
+# A text that has only a rule's words scores at least its confidence. Each other word leaves a quarter of those odds.
+_FADING = 0.25 ** np.arange(4)
 _MOST_DENSE = 1 << 22
+
+
+class Gating(NamedTuple):
+    """What a gated scorer adds to the proposals. The rules-first scorer has none."""
+
+    claims: Array  # float64, by rule
+    lengths: Array  # int32, by document
+    withheld: Withheld
+    more: Lists  # no lists; or by document, categories that are to be scored although no rule proposed them
 
 
 class ProposalScratch(NamedTuple):
@@ -78,15 +90,21 @@ def _dense(sources: Sources, categories: int) -> Array:
 
 
 @inline
-def log_odds_of(chance: float) -> float:
+def logit(chance: float) -> float:
     bounded = min(max(chance, 1e-6), 0.999)
     return math.log(bounded / (1 - bounded))
 
 
 @inline
+def damped(total: float) -> float:
+    """Labels are noisy, so even a wealth of evidence proves little."""
+    return total / (1 + 0.5 * abs(total))
+
+
+@inline
 def strength_of(chance: float) -> float:
     """Grows with the log-odds: 0 below a chance of 0.007, 1 at even odds, and about 2 at 0.99."""
-    return max(0.0, 1 + log_odds_of(chance) / 5)
+    return max(0.0, 1 + logit(chance) / 5)
 
 
 @kernel
@@ -99,6 +117,7 @@ def propose(
     parents: Lists,
     scratch: ProposalScratch,
     walk: Walk,
+    gating: Gating | None,
 ) -> tuple[Evidence, Overrides]:
     """A row for each proposed category. `term_values` are the `cue_values` of the terms that were hit."""
     documents, overrides = len(terms.starts) - 1, overrides_of(fired, sources)
@@ -106,6 +125,9 @@ def propose(
     categories, values, rows = np.empty(size, np.int32), np.empty(COLUMNS * size), 0
     for d in range(documents):
         rules, found = _list_proposed(fired, overrides.never, d, sources, parents, scratch, walk)
+        if gating is not None and len(gating.more.starts):
+            for category in list_at(gating.more, d):
+                found = _list_lineage(int(category), found, parents, scratch, walk)
         if rows + found > len(categories):
             categories = with_room(categories, rows + found)
             values = with_room(values, COLUMNS * len(categories))
@@ -115,7 +137,11 @@ def propose(
         own, first, end = values[COLUMNS * rows : COLUMNS * (rows + found)], terms.starts[d], terms.starts[d + 1]
         if found:
             hits = terms.items[first:end], term_values[first:end], term_counts[first:end]
-            _fill(own, rules, hits[0], hits[1], hits[2], sources, parents, scratch, walk)
+            _add_cues(own, hits[0], hits[1], sources, scratch)
+            if gating is None:
+                _add_strengths(own, rules, hits[0], hits[1], hits[2], sources, parents, scratch, walk)
+            else:
+                _add_confidences(own, rules, d, sources, gating, scratch)
         for i in range(found):
             scratch.flags[unsigned(scratch.categories[i])] = 0
         starts[d + 1] = rows = rows + found
@@ -132,24 +158,66 @@ def _list_proposed(
     for rule in list_at(fired, d):
         prefetch(walk.lineages, walk.bounds[unsigned(sources.rule_category[unsigned(rule)]), 0])
         prefetch(sources.rule_confidence, rule)
-        prefetch(sources.rule_terms.starts, rule)
-        prefetch(scratch.strengths, rule)
     for rule in list_at(fired, d):
         category = int(sources.rule_category[unsigned(rule)])
         if sources.rule_kind[unsigned(rule)] != NEVER and not (len(barring) and is_forbidden(category, parents, walk)):
             scratch.rules[unsigned(rules)], rules = rule, rules + 1
-            start, stop = trace_lineage(category, parents, walk)
-            for at in range(start, stop):
-                each = walk.lineages[unsigned(at)]
-                scratch.categories[unsigned(found)] = each
-                found += scratch.flags[unsigned(each)] == 0
-                scratch.flags[unsigned(each)] = 1
+            found = _list_lineage(category, found, parents, scratch, walk)
     set_forbidden(barring, walk, False)
     return rules, found
 
 
 @inline
-def _fill(
+def _list_lineage(category: int, found: int, parents: Lists, scratch: ProposalScratch, walk: Walk) -> int:
+    if scratch.flags[unsigned(category)]:
+        return found
+    start, stop = trace_lineage(category, parents, walk)
+    for at in range(start, stop):
+        each = walk.lineages[unsigned(at)]
+        scratch.categories[unsigned(found)] = each
+        found += scratch.flags[unsigned(each)] == 0
+        scratch.flags[unsigned(each)] = 1
+    return found
+
+
+@inline
+def _add_cues(values: Array, hits: Array, hit_values: Array, sources: Sources, scratch: ProposalScratch) -> None:
+    """Start the values of one document's proposals with their untied cues."""
+    for i in range(len(values)):
+        values[i] = 0.0
+    if len(scratch.dense):
+        _look_cues_up(values, hits, hit_values, scratch)
+        return
+    for i in range(len(hits)):
+        prefetch(sources.cues.items, sources.cues.starts[unsigned(hits[i])])
+        prefetch(sources.cue_weights, sources.cues.starts[unsigned(hits[i])])
+        prefetch(sources.first_tied, hits[i])
+    _walk_cues(values, hits, hit_values, sources, scratch)
+
+
+@inline
+def _add_confidences(
+    values: Array, rules: int, d: int, sources: Sources, gating: Gating, scratch: ProposalScratch
+) -> None:
+    """Add one document's fired rules as a gated scorer reads them, and take off the cues that are withheld."""
+    for i in range(rules):
+        rule = unsigned(scratch.rules[i])
+        row, confidence = scratch.row_of[unsigned(sources.rule_category[rule])], sources.rule_confidence[rule]
+        values[unsigned(row + CONFIDENCE)] = max(values[unsigned(row + CONFIDENCE)], confidence)
+        claim, other_words = gating.claims[rule], max(0, gating.lengths[d] - sources.rule_words[rule])
+        if other_words < len(_FADING):
+            odds = confidence * _FADING[other_words]
+            claim = max(claim, odds / (odds + 1 - confidence))
+        values[unsigned(row + CLAIM)] = max(values[unsigned(row + CLAIM)], claim)
+        values[unsigned(row + STRENGTHS)] += confidence
+    for i in range(gating.withheld.cues.starts[d], gating.withheld.cues.starts[d + 1]):
+        category = sources.cues.items[gating.withheld.cues.items[i]]
+        if scratch.flags[category]:
+            values[scratch.row_of[category] + FREE_CUES] -= gating.withheld.values[i]
+
+
+@inline
+def _add_strengths(
     values: Array,
     rules: int,
     hits: Array,
@@ -160,24 +228,14 @@ def _fill(
     scratch: ProposalScratch,
     walk: Walk,
 ) -> None:
-    """Work out the values of one document's proposals."""
-    for i in range(len(values)):
-        values[i] = 0.0
-    asks, (starts, categories) = 0, sources.cues
+    """Add one document's fired rules as the rules-first scorer reads them, and their tied cues."""
+    asks, starts = 0, sources.cues.starts
     for i in range(len(hits)):
         scratch.hit_of[unsigned(hits[i])] = i + 1
-    for i in range(0 if len(scratch.dense) else len(hits)):
-        prefetch(categories, starts[unsigned(hits[i])])
-        prefetch(sources.cue_weights, starts[unsigned(hits[i])])
-        prefetch(sources.first_tied, hits[i])
     for i in range(rules):
         prefetch(sources.rule_terms.items, sources.rule_terms.starts[unsigned(scratch.rules[i])])
     for i in range(rules):
         asks = _add_rule(int(scratch.rules[i]), values, hit_values, counts, sources, scratch, asks)
-    if len(scratch.dense):
-        _look_cues_up(values, hits, hit_values, scratch)
-    else:
-        _walk_cues(values, hits, hit_values, sources, scratch)
     for ask in range(1, asks + 1):
         term = int(scratch.asks[ask, 2])
         if (sources.first_tied[unsigned(term)] < starts[unsigned(term + 1)]) & (scratch.last_ask[unsigned(term)] != 0):
@@ -249,8 +307,7 @@ def _add_rule(
     values = part_of(all_values, row, row + COLUMNS)
     if not scratch.strengths[unsigned(rule)]:
         scratch.strengths[unsigned(rule)] = strength_of(confidence)
-    if confidence > values[CONFIDENCE]:
-        values[CONFIDENCE], values[LEADER] = confidence, rule
+    values[CONFIDENCE] = max(values[CONFIDENCE], confidence)
     if asks > first_ask:
         presence = min(1.0, once / (asks - first_ask) / FULL_PRESENCE)
         strength = presence * scratch.strengths[unsigned(rule)]

@@ -1,8 +1,7 @@
-"""From proposals to scores: the scorer under which rules are in charge.
+"""From proposals to scores: the rules-first scorer, which stored folders of format 2 have.
 
 A category's log-odds starts from the confidence of its best rule that fired. Every other feature is zero on a text
-that only mentions that rule's terms, and none falls when a confidence of the category rises. The trainer fits the
-weights on the features that this kernel reports.
+that only mentions that rule's terms, and none falls when a confidence of the category rises.
 """
 
 import math
@@ -24,7 +23,8 @@ from .proposals import (
     STRENGTHS,
     STRONGEST,
     TIED_CUES,
-    log_odds_of,
+    damped,
+    logit,
     strength_of,
 )
 from .stack import Scores
@@ -121,7 +121,7 @@ def weigh(
             is_catch_all = own[CONFIDENCE] > 0 and not own[PRESENCE]  # its confidence is a share of all documents
             _rival_features(category, own[CONFIDENCE], 0.0 if is_catch_all else labels, parents, scratch, walk)
             if decision == TOP_DOWN and facts[_BEST_CONFIDENCE] > own[CONFIDENCE]:
-                features[_BIAS], features[_START] = 0.0, log_odds_of(facts[_BEST_CONFIDENCE])
+                features[_BIAS], features[_START] = 0.0, logit(facts[_BEST_CONFIDENCE])
             scores[unsigned(row)] = _chance(weigher.weights[unsigned(category)], features, _ALL)
             if tell:
                 for i in range(_ALL):
@@ -151,10 +151,10 @@ def _believe(
     A catch-all rule says nothing about the document, so it gives no belief.
     """
     known, confidence = _known_of(scratch, category), own[CONFIDENCE]
-    known[_CUES] = _damped(own[FREE_CUES])
+    known[_CUES] = damped(own[FREE_CUES])
     if not confidence:
         return 0.0
-    known[_LOG_ODDS] = log_odds_of(confidence)
+    known[_LOG_ODDS] = logit(confidence)
     known[_PASSING] = math.log(own[PRESENCE]) if 0 < own[PRESENCE] < 1 else 0.0
     belief = confidence if own[PRESENCE] else 0.0
     if 0 < belief < 1 and seen[unsigned(category)]:
@@ -177,7 +177,7 @@ def _believe(
 def _own_features(own: Array, known: Array, length: float, out: Array) -> None:
     confidence, more = own[CONFIDENCE], own[STRENGTHS] - own[STRONGEST]
     out[_BIAS], out[_START] = (0.0, known[_LOG_ODDS]) if confidence else (1.0, 0.0)
-    out[2], out[3], out[4], out[5] = more, _damped(more), own[REPEATS], _damped(own[REPEATS])
+    out[2], out[3], out[4], out[5] = more, damped(more), own[REPEATS], damped(own[REPEATS])
     doubt = min(1.0, max(0.0, _DOUBT * (_SURE - confidence))) if own[PRESENCE] else 0.0
     out[6], out[7] = doubt * known[_PASSING], doubt * length
     out[8], out[9] = own[FREE_CUES], known[_CUES]
@@ -186,7 +186,7 @@ def _own_features(own: Array, known: Array, length: float, out: Array) -> None:
 @inline
 def _descendant_features(own: Array, known: Array, part: float, out: Array) -> None:
     tied, belief = part * own[TIED_CUES], part * known[_BEST_BELIEF]
-    out[_TIED], out[_TIED + 1], out[_TIED + 2] = tied, _damped(tied), belief
+    out[_TIED], out[_TIED + 1], out[_TIED + 2] = tied, damped(tied), belief
     out[_TIED + 3] = strength_of(belief) if belief else 0.0
     out[_TIED + 4] = math.log(1 + part * known[_ALL_STRENGTHS]) if known[_ALL_STRENGTHS] else 0.0
 
@@ -219,14 +219,8 @@ def _rival_features(
     rivals, doubt = rivals if rivals > 1e-9 else 0.0, min(1.0, _DOUBT * (1 - min(confidence, _SURE)))
     scratch.features[_RIVALS], scratch.features[_RIVALS + 1] = (
         doubt * math.log(1 + 10 * rivals),
-        doubt * _damped(rivals),
+        doubt * damped(rivals),
     )
-
-
-@inline
-def _damped(total: float) -> float:
-    """Labels are noisy, so even a wealth of evidence proves little."""
-    return total / (1 + 0.5 * abs(total))
 
 
 @inline

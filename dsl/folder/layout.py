@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import Diagnostic, InputError
 from ..io.files import files_under
 from .generated import CORRECTIONS_FILE, LEDGER_FILE
-from .settings import SETTINGS_FILE, read_settings
+from .settings import SETTINGS_FILE, WORDS_FILE, read_settings
 from .taxonomy import TAXONOMY_FILE
 
 RETIRED_FOLDER = "retired"
@@ -33,11 +33,11 @@ def source_files(rules: Path) -> list[Path]:
     """Every file that loading RULES may read, or would if it were there."""
     if not rules.is_dir():
         folder = folder_of_file(rules) if is_rule_file(rules) else None
-        return [rules, folder / SETTINGS_FILE, folder / TAXONOMY_FILE] if folder else [rules]
+        return [rules, *(folder / name for name in (SETTINGS_FILE, TAXONOMY_FILE, WORDS_FILE) if folder)]
     named = [SETTINGS_FILE, TAXONOMY_FILE, LEDGER_FILE, JOURNAL]
     with contextlib.suppress(InputError):
         settings = read_settings(rules / SETTINGS_FILE)
-        named += filter(None, [settings.scorer, settings.neighbours])
+        named += filter(None, [settings.scorer, settings.neighbours, settings.slips])
     return [*rule_files(rules), *(rules / name for name in named)]
 
 

@@ -103,6 +103,7 @@ class Project:
         manual = {block.category for block in blocks if block.is_manual}
         for block in generated:
             files_of[block.category].append(self.base / block.file)
+            block.is_generated = True
             if block.category in manual or not self.settings.scorer:
                 block.cues = []
         list_faults = fill_in_lists(blocks, definitions, self.base)

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from ..errors import Diagnostic, InputError
-from ..io.files import read_text, unreadable
+from ..io.files import unreadable
 from ..io.tsv import tsv_rows
 from ..language.syntax import Block
 from .generated import LEDGER_FILE, cue_files_of, rows_of, run_of
 from .neighbours import Neighbours, parse_neighbours
-from .settings import SETTINGS_FILE, Settings, line_of_key
+from .settings import Settings, read_named
 from .taxonomy import Taxonomy
 from .weights import Weights, parse_weights
 
@@ -35,20 +35,12 @@ def cue_faults(blocks: list[Block], taxonomy: Taxonomy, weights: Weights | None,
     return faults
 
 
-def _read_named(folder: Path, key: str, name: str) -> str:
-    if not (folder / name).is_file():
-        line = line_of_key(read_text(folder / SETTINGS_FILE), key)
-        message, fix = f"the {key} file {name} is missing", "restore it, or train again"
-        raise InputError(Diagnostic(f"missing-{key}", message, str(folder / SETTINGS_FILE), line, fix=fix))
-    return read_text(folder / name)
-
-
 def read_scorer(
     folder: Path, settings: Settings, taxonomy: Taxonomy, runs: dict[Path, str]
 ) -> tuple[Weights, Neighbours | None]:
     """`runs` has the training run of each generated file of cues. Raises InputError."""
     name = settings.scorer
-    path, text = folder / name, _read_named(folder, "scorer", name)
+    path, text = folder / name, read_named(folder, "scorer", name)
     if len(runs) < cue_files_of(text):
         message = f"this scorer needs {cue_files_of(text)} generated files of cues, and there are {len(runs)}"
         raise InputError(Diagnostic("missing-cues", message, str(path), 1, fix="restore them, or train again"))
@@ -58,7 +50,7 @@ def read_scorer(
                 runs = runs | {ledger: run_of(lines.readline())}
         except OSError as error:
             raise unreadable(ledger, error) from None
-    if index := settings.neighbours and _read_named(folder, "neighbours", settings.neighbours):
+    if index := settings.neighbours and read_named(folder, "neighbours", settings.neighbours):
         runs = runs | {folder / settings.neighbours: run_of(index)}
     for file, run in runs.items():
         if run != run_of(text):

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,8 @@ from ..text.analysis import LANGUAGES, Analysis
 from ..text.words import split_words
 
 SETTINGS_FILE = "taxorule.toml"
-FORMAT = 2
+WORDS_FILE = "known-words.tsv"
+FORMAT = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class Settings:
     """The scorer's file, relative to the folder; empty for none."""
     neighbours: str = ""
     """The second level's index, likewise. Only a scorer with regions uses it."""
+    slips: str = ""
+    """The file of known words, likewise. With one, an unknown word can be read as a slip of the keyboard."""
     model_labelled: bool = False
     """Whether the rules were learned from labels that a model gave. Tagging does not read it."""
     synonyms: list[list[str]] = field(default_factory=list)
@@ -39,10 +42,13 @@ class Settings:
     """The present id for each former one, so that older corpora can still be read."""
     training: dict[str, Any] = field(default_factory=dict)
     """The options that the folder was trained with. Tagging does not read them."""
+    known_words: str = field(default="", repr=False)
+    """No key of the file, but the text of the one that `slips` names."""
 
     @property
     def analysis(self) -> Analysis:
-        return Analysis(self.language, self.stemming, tuple(map(tuple, self.synonyms)), self.html)
+        synonyms = tuple(map(tuple, self.synonyms))
+        return Analysis(self.language, self.stemming, synonyms, self.html, self.format >= 3, self.known_words)
 
 
 def read_toml(path: Path) -> tuple[dict[str, Any], str]:
@@ -71,7 +77,21 @@ def read_settings(path: Path) -> Settings:
 
 
 def settings_in(folder: Path | None) -> Settings:
-    return read_settings(folder / SETTINGS_FILE) if folder and os.path.lexists(folder / SETTINGS_FILE) else Settings()
+    """A folder's settings, with its known words."""
+    if not (folder and os.path.lexists(folder / SETTINGS_FILE)):
+        return Settings()
+    settings = read_settings(folder / SETTINGS_FILE)
+    words = read_named(folder, "slips", settings.slips).splitlines(keepends=True) if settings.slips else ()
+    return replace(settings, known_words="".join(line for line in words if line[0] != "#"))
+
+
+def read_named(folder: Path, key: str, name: str) -> str:
+    """The text of the file that a setting names."""
+    if not (folder / name).is_file():
+        line = line_of_key(read_text(folder / SETTINGS_FILE), key)
+        message, fix = f"the {key} file {name} is missing", "restore it, or train again"
+        raise InputError(Diagnostic(f"missing-{key}", message, str(folder / SETTINGS_FILE), line, fix=fix))
+    return read_text(folder / name)
 
 
 def parse_settings(text: str, path: Path) -> Settings:
@@ -99,7 +119,7 @@ def are_synonyms(groups: list[Any]) -> bool:
 
 
 def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
-    keys = [each.name for each in fields(Settings)]
+    keys = [each.name for each in fields(Settings) if each.name != "known_words"]
     if key not in keys:
         return f"{key} is not a setting", did_you_mean(key, keys, f"the settings are {', '.join(keys)}")
     kind = type(getattr(Settings(), key))

@@ -1,19 +1,27 @@
 """The scorer's file: its kind, and a row of logistic regression weights for each category."""
 
 import math
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..engine import stack, weigh
+from ..engine import gated, stack, weigh
+from ..engine.evidence import CueShape
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..io.tsv import tsv_rows, tsv_text
+from ..language.postfix import conjunction_cell, conjunction_of
+from ..language.syntax import Rule
 from ..native.arrays import Array
 from .taxonomy import Taxonomy
 
 SCORER_FILE = "scorer.tsv"
 LARGEST_WEIGHT = 1e6
+
+_FITTED = "rules"
+_FITTED_CELL = re.compile(r"(?:[^|@&]+(?:&[^|@&]+)*@[01](?:\.\d+)?(?:\||$))*")
 
 
 class Kind(NamedTuple):
@@ -26,6 +34,7 @@ class Kind(NamedTuple):
     """The values, other than zero, of columns that a file leaves out."""
     fixed: tuple[str, ...]
     """Columns that no file may state."""
+    cue_shape: CueShape = CueShape(early=6.0, delay=8.0, padding=20.0)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -36,6 +45,16 @@ class Kind(NamedTuple):
     def default_row(self) -> Array:
         return np.array([self.defaults.get(column, 0.0) for column in self.columns])
 
+
+GATED = Kind(
+    "gated",
+    gated.FEATURES,
+    gated.OWN_FEATURES,
+    {"threshold": 0.5, "claim": 1.0},
+    ("inherits", "claim"),
+    CueShape(early=16.0, delay=24.0, padding=2.0),
+)
+"""Only a rule proposes a category, and a linear model of the whole text scores it."""
 
 RULES_FIRST = Kind(
     "rules-first",
@@ -52,7 +71,7 @@ ADDITIVE = Kind(
 )
 """Rules, cues and relatives all add to a bias, and any of them can give a tag."""
 
-KINDS = {kind.name: kind for kind in (RULES_FIRST, ADDITIVE)}
+KINDS = {kind.name: kind for kind in (GATED, RULES_FIRST, ADDITIVE)}
 
 
 class Weights(NamedTuple):
@@ -61,10 +80,11 @@ class Weights(NamedTuple):
     kind: Kind
     seen: Array  # bool
     table: Array  # float64, with the kind's columns
+    fitted: Array  # str: under a gated scorer, the rules that it was fitted with, as `fitted_cell` writes them
 
     @property
     def is_rules_first(self) -> bool:
-        return self.kind == RULES_FIRST
+        return self.kind != ADDITIVE
 
     @property
     def thresholds(self) -> Array:
@@ -98,7 +118,9 @@ class Weights(NamedTuple):
 
 
 def default_weights(categories: int, seen: bool, kind: Kind = ADDITIVE) -> Weights:
-    return Weights(kind, np.full(categories, seen), np.tile(kind.default_row, (categories, 1)))
+    return Weights(
+        kind, np.full(categories, seen), np.tile(kind.default_row, (categories, 1)), np.full(categories, "", object)
+    )
 
 
 def kind_of(text: str, path: Path) -> Kind:
@@ -117,6 +139,8 @@ def parse_weights(text: str, path: Path, taxonomy: Taxonomy) -> Weights:
     line, header = next((row for row in rows if not row[1][0].startswith("#") and row[1][0] != "kind"), (1, [""]))
     if header[0] != "category":
         raise InputError(Diagnostic("scorer", "the header is missing", str(path), line, fix="train again"))
+    has_rules = kind == GATED and header[-1] == _FITTED
+    header = header[: len(header) - has_rules]
     known = [column for column in kind.columns if column not in kind.fixed]
     for name in header[1:]:
         if name not in known:
@@ -125,12 +149,18 @@ def parse_weights(text: str, path: Path, taxonomy: Taxonomy) -> Weights:
             raise InputError(Diagnostic("scorer", message, str(path), line, fix=fix))
     weights, columns = default_weights(len(taxonomy.ids), False, kind), list(map(kind.columns.index, header[1:]))
     for line, cells in rows:
+        fitted = cells.pop() if has_rules and len(cells) > len(header) else ""
         numbers = list(map(_number, cells[1:]))
-        if len(cells) != len(header) or not all(abs(number) <= LARGEST_WEIGHT for number in numbers):
+        if (
+            len(cells) != len(header)
+            or not _FITTED_CELL.fullmatch(fitted)
+            or not all(abs(number) <= LARGEST_WEIGHT for number in numbers)
+        ):
             message = f"a row needs a category and {len(columns)} numbers of at most {LARGEST_WEIGHT:,.0f}"
             raise InputError(Diagnostic("scorer", message, str(path), line, fix="restore the file, or train again"))
         if (category := taxonomy.number.get(cells[0])) is not None:
             weights.seen[category], weights.table[category, columns] = True, numbers
+            weights.fitted[category] = fitted
     return weights
 
 
@@ -145,10 +175,22 @@ def weights_text(weights: Weights, taxonomy: Taxonomy) -> str:
     """Columns that hold only their default are left out."""
     table, kind = weights.table[weights.seen], weights.kind
     columns = [i for i, default in enumerate(kind.default_row) if i == 0 or (table[:, i] != default).any()]
-    ids = [taxonomy.ids[category] for category in np.flatnonzero(weights.seen)]
+    seen, header = np.flatnonzero(weights.seen).tolist(), ["category", *(kind.columns[i] for i in columns)]
     rows = (
-        [id, *(f"{number + 0:g}" for number in row)] for id, row in zip(ids, table[:, columns].tolist(), strict=True)
+        [taxonomy.ids[c], *(f"{number + 0:g}" for number in row), *filter(None, [weights.fitted[c]])]
+        for c, row in zip(seen, table[:, columns].tolist(), strict=True)
     )
-    start = "that of its best rule's confidence, plus" if weights.is_rules_first else "the sum of"
-    note = f"# A category's log-odds is {start} each feature times its weight here. It is tagged from its threshold.\n"
-    return note + tsv_text([["kind", kind.name], ["category", *(kind.columns[i] for i in columns)], *rows])
+    note = (
+        "# A category's log-odds is the sum of each feature times its weight here. It is tagged from its threshold.\n"
+    )
+    return note + tsv_text([["kind", kind.name], header + [_FITTED] * (kind == GATED), *rows])
+
+
+def fitted_cell(rules: Iterable[Rule]) -> str:
+    """Learned rules with their confidences, in a form that does not depend on their order."""
+    return "|".join(sorted({f"{conjunction_cell(rule.expression)}@{rule.confidence or 0:g}" for rule in rules}))
+
+
+def fitted_rules(cell: str) -> list[Rule]:
+    pairs = (each.split("@") for each in cell.split("|") if each)
+    return [Rule(conjunction_of(words), float(confidence)) for words, confidence in pairs]

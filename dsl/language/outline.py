@@ -62,7 +62,8 @@ def text_of(items: list[Item]) -> str:
 
 
 def _end_of_quotes(cue: str) -> int:
-    return cue.find('"', cue.find('"') + 1) if cue.split()[1].startswith(('"', '("')) else 0
+    mark = cue.split()[1].lstrip("(")[:1]
+    return cue.find(mark, cue.find(mark) + 1) if mark in ('"', "`") else 0
 
 
 def _comment_in(line: str, start: int) -> str:

@@ -38,7 +38,7 @@ HEAVIEST_CUE = 1e6
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
 _BLOCK_FIELDS = {"rule": "rules", "reject": "rejections", "ban": "bans", "test": "examples"}
-_CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|\("[^"]*"\)|.*?)\s*(?:\s#.*)?')
+_CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|`[^`]*`|\("[^"]*"\)|.*?)\s*(?:\s#.*)?')
 
 
 class Extent(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 from ..io.cache import Shelf, code_digest
 from . import parser
 from .parser import Extent, Parsed, Statement
-from .postfix import expression_of, plain_term, postfix
+from .postfix import expression_of, postfix, term_of
 from .syntax import Cue, Definition, Example, Rule
 
 
@@ -30,7 +30,7 @@ def _row(kind: str, value: Any) -> Any:
             return [postfix(value.expression, []), *value[1:]]
         case "cues":
             terms, weights, _, ties = zip(*value, strict=True)
-            return [[" ".join(term.words) for term in terms], weights, ties]
+            return [[postfix(term, [])[0] for term in terms], weights, ties]
         case "ban":
             return postfix(value, [])
         case "list":
@@ -43,7 +43,7 @@ def _value(kind: str, row: Any, line: int, file: str) -> Any:
         case "rule" | "reject":
             return Rule(expression_of(row[0]), *row[1:])
         case "cues":
-            return list(map(Cue, map(plain_term, row[0]), row[1], range(line, line + len(row[0])), row[2]))
+            return list(map(Cue, map(term_of, row[0]), row[1], range(line, line + len(row[0])), row[2]))
         case "ban":
             return expression_of(row)
         case "list":

@@ -105,6 +105,8 @@ class Block:
     """Terms that training must not make cues."""
     is_manual: bool = False
     """Whether an `@manual` line leaves the category to people alone."""
+    is_generated: bool = False
+    """Whether it is in a file of cues that training wrote."""
 
 
 class Definition(NamedTuple):

@@ -7,12 +7,15 @@ model's other rules and its cues find, and the model's own scorer and decision t
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count
 
 import numpy as np
 
 from ..compiler.compile import compile_rule_set
+from ..compiler.edits import Edited, States, compile_edits, edited_categories
 from ..compiler.model import Model
 from ..engine.decide import Selection, Tags
+from ..engine.edits import Edits
 from ..engine.evidence import NEVER, Sources
 from ..engine.pipeline import Engine, Tables
 from ..folder.rule_set import RuleSet
@@ -28,24 +31,15 @@ _BY_CATEGORY = Selection(by_score=False, regions=False)
 
 
 class Base:
-    """A model that amendments start from. For one thread at a time."""
+    """A compiled rule set that amendments start from. For one thread at a time."""
 
-    def __init__(self, model: Model) -> None:
-        self.model, self.workspace = model, Workspace(model, Lexicon(model))
+    def __init__(self, rule_set: RuleSet) -> None:
+        self.rule_set, self.model = rule_set, compile_rule_set(rule_set)
+        self.workspace, self.states = Workspace(self.model, Lexicon(self.model)), States(self.model)
 
     @cached_property
-    def _steps(self) -> tuple[dict[str, int], dict[int, int]]:
-        keys, targets = self.model.tables.automaton[:2]
-        symbols = {spelling: i for i, spelling in enumerate([*self.model.stems, *self.model.patterns], 1)}
-        return symbols, dict(zip(keys[keys != 0].tolist(), targets[keys != 0].tolist(), strict=True))
-
-    def cue_term(self, spellings: Sequence[str]) -> int:
-        """The number of the term with these stems or patterns if it is a cue, and otherwise 0."""
-        (symbols, edges), starts = self._steps, self.model.tables.sources.cues.starts
-        term = symbols.get(spellings[0], 0) if spellings else 0
-        for spelling in spellings[1:]:
-            term = edges.get(term << 32 | symbols.get(spelling, 0), 0)
-        return term if starts[term + 1] > starts[term] else 0
+    def edited(self) -> dict[int, Edited]:
+        return edited_categories(self.rule_set)
 
 
 class Amended:
@@ -56,16 +50,21 @@ class Amended:
 
     def __init__(self, base: Base, rules: Mapping[int, Sequence[Rule]]) -> None:
         self._base, model = base, base.model
-        blocks = [Block(f"{category:09}", rules=list(each)) for category, each in sorted(rules.items())]
+        lines = count()  # by which the compiled rules are known again
+        rules = {c: [rule._replace(line=next(lines)) for rule in each] for c, each in sorted(rules.items())}
+        blocks = [Block(f"{category:09}", rules=list(each)) for category, each in rules.items()]
         settings = replace(model.settings, decision="flat")
         own = compile_rule_set(RuleSet(settings, flat_taxonomy(block.category for block in blocks), blocks))
         self._workspace, self._first_term = Workspace(own, Lexicon(own)), len(model.tables.automaton.failure)
-        # A tied cue counts where a rule asks for its term, so such a term keeps its number. The others get new ones.
+        # A tied cue counts where a rule asks for its term, so the model's terms keep their numbers.
         spellings, (starts, symbols) = ["", *own.stems, *own.patterns], own.positional.phrases
         phrases = ([spellings[each] for each in phrase.tolist()] for phrase in np.split(symbols, starts[1:-1]))
-        self._terms = np.array([base.cue_term(p) or self._first_term + i for i, p in enumerate(phrases)], np.int32)
+        known = (0 if "#" in "".join(phrase) else base.states.of_spellings(phrase) for phrase in phrases)
+        self._terms = np.array([term or self._first_term + i for i, term in enumerate(known)], np.int32)
         self._is_replaced = np.isin(model.tables.sources.rule_category, list(rules))
         self.tables = self._tables(own.tables.sources, np.array(sorted(rules), np.int32))
+        if len(model.tables.gated.weights):
+            self.tables = self.tables._replace(edits=read_only(self._edits(rules, own)))
         self._engine = Engine(self.tables, has_scorer=bool(model.tables.scorer.seen.any()))
 
     def _tables(self, own: Sources, categories: Array) -> Tables:
@@ -77,15 +76,31 @@ class Amended:
             np.append(old.rule_category, categories[own.rule_category]),
             np.append(old.rule_confidence, own.rule_confidence),
             Lists(bounds, np.append(old.rule_terms.items, self._terms[own.rule_terms.items])),
+            np.append(old.rule_words, own.rule_words),
             Lists(np.pad(old.cues.starts, (0, more), "edge"), old.cues.items),
             old.cue_weights,
             np.pad(old.first_tied, (0, more), constant_values=len(old.cue_weights)),
+            old.cue_shape,
         )
         gates = tables.scorer.seen.copy()
         gates[sources.rule_category[sources.rule_kind != NEVER]] = 1
         padded = {name: np.pad(getattr(index, name), (0, more)) for name in ("idf", "term_blocks", "first_run")}
         hierarchy = tables.hierarchy._replace(gates=gates)
         return read_only(tables._replace(sources=sources, hierarchy=hierarchy, neighbours=index._replace(**padded)))
+
+    def _edits(self, rules: Mapping[int, Sequence[Rule]], own: Model) -> Edits:
+        """What the model's rules mean to its gated scorer, with the compiled rules `own` numbered after them."""
+        base, old, sources = self._base, self._base.model.tables.edits, self.tables.sources
+        listed, first = [(c, rule) for c, each in rules.items() for rule in each], len(old.claims)
+        numbered = ((first + i, *listed[line]) for i, line in enumerate(own.rules.line.tolist()))
+        more = 0, len(own.rules.line)
+        old = old._replace(claims=np.pad(old.claims, more), shares=np.pad(old.shares, more, constant_values=1))
+        edited = base.edited | edited_categories(base.rule_set, rules)
+        asks = sources.rule_terms
+        if len(old.categories):
+            ends = asks.starts[first + 1 :] - asks.starts[first] + old.asks.starts[-1]
+            asks = Lists(np.append(old.asks.starts, ends), np.append(old.asks.items, asks.items[asks.starts[first] :]))
+        return compile_edits(base.states, edited, numbered, asks, old, len(sources.first_tied))
 
     def slices(self, documents: Sequence[Content]) -> Iterator[Tags]:
         """The tags of one slice of the documents after another, in the order of the categories."""
@@ -99,7 +114,7 @@ class Amended:
             every = np.ones(len(own_fired.items), bool)
             bounds, places = _merged(fired.starts, ~self._is_replaced[fired.items], own_fired.starts, every)
             rules = np.append(fired.items, own_fired.items + np.int32(len(self._is_replaced)))[places]
-            tags, _, _ = self._engine.conclude((starts, *columns, hits.lengths), (bounds, rules), _BY_CATEGORY, False)
+            tags, *_ = self._engine.conclude((starts, *columns, hits.lengths), (bounds, rules), _BY_CATEGORY, False)
             yield tags
 
 

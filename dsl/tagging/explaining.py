@@ -1,16 +1,19 @@
 """Works out the reasons of many tags at once, as columns, from what the engine's stages found."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from ..compiler.model import Model
 from ..engine.decide import Tags
+from ..engine.edits import withhold
 from ..engine.evidence import DECISIVE, NEVER, Sources, cue_values
+from ..engine.hierarchy import walk_scratch
 from ..engine.match import Hits
 from ..engine.pipeline import Told
-from ..folder.weights import ADDITIVE, RULES_FIRST
+from ..folder.weights import ADDITIVE, GATED, RULES_FIRST
 from ..native.arrays import Array, Lists, lists_of, row_of_each, starts_of, take_lists, take_rows, with_room
 from ..native.intrinsics import unsigned
 from ..native.jit import quick_kernel
@@ -18,7 +21,7 @@ from ..native.jit import quick_kernel
 NO_ROW = -1
 
 # The part of LogOdds, by its place there, that each feature of a scorer goes into. All others are the hierarchy's.
-_RULE_FEATURES = ("rule", "confidence", "more_rules", "repeats", "in_passing", "length")
+_RULE_FEATURES = ("rule", "confidence", "more_rules", "repeats", "in_passing", "length", "claim")
 _PARTS, _HIERARCHY = {"bias": 0, **dict.fromkeys(_RULE_FEATURES, 1), "cues": 2, "tied_cues": 2}, 3
 
 
@@ -29,6 +32,8 @@ class Matches(NamedTuple):
     starts: Array  # beside terms.items: its first row of `spans`
     spans: Array  # an index into `fields`, and a start and an end in characters
     fields: list[str]
+    slips: list[tuple[str, str]]  # each as it was typed and as it is read. Theirs are the last rows of `spans`.
+    slips_within: Lists  # by earlier row of `spans`
 
 
 class Trace(NamedTuple):
@@ -54,6 +59,7 @@ class ReasonColumns(NamedTuple):
     rows: Array  # by tag: its row of the scores, or NO_ROW
     is_weighed: Array  # by tag: whether the scorer had a say
     log_odds: Array  # by tag: the fields of LogOdds
+    slips: Lists  # by tag: those that its rules and cues matched
 
 
 def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = math.inf) -> ReasonColumns:
@@ -74,13 +80,14 @@ def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = mat
     )
     terms, asked = told.hits.terms[hits], take_lists(sources.rule_terms, rules)
     is_tied = cues >= sources.first_tied[terms]
-    counts = ~is_tied
+    hit_values = cue_values(told.hits, sources.cue_shape)
+    counts = 1 - _withheld_shares(model, told, hit_values, _keys(documents[cue_tags], cues))
     counts[is_tied] = np.isin(_keys(cue_tags, terms)[is_tied], _keys(rule_tags[row_of_each(asked.starts)], asked.items))
     # The cues share out what their sum, and its damped form, add to the log-odds.
-    values, sums = counts * sources.cue_weights[cues] * cue_values(told.hits)[hits], 2 * cue_tags + is_tied
+    values, sums = counts * sources.cue_weights[cues] * hit_values[hits], 2 * cue_tags + is_tied
     totals = np.bincount(sums, values, 2 * count)[sums]
     added = np.stack([parts[:, names == name].sum(axis=1) for name in ("cues", "tied_cues")], axis=1).ravel()
-    kept = np.flatnonzero(counts & (totals != 0))
+    kept = np.flatnonzero((counts > 0) & (totals != 0))
     values = values[kept] * (added[sums[kept]] / totals[kept])
     order = np.argsort(-np.abs(values), kind="stable")
     order = order[np.argsort(cue_tags[kept[order]], kind="stable")]
@@ -96,25 +103,50 @@ def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = mat
     if np.bincount(owners, sizes[of_rules], len(distinct))[shown].sum() + sizes[of_cues].sum() > most_spans:
         raise TooManySpans
     starts, spans = take_rows(bounds, of_rules)
+    rule_spans = _in_order(owners[row_of_each(starts)], spans, matches, len(distinct))
+    cue_spans = Lists(*take_rows(bounds, of_cues))
+    parts_of_tags = ((rule_tags, take_lists(rule_spans, shown)), (cue_tags[kept], cue_spans)) if matches.slips else ()
     return ReasonColumns(
         Lists(starts_of(np.bincount(rule_tags, minlength=count)), shown),
         distinct & 0xFFFFFFFF,
-        _in_order(owners[row_of_each(starts)], spans, matches, len(distinct)),
+        rule_spans,
         Lists(starts_of(np.bincount(cue_tags[kept], minlength=count)), cues[kept]),
         values,
-        Lists(*take_rows(bounds, of_cues)),
+        cue_spans,
         rows,
         is_weighed,
         np.stack(
             [parts[:, [_PARTS.get(n, _HIERARCHY) == part for n in names]].sum(axis=1) for part in range(4)], axis=1
         ),
+        _slips_in(parts_of_tags, matches, count),
     )
+
+
+def _withheld_shares(model: Model, told: Told, hit_values: Array, keys: Array) -> Array:
+    """For some keys of a document and a cue, how much of the cue people's edits of the rules withhold."""
+    tables, terms = model.tables, Lists(told.hits.starts, told.hits.terms)
+    if not len(tables.edits.categories):
+        return np.zeros(len(keys))
+    walking = tables.hierarchy.parents, walk_scratch(len(model.categories))
+    cues, shares, _ = withhold(terms, hit_values, told.scoring.fired, tables.sources, tables.edits, *walking)
+    return np.append(shares, 0.0)[_places(_keys(row_of_each(cues.starts), cues.items), keys)]
+
+
+def _slips_in(parts: Iterable[tuple[Array, Lists]], matches: Matches, count: int) -> Lists:
+    """By tag, its distinct slips. Each part has some lists of spans, and the tag that each list is of."""
+    keys = [np.zeros(0, np.int64)]
+    for tags, spans in parts:
+        slips = take_lists(matches.slips_within, spans.items)
+        keys.append(_keys(tags[row_of_each(spans.starts)][row_of_each(slips.starts)], slips.items))
+    distinct = np.unique(np.concatenate(keys))
+    return Lists(starts_of(np.bincount(distinct >> 32, minlength=count)), distinct & 0xFFFFFFFF)
 
 
 def feature_parts(model: Model, told: Told, categories: Array, rows: Array) -> tuple[tuple[str, ...], Array]:
     """The scorer's features, and what each adds to the log-odds of some rows of the scores. NO_ROW gives zeros."""
     tables, has_row = model.tables, rows != NO_ROW
-    kind, table = (RULES_FIRST, tables.weigher) if len(tables.weigher.weights) else (ADDITIVE, tables.scorer)
+    kinds = ((GATED, tables.gated), (RULES_FIRST, tables.weigher))
+    kind, table = next((each for each in kinds if len(each[1].weights)), (ADDITIVE, tables.scorer))
     parts = np.zeros((len(rows), len(kind.features)))
     if has_row.any():
         parts[has_row] = table.weights[categories[has_row]] * told.scoring.features[rows[has_row]]
@@ -127,7 +159,7 @@ def _fired_rules(model: Model, tags: Tags, told: Told) -> tuple[Array, Array]:
     proposes = sources.rule_kind[fired.items] != NEVER
     documents, rules = row_of_each(fired.starts)[proposes], fired.items[proposes]
     owners, each = np.unique(sources.rule_category[rules], return_inverse=True)
-    is_rules_first = len(model.tables.weigher.weights) > 0
+    is_rules_first = model.tables.is_rules_first
     starts, lineages = take_lists(
         lists_of([model.lineage(c) if is_rules_first else [c] for c in owners.tolist()]), each
     )

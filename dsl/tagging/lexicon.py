@@ -23,20 +23,32 @@ class Lexicon:
         self._patterns = Patterns(model.patterns, self._analysis) if model.patterns else None
         self.sieve = build_sieve(model.stems, model.patterns, self._analysis)
 
-    def symbols(self, new: NewWords) -> tuple[Array, Lists | None]:
-        """Each new number's stem and, if the rules have any patterns, those that it fits."""
+    def symbols(self, new: NewWords) -> tuple[Array, Lists | None, dict[int, str]]:
+        """Each new number's stem; the patterns that it fits, if the rules have any; and what each slip is read as.
+
+        A word whose stem a rule or a cue has is no slip.
+        """
         (count, places, spelled), stems = new, np.zeros(new.total, np.int32)
-        folded = (
-            [fold(with_own_case(each, self._analysis.language)) for each in spelled] if self.keeps_case else spelled
-        )
-        stems[places] = np.fromiter(
-            map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(folded)
-        )
+        folded = self._folded(spelled) if self.keeps_case else spelled
+        found, read = self._symbols_of(folded), {}
+        unknown = np.flatnonzero(found == 0).tolist() if self._analysis.known_words else []
+        if slips := self._analysis.slips(list(map(folded.__getitem__, unknown))):
+            read = {i: slips[folded[i]] for i in unknown if folded[i] in slips}
+            found[list(read)] = self._symbols_of(list(read.values()))
+        stems[places], readings = found, {int(places[i]): word for i, word in read.items()}
         if not self._patterns:
-            return stems, None
-        owners, patterns = np.array(self._patterns.fitting(spelled, folded), np.int32).reshape(-1, 2).T
+            return stems, None, readings
+        owners, patterns = self._patterns.fitting(spelled, folded, read)
         stems[places[owners]] |= HAS_PATTERNS
-        return stems, Lists(starts_of(np.bincount(places[owners], minlength=count)), patterns + len(self._stems) + 1)
+        starts = starts_of(np.bincount(places[owners], minlength=count))
+        return stems, Lists(starts, patterns + len(self._stems) + 1), readings
+
+    def _folded(self, spelled: list[str]) -> list[str]:
+        text = with_own_case("\n".join(spelled), self._analysis.language)
+        return (text.lower() if text.isascii() else "\n".join(map(fold, text.split("\n")))).split("\n")[: len(spelled)]
+
+    def _symbols_of(self, folded: list[str]) -> Array:
+        return np.fromiter(map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(folded))
 
 
 class KnownWords:
@@ -44,11 +56,13 @@ class KnownWords:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._words = lexicon, 0
-        self.symbols = NO_SYMBOLS
+        self.symbols, self.readings = NO_SYMBOLS, dict[int, str]()
+        """`readings` has what the number of each slip is read as."""
 
     def learn(self, words: NewWords) -> None:
         """`symbols` stays the same object for as long as its arrays have room."""
-        (stems, patterns), (new_stems, new) = self.symbols, self._lexicon.symbols(words)
+        (stems, patterns), (new_stems, new, readings) = self.symbols, self._lexicon.symbols(words)
+        self.readings |= {self._words + number: word for number, word in readings.items()}
         if new:
             used = int(patterns.starts[self._words])
             starts = appended(patterns.starts, self._words + 1, new.starts[1:] + used)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiler.compile import compile_rule_set
 from ..folder.rule_set import RuleSet
-from ..folder.settings import Settings
+from ..folder.settings import FORMAT, Settings
 from ..folder.taxonomy import flat_taxonomy
 from ..language.syntax import Block, Expression, Rule
 from ..native.arrays import Array
@@ -19,10 +19,12 @@ def probe(expressions: Sequence[Expression], analysis: Analysis) -> Tagger:
     """A Tagger whose category number i, with that number for its id, is expression i."""
     blocks = [Block(f"{i:09}", rules=[Rule(expression)]) for i, expression in enumerate(expressions)]
     settings = Settings(
+        format=FORMAT if analysis.parts_units else 2,
         language=analysis.language,
         stemming=analysis.stemming,
         synonyms=list(map(list, analysis.synonyms)),
         html=analysis.html,
+        known_words=analysis.known_words,
     )
     return Tagger(compile_rule_set(RuleSet(settings, flat_taxonomy(block.category for block in blocks), blocks)))
 

@@ -60,6 +60,14 @@ class Neighbour(NamedTuple):
     in_category: bool
 
 
+class Slip(NamedTuple):
+    """An unknown word, and the known one that it was read as."""
+
+    typed: str
+    read_as: str
+    span: Span
+
+
 class Reasons(NamedTuple):
     """Why a document has a tag."""
 
@@ -73,6 +81,8 @@ class Reasons(NamedTuple):
     """The descendant that brought this tag, or raised its score."""
     neighbours: list[Neighbour]
     """The training documents that the second level asked, the nearest first."""
+    slips: list[Slip]
+    """The slips of the keyboard among the words that these rules and cues matched."""
 
 
 def plain(value: Any) -> Any:
@@ -97,6 +107,8 @@ def reasons_of(model: Model, tags: Tags, trace: Trace) -> list[Reasons]:
     cues = _made(CueHit, *written, why.cue_log_odds.tolist(), _lists(spans, why.cue_spans))
     log_odds = zip(why.log_odds.tolist(), why.is_weighed.tolist(), strict=True)
     lifts = zip(tags.categories.tolist(), tags.origins.tolist(), strict=True)
+    places = spans[len(spans) - len(trace.matches.slips) :]
+    slips = [Slip(*words, span) for words, span in zip(trace.matches.slips, places, strict=True)]
     return _made(
         Reasons,
         _lists(rules, why.shown),
@@ -104,6 +116,7 @@ def reasons_of(model: Model, tags: Tags, trace: Trace) -> list[Reasons]:
         [LogOdds(*parts) if is_weighed else None for parts, is_weighed in log_odds],
         [None if origin == category else names[origin] for category, origin in lifts],
         [_neighbours(model, trace, row) for row in why.rows.tolist()],
+        _lists(slips, why.slips),
     )
 
 

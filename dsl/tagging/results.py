@@ -46,6 +46,8 @@ class Results(NamedTuple):
     """None where the rule set has no regions, or the caller wants none."""
     trace: Trace | None
     """None unless the caller asked for reasons."""
+    ranked: Scores | None
+    """None unless the caller asked for the likeliest labels."""
 
     def reasons(self) -> list[Reasons]:
         """The reasons of each tag in turn, or none without a trace."""
@@ -62,6 +64,11 @@ class Results(NamedTuple):
         """Each document's doubtful categories that were not tagged."""
         assert self.marks, "the boundary is refused where there are no regions"
         return self._lists(self.marks.boundary, repeat(None), repeat(None))
+
+    def ranked_lists(self) -> list[list[Tag]]:
+        """Each document's likeliest labels."""
+        assert self.ranked, "they were asked for"
+        return self._lists(self.ranked, repeat(None), repeat(None))
 
     def _shared_lists(self) -> list[list[Tag]]:
         """Equal tags share one object. Without a scorer most are equal, and making objects is most of the work."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
+from operator import index
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from ..compiler.model import Model
 from ..engine.decide import Selection
+from ..engine.decisions import MOST_RANKED
 from ..errors import Diagnostic, InputError
 from ..native.arrays import read_only, starts_of
 from ..text.fields import Content
@@ -97,6 +99,17 @@ class Tagger:
         parts = self.slices(texts, Selection(float(min_score), bool(most_specific), boundary=True), bool(reasons))
         return [each for part in parts for each in map(Review, part.tag_lists(), part.boundary_lists())]
 
+    def rank(self, text: Content, *, top: int = 5) -> list[Tag]:
+        """Up to `top` of the categories that documents are labelled with, the likeliest first, tagged or not."""
+        return self.rank_batch([text], top=top)[0]
+
+    def rank_batch(self, texts: Iterable[Content], *, top: int = 5) -> list[list[Tag]]:
+        """Each document's likeliest labels, as `rank` gives them."""
+        if not 1 <= index(top) <= MOST_RANKED:
+            raise ValueError(f"top must be from 1 to {MOST_RANKED:,}")
+        parts = self.slices(texts, Selection(regions=False, top=index(top)))
+        return [labels for part in parts for labels in part.ranked_lists()]
+
     def score_matrix(
         self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False
     ) -> "csr_matrix":
@@ -107,7 +120,7 @@ class Tagger:
         from scipy.sparse import csr_matrix
 
         counts, categories, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
-        for _, tags, _, _ in self.slices(
+        for _, tags, *_ in self.slices(
             texts, Selection(float(min_score), bool(most_specific), by_score=False, regions=False)
         ):
             counts.append(tags.starts[1:] - tags.starts[:-1])

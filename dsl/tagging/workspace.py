@@ -11,7 +11,7 @@ from ..engine.match import Hits
 from ..engine.occurrences import LAST
 from ..engine.pipeline import Arrays, Engine
 from ..engine.positional import Finder, Slice, find, hold_finder
-from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists
+from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists, take_rows
 from ..native.jit import hold_later
 from ..text.fields import TEXT_FIELD
 from ..text.scanner import Words
@@ -38,9 +38,9 @@ class Workspace:
 
     def tag(self, texts: Texts, selection: Selection, tell: bool) -> Results:
         texts, part, found = self._read(texts, tell)
-        tags, marks, told = self._engine.conclude(*found, selection, tell)
+        tags, marks, told, ranked = self._engine.conclude(*found, selection, tell)
         trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
-        return Results(self._model, tags, marks, trace)
+        return Results(self._model, tags, marks, trace, ranked)
 
     def found(self, texts: Texts) -> tuple[Hits, Lists]:
         """The terms that each document hits, and the rules that fire on it."""
@@ -65,7 +65,7 @@ class Workspace:
     def _forget_words(self) -> None:
         self._known = KnownWords(self._lexicon)
         self._table = WordTable(
-            self._known.learn, self._model.settings.language, self._lexicon.keeps_case, self._lexicon.sieve
+            self._known.learn, self._model.settings.analysis, self._lexicon.keeps_case, self._lexicon.sieve
         )
 
     def _slice(self, texts: Texts, words: Words, layout: Layout) -> Slice:
@@ -96,13 +96,27 @@ class Workspace:
         starts, terms, ends, found = self._find(part, Lists(starts_of(counts), asked))
         offsets = part.starts[row_of_each(ends[starts])]
         firsts, lasts = offsets + (found >> 32), offsets + (found & LAST)
-        in_text = part.texts[firsts]
-        places = np.stack([part.places[firsts, 0], part.places[lasts, 1], part.spans[in_text, 0]])
-        # A place in bytes, less the bytes before it that only continue a character, is one in characters.
-        continuing = np.flatnonzero(part.data[part.spans.min() : part.spans.max()] & 0xC0 == 0x80) + part.spans.min()
-        start, end, origin = places - np.searchsorted(continuing, places)
-        spans = np.stack([in_text, start - origin, end - origin], axis=1)
-        return Matches(Lists(starts, terms), ends, spans, _field_names(texts))
+        slipped = (
+            np.flatnonzero(np.isin(part.numbers, list(self._known.readings))) if self._known.readings else ends[:0]
+        )
+        bounds = np.stack([slipped.searchsorted(firsts), slipped.searchsorted(lasts, "right")], axis=1).ravel()
+        slips = [
+            (part.data[start:end].tobytes().decode(), self._known.readings[number])
+            for (start, end), number in zip(part.places[slipped].tolist(), part.numbers[slipped].tolist(), strict=True)
+        ]
+        spans = _spans(part, np.append(firsts, slipped), np.append(lasts, slipped))
+        within = Lists(*take_rows(bounds, 2 * np.arange(len(firsts))))
+        return Matches(Lists(starts, terms), ends, spans, _field_names(texts), slips, within)
+
+
+def _spans(part: Slice, firsts: Array, lasts: Array) -> Array:
+    """For runs of a slice's words: the text that each is in, and its start and its end there in characters."""
+    in_text = part.texts[firsts]
+    places = np.stack([part.places[firsts, 0], part.places[lasts, 1], part.spans[in_text, 0]])
+    # A place in bytes, less the bytes before it that only continue a character, is one in characters.
+    continuing = np.flatnonzero(part.data[part.spans.min() : part.spans.max()] & 0xC0 == 0x80) + part.spans.min()
+    start, end, origin = places - np.searchsorted(continuing, places)
+    return np.stack([in_text, start - origin, end - origin], axis=1)
 
 
 def _field_names(texts: Texts) -> list[str]:

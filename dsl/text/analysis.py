@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.metadata import version
+from itertools import filterfalse
 
 import Stemmer
 
 from .accents import without_accents
 from .clitics import without_clitics
-from .words import fold, is_pattern, with_own_case
+from .slips import slips_of
+from .words import fold, is_pattern, split_words, with_own_case, with_unit_apart
 
 UNSTEMMED_LANGUAGES = ("chinese", "japanese", "thai")
 LANGUAGES = tuple(sorted({*Stemmer.algorithms(), *UNSTEMMED_LANGUAGES}))
@@ -43,6 +45,25 @@ class Analysis:
     """Groups of words that all count as the first."""
     html: bool = False
     """Whether documents are HTML, whose markup is passed over."""
+    parts_units: bool = True
+    """Whether a number and the letters after it, as in 500ml, are two words."""
+    known_words: str = field(default="", repr=False)
+    """The text of a file of known words. Without one, no word is read as a slip."""
+
+    def words(self, text: str) -> list[str]:
+        """The folded words of a text, cut as the scanner cuts them."""
+        words = split_words(with_own_case(text, self.language))
+        return [part for word in words for part in with_unit_apart(word)] if self.parts_units else words
+
+    def slips(self, words: list[str]) -> dict[str, str]:
+        """What those of some folded words that are slips of the keyboard are read as."""
+        if not self.known_words:
+            return {}
+        accented = {word: self.plain(word) for word in filterfalse(str.isascii, words)}
+        if not accented:
+            return slips_of(self.known_words).readings(words)
+        found = slips_of(self.known_words).readings(list(map(accented.get, words, words)))
+        return found | {word: found[plain] for word, plain in accented.items() if plain in found}
 
     def stems(self, words: list[str]) -> list[str]:
         """The stem of each folded word."""

@@ -3,17 +3,20 @@
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import compress, count
+from itertools import chain, compress
 
 import ahocorasick
+import numpy as np
 
+from ..native.arrays import Array
 from .analysis import Analysis
 from .clitics import without_possessive
 from .words import BREAK
 
 _CASED = "=="
+_EXACT, _AFFIX = re.compile(r"=[^=*?]+"), re.compile(r"[^=*?]+\*|\*[^=*?]+")
 
 
 def has_cased(patterns: list[str]) -> bool:
@@ -21,34 +24,63 @@ def has_cased(patterns: list[str]) -> bool:
 
 
 class Patterns:
-    """Looks exact words up. For the others, it finds each one's longest literal piece, and tests only those found."""
+    """Looks exact words up, and finds all plain starts and ends of words in one pass.
+
+    For each other pattern, it finds the longest literal piece, and tests only the words that have it.
+    """
 
     def __init__(self, patterns: list[str], analysis: Analysis) -> None:
         self._patterns, self._analysis = patterns, analysis
-        self._exact = {each[1:]: i for i, each in enumerate(patterns) if re.fullmatch(r"=[^=*?]+", each)}
-        self._pieces, by_piece = ahocorasick.Automaton(), defaultdict[str, list[int]](list)
-        for i in sorted(set(range(len(patterns))) - set(self._exact.values())):
-            by_piece[max(re.split(r"[*?]", f"^{patterns[i].lstrip('=')}$"), key=len)].append(i)  # no word holds ^ or $
+        self._exact, self._cased, by_piece = dict[str, int](), dict[str, int](), defaultdict[str, list[int]](list)
+        self._affixes, self._pieces = ahocorasick.Automaton(ahocorasick.STORE_INTS), ahocorasick.Automaton()
+        for i, pattern in enumerate(patterns):
+            if _EXACT.fullmatch(pattern):
+                self._exact[pattern[1:]] = i
+            elif _EXACT.fullmatch(pattern[1:]) and pattern[0] == "=":
+                self._cased[pattern[2:]] = i
+            elif _AFFIX.fullmatch(pattern) and BREAK not in pattern:
+                self._affixes.add_word(f"^{pattern}$".replace("^*", "").replace("*$", ""), i)  # no word holds ^ or $
+            else:
+                by_piece[max(re.split(r"[*?]", f"^{pattern.lstrip('=')}$"), key=len)].append(i)
         for piece, numbers in by_piece.items():
             self._pieces.add_word(piece, numbers)
+        self._affixes.make_automaton()
         self._pieces.make_automaton()
 
-    def fitting(self, spelled: list[str], folded: list[str]) -> list[tuple[int, int]]:
-        """Sorted pairs of a word's place and a pattern that it fits, given the words in their own case and folded.
+    def fitting(self, spelled: list[str], folded: list[str], read: Mapping[int, str] = {}) -> tuple[Array, Array]:
+        """Words' places in order, and beside each a pattern that it fits, given the words in their own case and folded.
 
-        A word with a possessive ending also fits whatever it fits without.
+        A word with a possessive ending also fits whatever it fits without. `read` has what the words at some places are
+        read as, which fits wildcards too.
         """
-        owned, places = [i for i, word in enumerate(folded) if "'" in word], range(len(folded))
-        if owned:
-            places = [*places, *owned]
-            spelled, folded = ([*words, *(without_possessive(words[i]) for i in owned)] for words in (spelled, folded))
-        exact = compress(count(), map(self._exact.__contains__, folded))
-        found = {(places[i], self._exact[folded[i]]) for i in exact}
+        owned = [i for i, word in enumerate(folded) if "'" in word]
+        places, exact_end = np.r_[: len(folded), owned, list(read)].astype(np.int64), len(folded) + len(owned)
+        spelled, folded = (
+            [*words, *(without_possessive(words[i]) for i in owned), *read.values()] for words in (spelled, folded)
+        )
+        pairs = [
+            (i, table[words[i]])
+            for table, words in ((self._exact, folded), (self._cased, spelled))
+            for i in compress(range(exact_end if table else 0), map(table.__contains__, words))
+        ]
         if len(self._pieces):
-            found.update(
-                (place, i) for place, *word in zip(places, spelled, folded, strict=True) for i in self._others(*word)
-            )
-        return sorted(found)
+            others = ((i, n) for i, word in enumerate(zip(spelled, folded, strict=True)) for n in self._others(*word))
+            pairs += ((i, n) for i, n in others if i < exact_end or self._patterns[n][0] != "=")
+        words, patterns = np.concatenate([np.array(pairs, np.int64).reshape(-1, 2), self._with_affixes(folded)]).T
+        keys = np.sort(places[words] << 32 | patterns)
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        return keys >> 32, (keys & 0xFFFFFFFF).astype(np.int32)
+
+    def _with_affixes(self, folded: list[str]) -> Array:
+        """A row of a word's place and a pattern, for each start and each end that it has."""
+        if not len(self._affixes):
+            return np.zeros((0, 2), np.int64)
+        if not (text := "$^".join(folded)).isascii():
+            text = "$^".join(folded := list(map(self._analysis.plain, folded)))
+        found = np.fromiter(chain.from_iterable(self._affixes.iter(f"^{text}$")), np.int64).reshape(-1, 2)
+        ends = np.cumsum(np.fromiter(map(len, folded), np.int64, len(folded)) + 2)
+        found[:, 0] = ends.searchsorted(found[:, 0], "right")
+        return found
 
     def _others(self, spelled: str, folded: str) -> list[int]:
         plain = self._analysis.plain(folded)

@@ -44,7 +44,7 @@ BREAK_NUMBER = 1  # that of the word BREAK
 TABLE_FULL, NEW_SCRIPT = -1, -2
 
 # Places in `Chunks.counters`.
-NUMBERS, SPELLING_BYTES, SEED, FOLDING = range(4)
+NUMBERS, SPELLING_BYTES, SEED, FOLDING, PARTS_UNITS = range(5)
 CASE_BITS = 0x2020202020202020  # as FOLDING, it gives ASCII capitals the key of the small letters
 
 HAS_PARTS = -(1 << 31)  # a slot's sign bit, which keeps a chunk off the fast path
@@ -132,7 +132,7 @@ def locate(data: Array, spans: Array, held: Held[Chunks], classes: Array, words:
         text, edges, first = data[start:], np.empty(end - start + 80, np.int32), count
         for run in range(_find_runs(text, end - start, edges)):
             at, stop = int(edges[2 * run]), int(edges[2 * run + 1])
-            if _is_one_word(text, at, stop):
+            if _is_one_word(text, at, stop, chunks):
                 places[count, 0], places[count, 1] = at, stop
                 count += 1
             else:
@@ -205,7 +205,7 @@ def _number_runs(
             if out[count] > 0:
                 count += 1
                 continue
-        if _is_one_word(text, start, end):
+        if _is_one_word(text, start, end, chunks):
             count = _number_chunk(text, start, end - start, False, chunks, out, count)
         else:
             count = _cut_run(text, start, end, chunks, classes, out, count, places)
@@ -214,12 +214,13 @@ def _number_runs(
 
 
 @inline
-def _is_one_word(text: Array, start: int, end: int) -> bool:
+def _is_one_word(text: Array, start: int, end: int, chunks: Chunks) -> bool:
     """Whether a run is plainly one chunk: ASCII letters and digits, with points between digits."""
     is_plain = text[start] >= 0x30 and text[end - 1] >= 0x30
+    highest = 0x39 if text[start] <= 0x39 and chunks.counters[PARTS_UNITS] else 0x7F
     for i in range(start, end):
         byte = text[unsigned(i)]
-        if not 0x30 <= byte < 0x80:
+        if not 0x30 <= byte <= highest:
             is_plain = is_plain and byte | 2 == 0x2E and 0x30 <= text[i - 1] <= 0x39 and 0x30 <= text[i + 1] <= 0x39
     return is_plain
 
@@ -292,6 +293,7 @@ def _cut_run(
 ) -> int:
     """Cut a run into chunks, as `split_words` does. `places` gets each word's start and end, if it has room."""
     start, inside, kind = at, SEPARATOR, SEPARATOR  # `inside` is ALONE, SIGN, CONSONANT for any word, or SEPARATOR
+    is_number = False
     while True:
         code, width = decode(text, at) if at < end else (0x20, 1)
         before, kind = kind, int(classes[unsigned(code)])
@@ -302,7 +304,9 @@ def _cut_run(
             role = UNCLASSIFIED if following == UNCLASSIFIED else role
         if role == UNCLASSIFIED:
             return NEW_SCRIPT
-        if role != MARK and (role != CONSONANT or inside != CONSONANT):
+        is_unit = is_number and (kind == CONSONANT or (kind == VOWEL and code < 0x80))
+        is_number = is_number and kind in (DIGIT, POINT)
+        if role != MARK and (role != CONSONANT or inside != CONSONANT or is_unit):
             if inside != SEPARATOR:
                 first, count = count, _number_chunk(text, start, at - start, inside == ALONE, chunks, out, count)
                 for word in range(first, min(count, len(places))):
@@ -315,6 +319,7 @@ def _cut_run(
                 out[count] = BREAK_NUMBER
                 count += 1
             start, inside = at, role if role in (CONSONANT, ALONE, SIGN) else SEPARATOR
+            is_number = kind == DIGIT and chunks.counters[PARTS_UNITS] != 0
         at += width
 
 

@@ -6,7 +6,7 @@ The word is either that root itself, or ends as one of the stemmer's suffixes do
 
 import re
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -14,10 +14,12 @@ from ..native.arrays import Array
 from ..native.intrinsics import high_product, unsigned
 from ..native.jit import quick_kernel
 from .analysis import Analysis
+from .words import is_number
 
 _CELLS_A_ROOT = 64
 _MULTIPLIER = 0x2545F4914F6CDD1D
 _END = "\n"
+_ENDING = re.compile(r"\*[^\W\d]{3,}")
 # What Snowball can take off a stem of one or two letters starts with one of these, or doubles its last letter.
 _AFTER_A_SHORT_STEM = f"{_END}'efilns"
 # The last two letters of whatever English Snowball changes. A dot is any character.
@@ -29,14 +31,20 @@ for _first, _last in _ENDINGS:
 _ROOT, _PREFIX = 1, 2  # the two bits of a cell; anything at all may follow a prefix
 
 
-def build_sieve(stems: Iterable[str], patterns: Iterable[str], analysis: Analysis) -> Array:
+def build_sieve(stems: Iterable[str], patterns: Sequence[str], analysis: Analysis) -> Array:
     """A cell for the hash of each root and each prefix. It is empty if any word at all might match."""
-    prefixes, roots = {re.split(r"[*?]", pattern.lstrip("=").lower())[0] for pattern in patterns}, set[str]()
-    stems = [*stems, *analysis.synonym_stems]
-    if analysis.language == "english":
+    stems, roots = [*stems, *analysis.synonym_stems], set[str]()
+    # Where units are parted from numbers, a word that starts with a digit has no run of letters in it.
+    endings = {each for each in patterns if analysis.parts_units and _ENDING.fullmatch(each)}
+    prefixes = {re.split(r"[*?]", each.lstrip("=").lower())[0] for each in patterns if each not in endings}
+    if analysis.language == "english" and not (endings or analysis.known_words):
         roots.update(root for stem in stems for root in _english_roots(stem))
     else:  # only numbers are sifted
-        prefixes.update(string.ascii_lowercase, (re.split(r"[^0-9.,]", stem)[0] or "a" for stem in stems))
+        numbers = set(filter(is_number, stems)) if analysis.parts_units else set()
+        roots.update(number + _END for number in numbers)
+        prefixes.update(number + "'" for number in numbers)
+        prefixes.update(string.ascii_lowercase)
+        prefixes.update(re.split(r"[^0-9.,]", stem)[0] or "a" for stem in stems if stem not in numbers)
     if "" in prefixes:
         return np.zeros(0, np.uint8)
     cells = np.zeros(_CELLS_A_ROOT // 4 * (len(roots) + len(prefixes)) + 8, np.uint8)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..native.arrays import Array, row_of_each, starts_of
 from ..native.jit import hold_later
+from .analysis import Analysis
 from .characters import CLASS_OF, UNCLASSIFIED
 from .scanner import (
     BREAK_NUMBER,
@@ -17,6 +18,7 @@ from .scanner import (
     HAS_PARTS,
     NEW_SCRIPT,
     NUMBERS,
+    PARTS_UNITS,
     SEED,
     SPELLING_BYTES,
     Chunks,
@@ -28,7 +30,7 @@ from .scanner import (
 )
 from .sieve import sifted
 from .texts import Texts
-from .words import BREAK, split_words, with_own_case
+from .words import BREAK, split_words, with_own_case, with_unit_apart
 
 _FIRST_CAPACITY = 1 << 14
 _SLOTS_A_CHUNK = 4  # a sparse table, so that the first probe nearly always hits
@@ -60,17 +62,15 @@ class WordTable:
     def __init__(
         self,
         on_new_words: Callable[[NewWords], None],
-        language: str,
+        analysis: Analysis,
         keep_case: bool = False,
         sieve: Array = _NO_SIEVE,
     ) -> None:
-        self._sieve = sieve
+        self._sieve, language = sieve, analysis.language
         self._on_new_words, self._language, self._keep_case = on_new_words, language, keep_case
         self.numbers, self.spelling_bytes = BREAK_NUMBER + 1, 0
-        counters = np.array(
-            [self.numbers, 0, secrets.randbits(63) | 1, 0 if keep_case or language == "turkish" else CASE_BITS],
-            np.int64,
-        )
+        folding = 0 if keep_case or language == "turkish" else CASE_BITS
+        counters = np.array([self.numbers, 0, secrets.randbits(63) | 1, folding, analysis.parts_units], np.int64)
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)
         self._held = hold_later(self._chunks, hold_chunks)
         _classify_all_in("a")
@@ -112,6 +112,7 @@ class WordTable:
         chunks, with_parts, total = [] if spelled.isascii() else spelled.split("\n"), list[int](), count
         for i, chunk in compress(enumerate(chunks), map(not_, map(str.isascii, chunks))):
             found = split_words(chunk, self._keep_case)
+            found = [part for word in found for part in with_unit_apart(word)] if counters[PARTS_UNITS] else found
             words[i] = found[0] if len(found) == 1 else ""
             if len(found) != 1:
                 with_parts.append(HAS_PARTS | self.numbers + int(places[i]))

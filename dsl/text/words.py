@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .characters import APOSTROPHES, CLASS_OF, MARK, is_invisible, stands_alone
+from .characters import APOSTROPHES, CLASS_OF, CONSONANT, MARK, is_invisible, stands_alone
 
 BREAK = "。"
 """The word that stands for punctuation between two one-character words, so that no term runs across it unasked."""
@@ -15,6 +15,7 @@ _CHUNK = re.compile(r"[AS]m*+|[vcdw](?:[vcdwm]++|'(?=c)|(?<=[dw])\.(?=[dw]))*+")
 _PUNCTUATION = re.compile(r"[p'.]")
 
 _WILDCARD = re.compile(r"[*?]")
+_NUMBER = re.compile(r"\d+(?:[.,٫٬]\d+)*")
 _FOOTNOTE = re.compile(r"(?:(?<=[^\W\d_⁰¹²³⁴-⁹]{3})|(?<=\d))[⁰¹²³⁴-⁹]++$")  # which spares km²
 _PERSIAN_HALF_SPACE = re.compile("(?<=[\u0600-\u06ff])\u200c")
 _LONGEST_MARK_RUN = 30  # as in Unicode's stream-safe text format
@@ -104,6 +105,15 @@ def _words_of(chunk: str, keep_case: bool, has_wildcards: bool) -> list[str]:
         return [fold(chunk, keep_case)]
     folded = fold(_PERSIAN_HALF_SPACE.sub(" ", _FOOTNOTE.sub("", chunk)), keep_case)
     return [folded[slice(*word.span())] for word in _CHUNK.finditer(_classes(folded, has_wildcards))]
+
+
+def with_unit_apart(word: str) -> tuple[str, ...]:
+    """A word that is a number and then letters, such as 500ml, as those two. Any marks of exactness go on both."""
+    bare = word.lstrip("=")
+    if (number := _NUMBER.match(bare)) and (unit := bare[number.end() :]):  # noqa: SIM102
+        if CLASS_OF[ord(unit[0])] == CONSONANT or (unit[0].isascii() and unit[0].isalpha()):
+            return word.removesuffix(unit), word.removesuffix(bare) + unit
+    return (word,)
 
 
 def is_pattern(word: str) -> bool:

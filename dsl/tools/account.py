@@ -15,11 +15,14 @@ _MEANINGS = {
     "in_passing": "the text mentions its rules' terms only in passing",
     "length": "the text is long",
     "bias": "it is uncommon",
+    "claim": "the rule's confidence stands, as a person set it or the text has little else",
+    "inherited": "none of its own rules fired",
     "rule": "one of its rules fired",
     "rivals": "other categories compete",
     "sibling": "the evidence for its siblings",
     **dict.fromkeys(
-        ("descendant", "descendant_strength", "descendant_rules", "child"), "the evidence for its descendants"
+        ("descendant", "descendant_strength", "descendant_rules", "descendants", "child"),
+        "the evidence for its descendants",
     ),
     **dict.fromkeys(("parent", "grandparent", "parent_cues", "grandparent_cues"), "the evidence for its ancestors"),
 }

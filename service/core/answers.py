@@ -12,6 +12,7 @@ from taxorule.v1 import tagger_pb2 as api
 
 from ...dsl import Tagger
 from ...dsl.engine.decide import Selection
+from ...dsl.engine.decisions import MOST_RANKED
 from ...dsl.native.arrays import Array
 from ...dsl.native.jit import stop_interpreting
 from ...dsl.tagging.explaining import TooManySpans
@@ -63,7 +64,7 @@ class Answers:
         """Run every kernel, so that no caller waits for the compiler."""
         stop_interpreting()
         text = " ".join([*self.tagger.model.stems[:_WARM_UP_WORDS], "é 中 ½"])
-        data = api.TagRequest(document={"text": text}, options={"reasons": True}).SerializeToString()
+        data = api.TagRequest(document={"text": text}, options={"reasons": True, "top": 1}).SerializeToString()
         unlimited = replace(self._limits, document_bytes=len(data), reply_bytes=1 << 40)
         self._answer(data, False, lambda: True, unlimited)
 
@@ -101,14 +102,14 @@ class Answers:
             try:
                 if not is_wanted():
                     raise Refusal(Code.CANCELLED, "the call has ended")
-                _, tags, marks, trace = found = self.tagger.run(some, selection, reasons)
+                _, tags, marks, trace, ranked = found = self.tagger.run(some, selection, reasons)
             finally:
                 self._turns.put(None)
             part = slice(part.stop, part.stop + len(tags.starts) - 1)
             encoded, bare = encode_results(
                 data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
             )
-            if (errors or trace or selection.boundary or names) and len(encoded) <= room:
+            if (errors or trace or ranked or selection.boundary or names) and len(encoded) <= room:
                 try:
                     named = Column(data, ids[part, 0].copy(), ids[part, 1].copy())
                     encoded = self._details.encode(found, named, list(map(errors.get, range(count)[part])), room, names)
@@ -129,8 +130,10 @@ def _read_options(data: bytes) -> tuple[Selection, bool, bool]:
     options = parse(api.TagOptions, data)
     if not 0 <= options.min_score <= 1:
         raise Refusal(Code.INVALID_ARGUMENT, "min_score must be from 0 to 1")
+    if options.top > MOST_RANKED:
+        raise Refusal(Code.INVALID_ARGUMENT, f"top is {options.top:,}; the limit is {MOST_RANKED:,}")
     return (
-        Selection(options.min_score, options.most_specific, boundary=options.boundary),
+        Selection(options.min_score, options.most_specific, boundary=options.boundary, top=options.top),
         options.reasons,
         options.names,
     )

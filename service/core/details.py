@@ -1,4 +1,4 @@
-"""Encodes results that have more than plain tags: reasons, names, the boundary, or errors."""
+"""Encodes results that have more than plain tags: reasons, names, the boundary, ranked labels, or errors."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from taxorule.v1 import tagger_pb2 as api
 
 from ...dsl.compiler.model import Model, Places
 from ...dsl.engine.evidence import EVIDENCE
-from ...dsl.native.arrays import Array, starts_of, take_rows
+from ...dsl.native.arrays import Array, Lists, starts_of, take_rows
 from ...dsl.tagging.explaining import NO_ROW, Trace, explain_tags
 from ...dsl.tagging.results import Results
 from .messages import Column, column_of, doubles, joined, nested, numbers, strings
@@ -36,11 +36,10 @@ class Details:
             ),
             nested(message.ERROR_FIELD_NUMBER, refusals).only(refusals.ends > refusals.begins),
         ]
-        if marks:
-            starts, categories, scores = marks.boundary
-            parts.append(
-                nested(message.BOUNDARY_FIELD_NUMBER, *self._scored(categories, scores, names)).grouped(starts)
-            )
+        lists = {message.BOUNDARY_FIELD_NUMBER: marks and marks.boundary, message.RANKED_FIELD_NUMBER: results.ranked}
+        for field, rows in lists.items():
+            if rows:
+                parts.append(nested(field, *self._scored(rows.categories, rows.scores, names)).grouped(rows.starts))
         return nested(api.TagBatchResponse.RESULTS_FIELD_NUMBER, *parts).data
 
     def _scored(self, categories: Array, scores: Array, with_names: bool) -> list[Column]:
@@ -85,7 +84,19 @@ class Details:
             nested(message.LOG_ODDS_FIELD_NUMBER, *log_odds).only(why.is_weighed),
             lifted_by.only(tags.origins != tags.categories),
             *([self._neighbours(trace, why.rows)] if len(trace.told.voters.starts) else []),
+            *([self._slips(trace, why.slips, [names, *places])] if trace.matches.slips else []),
         ]
+
+    def _slips(self, trace: Trace, of_tags: Lists, spans: list[Column]) -> Column:
+        """`spans` has the fields of all the matches' spans, of which the slips' are the last."""
+        (typed, read), message = zip(*trace.matches.slips, strict=True), api.Slip
+        rows = np.arange(len(trace.matches.spans) - len(typed), len(trace.matches.spans))
+        parts = joined(
+            nested(message.TYPED_FIELD_NUMBER, strings(typed)),
+            nested(message.READ_AS_FIELD_NUMBER, strings(read)),
+            nested(message.SPAN_FIELD_NUMBER, *(each.take(rows) for each in spans)),
+        )
+        return nested(api.Reasons.SLIPS_FIELD_NUMBER, parts).take(of_tags.items).grouped(of_tags.starts)
 
     def _written(self, texts: Column, places: Places, rows: Array) -> list[Column]:
         """The text, the file and the line of some rules or cues."""

@@ -3,7 +3,7 @@ import pytest
 from tests.folders import read_lines, write_folder, write_lines
 from tests.shared import shared_lines
 
-CASES = [*shared_lines("cases/rules.jsonl"), *shared_lines("cases/words.jsonl")]
+CASES = [case for name in ("rules", "words", "symbols") for case in shared_lines(f"cases/{name}.jsonl")]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])

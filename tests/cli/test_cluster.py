@@ -113,7 +113,7 @@ def test_workers_may_die_midway(taxorule, cluster, corpus, tmp_path, monkeypatch
     victims = [worker for worker in cluster.workers if worker.poll() is None][:killed]
 
     def kill(_, stage, done):
-        while victims and stage == "Learning rules for validation 2" and 0.3 < done < 0.7:
+        while victims and stage == "Learning for validation 2" and 0.3 < done < 0.7:
             victims.pop().kill()
             cluster.workers.append(cluster.add_worker())
 
@@ -128,7 +128,7 @@ def test_a_run_that_is_left_without_workers_ends(taxorule, cluster, corpus, tmp_
     monkeypatch.setattr(cluster_module, "_WORKER_SECONDS", 1)
 
     def kill(_, stage, done):
-        if stage == "Learning rules" and done:
+        if stage == "Learning rules and cues" and done:
             monkeypatch.setattr(cluster_module, "_CONNECT_SECONDS", 0.5)
             for worker in cluster.workers:
                 worker.kill()

@@ -36,7 +36,7 @@ def test_files_as_editors_save_them(tmp_path, load, encoding, line_end):
     }
     for name, text in files.items():
         (tmp_path / name).write_bytes(text.replace("\n", line_end).encode(encoding))
-    assert Tagger.load(tmp_path).revision == load(files["a.rules"], taxonomy=FINANCE).revision
+    assert Tagger.load(tmp_path).revision == load(files["a.rules"], settings="format = 1", taxonomy=FINANCE).revision
 
 
 def test_an_unknown_encoding_is_named_with_its_line(tmp_path):
@@ -50,7 +50,7 @@ def test_an_unknown_encoding_is_named_with_its_line(tmp_path):
         ({"settings": "\nlangauge = 'english'"}, "setting", 2),
         ({"settings": "language = 'klingon'"}, "setting", 1),
         ({"settings": "stemming = 'no'"}, "setting", 1),
-        ({"settings": "format = 3\nnovelty = 1"}, "format", 1),
+        ({"settings": "format = 4\nnovelty = 1"}, "format", 1),
         ({"settings": "\n\nlanguage = english"}, "toml", 3),
         ({"settings": "scorer = 'scorer.tsv'"}, "missing-scorer", 1),
         ({"settings": "scorer = 'scorer.tsv'", "scorer": "category\tbias\nvat\tnan"}, "scorer", 2),

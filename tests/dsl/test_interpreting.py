@@ -29,7 +29,7 @@ def test_a_first_small_job_compiles_nothing_and_gives_the_compiled_answers(tmp_p
     rules = "".join(f"category {i}\n{generate.written(generate.placed_rule(rng), rng)}\n" for i in range(80))
     awkward = ["".join(rng.choices([*AWKWARD, " oil ", "long" * 6], k=40)) for _ in range(10)]
     jobs = [(str(write_folder(tmp_path / "rules", rules)), [*(generate.fields(rng) for _ in range(8)), *awkward])]
-    for sample in (FORMATS / "1", FORMATS / "2"):
+    for sample in (FORMATS / "1", FORMATS / "2", FORMATS / "3"):
         texts = [line["text"] for line in read_lines((sample / "documents.jsonl").read_text())]
         jobs.append((str(sample / "rules"), texts[:20]))
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels"), "PYTHONUTF8": "1"}

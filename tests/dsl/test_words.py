@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from taxorule.dsl.text.analysis import LANGUAGES
+from taxorule.dsl.text.analysis import LANGUAGES, Analysis
 from taxorule.dsl.text.texts import encode
 from taxorule.dsl.text.word_table import WordTable
 from taxorule.dsl.text.words import join_words, split_term, split_words
@@ -17,11 +17,12 @@ AWKWARD = [
     "abcdefgh",
     "ЖЖЖЖЖЖЖЖ",
 ]
+JOINED = Analysis(parts_units=False)
 
 
-def scanned(texts, table=None, spelled=None):
-    spelled = [] if spelled is None else spelled
-    table = table or WordTable(lambda new: spelled.extend(new.words), "english")
+def scanned(texts, analysis=JOINED):
+    spelled = []
+    table = WordTable(lambda new: spelled.extend(new.words), analysis)
     found = []
     for part in encode(texts):
         starts, numbers = table.words(part)
@@ -34,6 +35,8 @@ def test_the_scanner_finds_the_words_of_the_definition(seed):
     rng = random.Random(seed)
     texts = ["".join(rng.choices(AWKWARD, k=rng.choice([0, 1, 3, 8, 70]))) for _ in range(1500)]
     assert scanned(texts) == [matcher.words(text) for text in texts]
+    parted = [[part for word in matcher.words(text) for part in matcher.number_and_unit(word)] for text in texts]
+    assert scanned(texts, Analysis()) == parted == list(map(Analysis().words, texts))
 
 
 def test_the_scanner_agrees_on_every_character_in_context():

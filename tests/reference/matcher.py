@@ -62,6 +62,13 @@ def words(text, keep=""):
     return found
 
 
+def number_and_unit(word):
+    number = re.match(r"\d+(?:[.,]\d+)*", word)
+    unit = word[number.end() :] if number else ""
+    is_unit = unit and (kind(unit[0], "") == "consonant" or re.match("[a-z]", unit))
+    return [number[0], unit] if is_unit else [word]
+
+
 def plain(word):
     return re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", word))
 

@@ -70,6 +70,7 @@ class Page:
             text[: words[0].start].endswith(gaps[0])
             and between == gaps[1:-1]
             and text[words[-1].end :].startswith(gaps[-1])
+            and not re.match("[+#](?![A-Za-z])", text[words[-1].end + len(gaps[-1]) :])
         )
 
     def holds(self, rule):

@@ -62,7 +62,7 @@ def test_regions_neighbours_and_the_boundary_are_served(server, taxorule, tmp_pa
     folder = World(random.Random(3), tmp_path / "rules", "flat").folder
     texts = [" ".join(WORDS[i:][:3]) for i in range(30)]
     documents = write_lines(tmp_path / "d.jsonl", ({"text": text} for text in texts))
-    ((_, _, marks, _),) = Tagger.load(folder).slices(texts, Selection())
+    (marks,) = (each.marks for each in Tagger.load(folder).slices(texts, Selection()))
     with Server(folder) as doubting:
         for options in ([], ["--boundary"], ["--boundary", "--reasons"]):
             served = taxorule("client", documents, "--address", doubting.address, *options)

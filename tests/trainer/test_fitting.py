@@ -6,14 +6,10 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
-from taxorule.trainer.corpus.document import Document
 from taxorule.trainer.fitting.logistic import FIXED, FREE, NOT_NEGATIVE, NOT_POSITIVE, fit_logistic
-from taxorule.trainer.methods.registry import options_of
-from taxorule.trainer.methods.stacked.reach import Reach
-from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.training.run import plain_sample
-from tests.folders import TOPICS, news
+from taxorule.trainer.methods.stacked.drafts import fired_on
+from taxorule.trainer.stages.learned import LearnedCues
+from tests.folders import news, sample_of
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -36,25 +32,17 @@ def test_a_bounded_logistic_fit_is_as_good_as_a_general_optimiser(seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_parents_rule_gains_the_documents_that_no_descendants_rule_and_no_earlier_one_matches(seed):
-    documents = [Document(each["id"], each["text"], tuple(each["labels"])) for each in news(150, seed)]
-    edges = [Edge("all"), Edge("some", "all"), *(Edge(topic, ("all", "some")[i % 2]) for i, topic in enumerate(TOPICS))]
-    rng, taxonomy = random.Random(seed), build_taxonomy(edges, "")
-    sample = plain_sample(documents, taxonomy, options_of(), Workers())
-    starts, items = sample.matrix.rows
-    rows = [set(items[starts[d] : starts[d + 1]].tolist()) for d in range(len(sample))]
-    terms = [term for row in rows for term in row]
+def test_rules_fire_and_cues_add_up_as_in_a_dense_matrix(seed):
+    rng, sample = random.Random(seed), sample_of([each["text"] for each in news(150, seed)])
+    (starts, items), values = sample.matrix.rows, sample.matrix.values
+    dense = np.zeros((len(sample), len(sample.terms)))
+    dense[np.repeat(np.arange(len(sample)), np.diff(starts)), items] = values
+    terms = items.tolist()
     rules = [(rng.choice(terms), *(rng.choice([t, ~t]) for t in rng.sample(terms, n % 3))) for n in range(24)]
-    owners = np.array(sorted(rng.choices(range(len(taxonomy.ids)), k=len(rules))))
-    is_wanted = np.array([rng.random() < 0.9 for _ in rules])
-    is_kept = is_wanted & np.array([rng.random() < 0.7 for _ in rules])
-    expected = np.full(len(rules), np.inf)
-    for category in range(len(taxonomy.ids)):
-        below = np.flatnonzero(is_kept & np.isin(owners, list(taxonomy.with_descendants(category) - {category})))
-        waiting = set(sample.positives(category).tolist())
-        for i in [*below, *np.flatnonzero(is_kept & (owners == category))]:
-            matched = {d for d in waiting if all(t in rows[d] if t >= 0 else ~t not in rows[d] for t in rules[i])}
-            waiting -= matched
-            if owners[i] == category:
-                expected[i] = len(matched)
-    assert Reach(sample, rules, is_wanted).gains(owners, is_kept, is_kept).tolist() == expected.tolist()
+    chosen, weights = np.unique(rng.sample(terms, 60)), np.zeros(len(sample.terms))
+    weights[chosen] = [rng.uniform(-1, 1) for _ in chosen]
+    fired, evidence, sums = fired_on(sample.members, rules, LearnedCues(chosen, weights[chosen], 0), sample)
+    expected = np.array([[all((row[max(t, ~t)] > 0) == (t >= 0) for t in rule) for rule in rules] for row in dense])
+    own = np.array([[sum(row[t] * weights[t] for t in rule if t >= 0) for rule in rules] for row in dense])
+    assert (fired.tolist(), fired.any()) == (expected.tolist(), True)
+    assert (evidence, sums) == (pytest.approx(own * expected), pytest.approx(dense @ weights))

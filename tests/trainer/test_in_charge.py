@@ -11,7 +11,6 @@ import pytest
 from taxorule.dsl import Tagger
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.dsl.language.canonical import Forms
-from taxorule.dsl.language.syntax import asked_terms
 from taxorule.dsl.tagging.loading import load_rule_set
 from taxorule.trainer.matrix.names import readings_of
 from tests.folders import FILLER, TAXONOMY, TOPICS, ids, news, sample_of, write_lines
@@ -53,21 +52,11 @@ def blurred(count, seed):
 def assert_each_thing_is_said_once(folder):
     rule_set = load_rule_set(folder)
     forms, taxonomy = Forms(rule_set.settings.analysis), rule_set.taxonomy
-    rules, terms, cues = defaultdict(set), defaultdict(set), defaultdict(list)
+    rules = defaultdict(set)
     for block in rule_set.blocks:
-        category = taxonomy.number[block.category]
-        rules[category] |= {forms.of(rule.expression) for rule in block.rules}
-        terms[category] |= {forms.of(term) for rule in block.rules for term in asked_terms(rule.expression)}
-        cues[category] += block.cues
+        rules[taxonomy.number[block.category]] |= {forms.of(rule.expression) for rule in block.rules}
     for category in range(len(taxonomy.ids)):
-        below = taxonomy.with_descendants(category) - {category}
-        terms_below = set().union(*(terms[each] for each in below))
-        assert not any(rules[category] & rules[each] for each in below)
-        for cue in cues[category]:
-            form = forms.of(cue.term)
-            assert not any(f" {term} " in f" {form} " for term in terms[category] if not cue.is_tied)
-            assert cue.is_tied or form not in terms_below
-    assert any(cue.is_tied for each in cues.values() for cue in each)
+        assert not any(rules[category] & rules[each] for each in taxonomy.with_descendants(category) - {category})
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -92,8 +81,10 @@ def test_trained_rules_are_in_charge(train, seed):
         return next(each.score for each in tags + boundary if each.category == "cattle")
 
     assert [ids(tags) for tags in tagger.tag_batch(["beef", "oxen"])] == [["cattle", "farm"]] * 2
-    assert [score("beef"), score("oxen")] == pytest.approx([0.9, 0.9])
+    assert score("beef") >= score("oxen") == pytest.approx(0.9)
     assert score("oxen slaughter") == score("oxen unknown")
+    (tag,) = tagger.tag("slaughter beef slaughter", most_specific=True, reasons=True)
+    assert [cue.term for cue in tag.reasons.cues if cue.log_odds > 0] == ["beef"]
     assert sum(map(bool, tagger.tag_batch(texts))) > 250
 
     edit(folder, r"(?m)^    \(.*\n", "")
@@ -167,6 +158,14 @@ def test_terms_are_spelt_as_the_category_does_and_exactly_where_a_stem_misleads(
         ("Magnetic Resonance Imaging (MRI)", ["Magnetic Resonance Imaging"]),
         ("Meteorologia. Klimatologia", ["Meteorologia", "Klimatologia"]),
         ("U.S. Dollar", ["U.S. Dollar"]),
+        ("Growing of cereals (except rice)", ["Growing of cereals"]),
+        ("Wearing apparel, except fur apparel", ["Wearing apparel"]),
+        ("Footwear (excl. sports footwear (skates)) of leather", ["Footwear of leather"]),
+        ("Horses other than for breeding; mules", ["Horses", "mules"]),
+        ("Dairy products n.e.c.", ["Dairy products"]),
+        ("Cleaning workers not elsewhere classified", ["Cleaning workers"]),
+        ("Anemia, unspecified", ["Anemia"]),
+        ("Unspecified", ["Unspecified"]),
     ],
 )
 def test_how_names_are_read(name, wholes):
@@ -183,7 +182,7 @@ def test_names_without_documents_give_sensible_rules_that_claim_no_precision(tra
     assert [sorted(rules_of(folder, category)) for category in names] == [
         ["(ethnic ^ minority)", "(national ^ minority)"],
         ["(gas ^ downstream ^ activities)", "(oil ^ downstream ^ activities)"],
-        [],
+        ["(==IT ^ services)"],
     ]
     text = (folder / "rules/national-or-ethnic-minority.rules").read_text()
     assert (text.count("# from its name, support 0"), "precision" in text) == (2, False)

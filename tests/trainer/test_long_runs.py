@@ -38,17 +38,19 @@ def interrupt(train, monkeypatch, at):
 
 def test_an_interrupted_run_resumes_with_the_same_result(train, tmp_path, monkeypatch):
     train("whole")
-    interrupt(train, monkeypatch, "Learning cues for validation 2")
+    interrupt(train, monkeypatch, "Learning for validation 2")
     assert not (tmp_path / "out").exists()
-    monkeypatch.setattr(drafts, "pick_terms", None)  # no rule is searched for again
-    assert "Learning cues for validation 2, resumed at 5" in train("out", "--jobs", 1).err
+    learned, fit = [], drafts.fit_cues
+    monkeypatch.setattr(drafts, "fit_cues", lambda *given: (learned.append(1), fit(*given))[1])
+    assert "Learning for validation 2, resumed at 5" in train("out", "--jobs", 1).err
+    assert 2 * 60 < len(learned) < 3 * 60, "of four passes over 60 categories, one and a part were done"
     assert contents(tmp_path / "out") == contents(tmp_path / "whole")
     assert not list((tmp_path / "cache/training").iterdir())
 
 
 @pytest.mark.parametrize("change", ["option", "label", "text", "edit"])
 def test_a_different_training_resumes_nothing(train, tmp_path, monkeypatch, change):
-    interrupt(train, monkeypatch, "Learning cues")
+    interrupt(train, monkeypatch, "Learning rules and cues")
     documents = list(many_topics(1000))
     documents[5] |= {"label": {"labels": documents[6]["labels"]}, "text": {"text": "other"}}.get(change, {})
     if change == "edit":
@@ -60,7 +62,7 @@ def test_a_different_training_resumes_nothing(train, tmp_path, monkeypatch, chan
 
 def test_a_damaged_checkpoint_is_learned_again(train, tmp_path, monkeypatch):
     train("whole")
-    interrupt(train, monkeypatch, "Learning cues")
+    interrupt(train, monkeypatch, "Learning rules and cues")
     for file in list((tmp_path / "cache/training").iterdir())[::2]:
         file.write_bytes(file.read_bytes()[:-9])
     train("out")

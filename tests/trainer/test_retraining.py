@@ -274,7 +274,7 @@ def test_a_folder_of_the_additive_kind_is_retrained_with_rules_in_charge(taxorul
     assert "kind of scorer" in taxorule(*train, "--only", "oil").err
     assert taxorule(*train).status == 0
     files = contents(folder)
-    assert (b"kind\trules-first" in files["scorer.tsv"], b"format = 2" in files["taxorule.toml"]) == (True, True)
+    assert (b"kind\tgated" in files["scorer.tsv"], b"format = 3" in files["taxorule.toml"]) == (True, True)
     assert files["ours.rules"] == (root / "tests/formats/1/rules/ours.rules").read_bytes()
     assert b"    reject " not in b"".join(files.values())
 
@@ -287,7 +287,7 @@ def test_code_hosts_are_told_which_files_are_generated(project):
         "check-attr", "linguist-generated", *(f"rules/{name}" for name in sorted(contents(project.rules)))
     )
     names = re.findall(r"rules/(.*): linguist-generated: set", marked.stdout)
-    assert names == ["cues/farming.rules", "cues/money.rules", "learned.tsv", "scorer.tsv"]
+    assert names == ["cues/farming.rules", "cues/money.rules", "known-words.tsv", "learned.tsv", "scorer.tsv"]
     assert project.text(".gitattributes").startswith("*.txt text\n#")
 
 

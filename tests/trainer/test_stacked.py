@@ -122,7 +122,7 @@ def test_cues_come_near_the_optimum_of_their_objective(seed):
     sample = sample_of([each["text"] for each in documents], longest_phrase=1)
     terms, (rows, values, _, _) = sample.terms, sample.matrix
     signs = np.array([1 if each["labels"] == ["wheat"] else -1 for each in documents])
-    matrix = cues.cue_matrix(sample.matrix, sample.members, (np.arange(len(terms)) < terms.learnable).astype(float))
+    matrix = cues.cue_matrix(sample.matrix, sample.members, terms.vocabulary.scales, 1)
     problem, positives = cues.new_cue_problem(matrix), np.flatnonzero(signs > 0).astype(np.int32)
     chosen, weights, bias = cues.learn_cues(problem, positives, *np.zeros((3, 0), np.int32), 12)
     chosen, weights = chosen[weights != 0], weights[weights != 0]
@@ -131,7 +131,7 @@ def test_cues_come_near_the_optimum_of_their_objective(seed):
 
     dense = np.zeros((len(signs), len(terms)))
     dense[np.repeat(np.arange(len(signs)), np.diff(rows.starts)), rows.items] = values
-    scales = matrix[-1][chosen]
+    scales = matrix[-2][chosen]
     x = np.c_[dense[:, chosen] * scales, np.full(len(signs), cues._BIAS_SCALE**0.5)]
 
     def loss(w):

@@ -28,7 +28,7 @@ class JsonLines:
         self._heads = np.array([head[:-1] + b',"score":' for head in heads], object)
 
     def encode(self, batch: Batch) -> bytes:
-        tags, boundary = [], []
+        tags, others = [], [list[bytes]() for _ in self._request.lists]
         for part in self._request.results(batch[1]):
             more = [_REGIONS[part.marks.regions].tolist()] if part.marks else []
             more += (
@@ -37,11 +37,10 @@ class JsonLines:
                 else []
             )
             tags += self._lists(part.tags, more)
-            boundary += self._lists(part.marks.boundary, []) if part.marks and self._request.selection.boundary else []
-        line = b'{"id":%b,"tags":[%b],"boundary":[%b]}\n' if boundary else b'{"id":%b,"tags":[%b]}\n'
-        return b"".join(
-            map(line.__mod__, zip(map(orjson.dumps, batch[0]), *filter(None, (tags, boundary)), strict=True))
-        )
+            for listed, rows in zip(others, self._request.lists_in(part), strict=True):
+                listed += self._lists(rows, [])
+        line = "".join(['{"id":%b', *(f',"{name}":[%b]' for name in ("tags", *self._request.lists)), "}\n"]).encode()
+        return b"".join(map(line.__mod__, zip(map(orjson.dumps, batch[0]), tags, *others, strict=True)))
 
     def _lists(self, rows: Tags | Scores, more: list[list[bytes]]) -> list[bytes]:
         scores = orjson.dumps(rows.scores, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",")

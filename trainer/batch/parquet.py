@@ -32,13 +32,13 @@ class Parquet:
         more = [("region", arrow.string())] * request.tagger.has_regions + [
             ("reasons", arrow.string())
         ] * request.reasons
-        boundary = [("boundary", arrow.list_(arrow.struct(scored)))] * request.selection.boundary
+        others = [(name, arrow.list_(arrow.struct(scored))) for name in request.lists]
         self._schema = arrow.schema(
-            [("id", arrow.string()), ("tags", arrow.list_(arrow.struct(scored + more))), *boundary]
+            [("id", arrow.string()), ("tags", arrow.list_(arrow.struct(scored + more))), *others]
         )
 
     def encode(self, batch: Batch) -> Any:
-        arrow, tags, boundary = needs("pyarrow", "parquet"), [], []
+        arrow, tags, others = needs("pyarrow", "parquet"), [], [list[Any]() for _ in self._request.lists]
         for part in self._request.results(batch[1]):
             more = {"region": arrow.array(REGION_NAMES).take(part.marks.regions)} if part.marks else {}
             if part.trace:
@@ -46,10 +46,9 @@ class Parquet:
                     [orjson.dumps(each, methodcaller("_asdict")) for each in part.reasons()], arrow.string()
                 )
             tags.append(self._lists(part.tags, more))
-            boundary += (
-                [self._lists(part.marks.boundary, {})] if part.marks and self._request.selection.boundary else []
-            )
-        lists = map(arrow.concat_arrays, filter(None, (tags, boundary)))
+            for listed, rows in zip(others, self._request.lists_in(part), strict=True):
+                listed.append(self._lists(rows, {}))
+        lists = map(arrow.concat_arrays, (tags, *others))
         return arrow.record_batch([list(map(str, batch[0])), *lists], self._schema)
 
     def _lists(self, rows: Tags | Scores, more: dict[str, Any]) -> Any:

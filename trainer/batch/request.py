@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...dsl import Tagger
 from ...dsl.engine.decide import Selection
+from ...dsl.engine.stack import Scores
 from ...dsl.tagging.results import Results
 from ...dsl.text.fields import Content
 from ..corpus.document import Document
@@ -23,6 +24,16 @@ class Request(NamedTuple):
     selection: Selection
     reasons: bool = False
     names: bool = False
+
+    @property
+    def lists(self) -> list[str]:
+        """The names of the lists that each document gets beside its tags."""
+        return ["boundary"] * self.selection.boundary + ["ranked"] * bool(self.selection.top)
+
+    def lists_in(self, part: Results) -> list[Scores]:
+        """Those lists, for one slice of the documents."""
+        boundary = part.marks.boundary if part.marks and self.selection.boundary else None
+        return [each for each in (boundary, part.ranked) if each]
 
     def results(self, texts: list[Content]) -> Iterator[Results]:
         return self.tagger.slices(texts, self.selection, self.reasons)

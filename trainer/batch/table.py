@@ -19,6 +19,7 @@ from .request import Request
 from .sheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, length_in_excel, sheet_writer
 
 _BETWEEN, _MOST_REASONS = " | ", 3
+_RANK_COLUMNS = ("ranked_code", "ranked_name", "ranked_score")
 _EXACT_DIGITS = 15  # a spreadsheet rounds a longer number
 
 
@@ -47,6 +48,7 @@ class Table:
         taken = {title.strip().casefold() for title in titles}
         ours = list(TAG_COLUMNS)
         ours += ["boundary"] * self._request.selection.boundary + ["reasons"] * self._request.reasons
+        ours += (f"{title}_{i + 1}" for i in range(self._request.selection.top) for title in _RANK_COLUMNS)
         number = next(
             n for n in ("", *(f"_{i}" for i in range(2, len(taken) + 3))) if taken.isdisjoint(each + n for each in ours)
         )
@@ -57,8 +59,12 @@ class Table:
         for part in self._request.results([document.content for document in documents]):
             tag_lists = part.tag_lists()
             boundaries = part.boundary_lists() if self._request.selection.boundary else [None] * len(tag_lists)
-            for tags, boundary, cells in zip(tag_lists, boundaries, map(_cells_of, rest), strict=False):
-                rows.append([*(cells.get(column, "") for column in self._columns), *self._tag_cells(tags, boundary)])
+            rankings = part.ranked_lists() if part.ranked else [[]] * len(tag_lists)
+            for tags, boundary, ranked, cells in zip(
+                tag_lists, boundaries, rankings, map(_cells_of, rest), strict=False
+            ):
+                own = (cells.get(column, "") for column in self._columns)
+                rows.append([*own, *self._tag_cells(tags, boundary), *self._rank_cells(ranked)])
         return rows
 
     @contextmanager
@@ -78,6 +84,14 @@ class Table:
         lists += [list(map(self._reason, tags))] if self._request.reasons else []
         return [self._fitting(_BETWEEN.join(each)) for each in lists]
 
+    def _rank_cells(self, ranked: list[Tag]) -> list[Any]:
+        """Three cells for each rank. In a workbook, a score is a number, by which people can sort and filter."""
+        cells = []
+        for category, score, _, _ in ranked:
+            shown = round(score, 3) if self._suffix == ".xlsx" else f"{score:.3f}".replace(".", self._point)
+            cells += category, self._request.tagger.name(category), shown
+        return cells + [""] * (len(_RANK_COLUMNS) * self._request.selection.top - len(cells))
+
     def _reason(self, tag: Tag) -> str:
         assert tag.reasons, "they were asked for"
         rules = [rule.text for rule in tag.reasons.rules] or [cue.term for cue in tag.reasons.cues if cue.log_odds > 0]
@@ -85,7 +99,8 @@ class Table:
             ", ".join(rules[:_MOST_REASONS])
             or f"above {self._request.tagger.name(tag.reasons.lifted_by or tag.category)}"
         )
-        return f"{self._request.tagger.name(tag.category)}: {why}"
+        slips = "".join(dict.fromkeys(f', reading "{each.typed}" as "{each.read_as}"' for each in tag.reasons.slips))
+        return f"{self._request.tagger.name(tag.category)}: {why}{slips}"
 
     def _fitting(self, cell: str) -> str:
         is_too_long = self._suffix == ".xlsx" and length_in_excel(cell) > LONGEST_CELL
@@ -96,7 +111,7 @@ class Table:
         for size, limit, what in (
             (longest, LONGEST_CELL, "characters in a cell"),
             (self.count, MOST_ROWS - 1, "rows"),
-            (len(self._columns), MOST_COLUMNS - 5, "columns"),
+            (len(self._columns), MOST_COLUMNS - 5 - len(_RANK_COLUMNS) * self._request.selection.top, "columns"),
         ):
             if size > limit:
                 message, fix = f"a workbook holds at most {limit:,} {what}, and this needs more", "write a .csv file"

@@ -30,6 +30,7 @@ def with_new_ids(old: RuleSet, moved: dict[str, str]) -> RuleSet:
         replace(old.settings, renamed={a: present(b) for a, b in old.settings.renamed.items()} | moved),
         taxonomy,
         [replace(block, category=present(block.category)) for block in old.blocks],
-        weights and weights._replace(seen=weights.seen[order], table=weights.table[order]),
+        weights
+        and weights._replace(seen=weights.seen[order], table=weights.table[order], fitted=weights.fitted[order]),
         neighbours and neighbours._replace(labels=Lists(neighbours.labels.starts, numbers[neighbours.labels.items])),
     )

@@ -11,7 +11,7 @@ from ...dsl.folder.weights import ADDITIVE, Weights, default_weights
 from ...dsl.native.arrays import Lists
 from ..evaluation.measures import are_true
 from ..running.workers import Workers
-from .grouped_fit import PULLS, FitRows, Fitted, GroupedModel, fit_groups, thinned
+from .grouped_fit import L2_STRENGTHS, FitRows, Fitted, GroupedModel, fit_groups, thinned
 from .logistic import FREE, NOT_NEGATIVE
 from .trial import Trial
 
@@ -28,7 +28,7 @@ def fit_additive(trials: Sequence[tuple[Trial, Fitted]], workers: Workers) -> Ca
     workers.report("Fitting the scorer", 0)
     rows = [part for trial, fitted in trials for part in trial.evidence(workers, ADDITIVE, partial(_rows, fitted))]
     prior = np.array([_PRIOR.get(name, 0.0) for name in _FITTED])
-    model = fit_groups(rows, prior, _BOUNDS, len(PULLS) - 1, workers)
+    model = fit_groups(rows, prior, _BOUNDS, len(L2_STRENGTHS) - 1, workers)
     workers.report("Fitting the scorer", 1)
     return partial(_weights, model)
 

@@ -19,7 +19,7 @@ from ..evaluation.measures import Outcomes, are_true, count_outcomes
 from ..options import Option
 from ..running.workers import Workers
 from ..stages.learned import HeldOut
-from .logistic import fit_logistic, log_odds_of
+from .logistic import fit_logistic, logit
 from .regions import Tally, groups_of
 from .trial import Scored, Trial
 
@@ -114,7 +114,7 @@ class Judge:
         An ancestor takes the highest of several scores, which makes even well-fitted ones too confident.
         """
         tags = self._tags(decision)
-        features = np.stack([np.ones(len(tags.scores)), log_odds_of(tags.scores)], axis=1)
+        features = np.stack([np.ones(len(tags.scores)), logit(tags.scores)], axis=1)
         is_true, ones = are_true(Lists(tags.starts, tags.categories), self._true), np.ones(len(features))
         shift, scale = fit_logistic(features, is_true, ones, np.array([0.0, 1.0]), 100.0, workers=self._workers)
         return shift, max(scale, 0.5)
@@ -122,7 +122,7 @@ class Judge:
     def calibrate(self, decision: Decision, weights: Weights) -> None:
         """Apply the calibration to these scores, and to an additive scorer's weights."""
         (shift, scale), scores = self.calibration(decision), self.scores.scores
-        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * log_odds_of(scores[self._is_seen])))
+        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * logit(scores[self._is_seen])))
         weights.stack[:] *= scale
         weights.stack[:, FEATURES.index("bias")] += shift
 

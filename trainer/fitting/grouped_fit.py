@@ -15,9 +15,9 @@ from ..stages.learned import LearnedCues
 from ..stages.sample import Sample
 from .logistic import fit_logistic
 
-PULLS = (1.0, 1.0, 5.0, 60.0)  # toward the prior, and then toward each wider group
+L2_STRENGTHS = (1.0, 1.0, 3.0, 20.0)  # toward the prior, and then toward each wider group
 
-_BANDS = np.array([2, 3, 5, 10, 20, 50, 200])  # of a category's number of documents
+_BANDS = np.array([1, 2, 3, 5, 10, 20, 50, 200])  # of a category's number of documents
 _RARE = 3
 _OWN_FIT_FROM = 20  # documents
 _MANY_ROWS = 20_000
@@ -35,14 +35,15 @@ class Fitted(NamedTuple):
 
     @staticmethod
     def of(sample: Sample, cues: Sequence[LearnedCues]) -> "Fitted":
-        """A category without documents is left unseen, so that its rules tag at their confidence."""
+        """A category with neither documents nor cues is left unseen, so that its rules tag at their confidence."""
         sizes, taxonomy = sample.telling_sizes, sample.taxonomy
-        seen = sizes > 0
+        seen = (sizes > 0) | np.array([len(each.terms) > 0 for each in cues], bool)
         seen[[category for category, guide in sample.guides.items() if guide.is_manual]] = False
         kinds = [bool(a) + 2 * bool(b) for a, b in zip(taxonomy.parents, taxonomy.children, strict=True)]
         own = np.where(sizes >= _OWN_FIT_FROM, np.arange(len(sizes)), -1)
         groups = np.stack([sizes < _RARE, kinds, np.digitize(sizes, _BANDS), own], axis=1).astype(np.int32)
-        shares = sample.own_sizes / np.maximum(sample.sizes, 1)
+        is_leaf = np.array([not each for each in taxonomy.children], bool)
+        shares = np.where(is_leaf, 1.0, sample.own_sizes / np.maximum(sample.sizes, 1))
         return Fitted(sizes, seen, shares, np.array([each.offset for each in cues]), groups)
 
 
@@ -103,7 +104,7 @@ def _fit_level(rows: FitRows, level: int, wider: GroupedModel, bounds: Array, wo
             return prior
         start = None
         if level == 1 and len(cases[0]) > _MANY_ROWS:  # the prior is far off, and a few rows find the way
-            start = fit_logistic(cases[0][::16], cases[1][::16], cases[2][::16], prior, PULLS[0], bounds)
-        return fit_logistic(*cases, prior, PULLS[level - 1], bounds, start, helpers)
+            start = fit_logistic(cases[0][::16], cases[1][::16], cases[2][::16], prior, L2_STRENGTHS[0], bounds)
+        return fit_logistic(*cases, prior, L2_STRENGTHS[level - 1], bounds, start, helpers)
 
     return GroupedModel(zip(groups, workers.map(fit, range(len(groups))), strict=True))

@@ -8,15 +8,15 @@ from ..running.workers import Workers
 
 FREE, NOT_NEGATIVE, NOT_POSITIVE, FIXED = 0, 1, -1, 2  # what a weight may be; a fixed one keeps its prior
 
-_MOST_STEPS, _SETTLED = 50, 0.5
+_MAX_ITER, _TOL = 100, 1e-3  # Newton steps, and the gain in log-likelihood that ends them
 _PIECE = 1 << 15  # rows
 
 
-def chance_of(log_odds: Array) -> Array:
+def expit(log_odds: Array) -> Array:
     return 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
 
 
-def log_odds_of(chances: Array) -> Array:
+def logit(chances: Array) -> Array:
     return np.log(chances) - np.log(np.maximum(1 - chances, 1e-12))
 
 
@@ -25,15 +25,15 @@ def fit_logistic(
     positives: Array,
     totals: Array,
     prior: Array,
-    pull: float,
+    l2_strength: float,
     bounds: Array | int = FREE,
     start: Array | None = None,
     workers: Workers | None = None,
 ) -> Array:
     """The most probable weights, where each row stands for `totals` cases of which `positives` are positive.
 
-    Each weight has a normal prior with mean `prior` and precision `pull`, and stays within its `bounds`. No BLAS sums
-    the rows, so the result does not depend on the number of threads.
+    Each weight has a normal prior with mean `prior` and precision `l2_strength`, and stays within its `bounds`. No BLAS
+    sums the rows, so the result does not depend on the number of threads.
     """
     rows = np.ascontiguousarray(features, np.float64), positives.astype(np.float64), totals.astype(np.float64)
     is_fixed = np.broadcast_to(bounds, prior.shape) == FIXED
@@ -47,13 +47,17 @@ def fit_logistic(
         pieces = (workers.map if workers else map)(of_piece, range(0, len(features) + 1, _PIECE))
         loss, gradient, curvature = map(sum, zip(*pieces, strict=True))
         away = weights - prior
-        return loss + pull * (away**2).sum() / 2, gradient + pull * away, curvature + pull * np.eye(len(prior))
+        return (
+            loss + l2_strength * (away**2).sum() / 2,
+            gradient + l2_strength * away,
+            curvature + l2_strength * np.eye(len(prior)),
+        )
 
     weights = (prior if start is None else start).astype(np.float64)
     loss, gradient, curvature = at(weights)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_ITER):
         step = _newton_step(weights, gradient, curvature, signs, is_fixed)
-        if step @ gradient < _SETTLED:
+        if step @ gradient < _TOL:
             return weights - step
         while (tried := at(weights - step))[0] > loss:
             step /= 4

@@ -75,15 +75,15 @@ def _has_one_leaf_each(sample: Sample) -> bool:
 
 
 def _decisions(sample: Sample, weights: Weights, wanted: str | None) -> Iterator[Decision]:
-    is_label = (sample.own_sizes > 0) | (sample.sizes == 0)
+    is_label = weights.shares > 0 if weights.is_rules_first else (sample.own_sizes > 0) | (sample.sizes == 0)
     # Held-out documents cannot show what a high threshold costs the categories that have only one document.
     for_rare = (0.2, 0.15, 0.1, 0.05) if weights.is_rules_first else (0.2, 0.15, 0.3, 0.1, 0.05)
     if wanted != "single":
         for common, rare in product((0.4, 0.45, 0.35, 0.5, 0.3), for_rare):
             yield Decision(wanted or "flat", usual_thresholds(sample.sizes, common, rare))
     if weights.is_rules_first and (wanted == "single" or (not wanted and _has_one_leaf_each(sample))):
-        for common, rare in product((0.2, 0.3, 0.1, 0.05, 0.4), (0.05, 0.1, 0.02)):
-            yield Decision("single", np.where(is_label, usual_thresholds(sample.sizes, common, rare), _LAST_RESORT))
+        for threshold in (0.2, 0.25, 0.3, 0.35, 0.4, 0.15):  # one for all labels, so that the likeliest one is the tag
+            yield Decision("single", np.where(is_label, threshold, _LAST_RESORT))
     elif wanted in ("single", None) and not weights.is_rules_first:
         for common in (0, 0.05, 0.1, 0.2):
             yield Decision("single", np.where(is_label, usual_thresholds(sample.sizes, common, 0), OUT_OF_REACH))

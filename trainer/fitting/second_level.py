@@ -105,9 +105,9 @@ def neighbours_of(sample: Sample, level: SecondLevel) -> Neighbours:
 
 def _documents(sample: Sample, k: int, vote_weight: float) -> tuple[Neighbours, Array]:
     """An index of the words, and pairs of unspaced characters, that several documents hold; and their numbers."""
-    (spelled, _), _, is_unspaced = sample.terms.vocabulary
+    (spelled, _), _, is_unspaced, *_ = sample.terms.vocabulary
     (starts, terms), values, _, _ = sample.matrix.take(sample.members)
-    is_shared = np.bincount(terms, minlength=len(is_unspaced)) > 1
+    is_shared = (np.bincount(terms, minlength=len(is_unspaced)) > 1) & sample.terms.vocabulary.is_rule
     kept = (is_shared & (np.diff(spelled) <= 1 + is_unspaced) & (np.arange(len(is_shared)) < sample.terms.learnable))[
         terms
     ]

@@ -51,13 +51,14 @@ class Trial:
         used = {max(literal, ~literal) for rule in flat for literal in rule.literals}
         expressions = [rule.expression(terms.__getitem__) if rule.literals else And(()) for rule in flat]
         self._programs = compile_programs(expressions, {terms[term]: term for term in used}, len(terms))
-        cue_terms, cue_weights, ties = (np.concatenate([np.zeros(0), *(each[i] for each in cues)]) for i in (0, 1, 3))
+        cue_terms, cue_weights = (np.concatenate([np.zeros(0), *(each[i] for each in cues)]) for i in (0, 1))
         self._sources, _ = compile_sources(
             np.full(len(flat), EVIDENCE),
             _owners([len(each) for each in lists]) % max(len(rules), 1),
             np.array([rule.confidence for rule in flat]),
             lists_of([[literal for literal in rule.literals if literal >= 0] for rule in flat]),
-            np.stack([cue_terms, _owners([len(each.terms) for each in cues]), cue_weights, ties]),
+            np.array([sum(len(terms[t].words) for t in rule.literals if t >= 0) for rule in flat]),
+            np.stack([cue_terms, _owners([len(each.terms) for each in cues]), cue_weights, 0 * cue_terms]),
             len(terms),
         )
 
@@ -66,10 +67,6 @@ class Trial:
         other = copy(self)
         other.held_out = documents
         return other
-
-    def set_confidences(self, learned: Array) -> None:
-        confidences = np.concatenate([learned, self._sources.rule_confidence[len(learned) :]])
-        self._sources = self._sources._replace(rule_confidence=confidences)
 
     def tables(self, weights: Weights, decision: str) -> Tables:
         """The engine's tables, without an automaton, since the documents' terms are known."""

@@ -15,7 +15,7 @@ from ..learners.candidates import first_candidates
 from ..methods.registry import options_in
 from ..running.workers import Workers
 from ..stages.rules import search_of, searchers_of
-from ..training.run import plain_sample
+from ..training.reading import plain_sample
 
 
 def rule_tables(rule_set: RuleSet, documents: Sequence[Document]) -> dict[str, bytes]:

@@ -16,13 +16,13 @@ from ...dsl.native.jit import Held, helper, hold, inline, kernel
 from ..matrix.postings import postings_of
 from ..matrix.rows import Matrix
 
-_RIDGE = 0.2  # 1 / 2C
-_LEAST_L1 = 0.1
-_RELAXED_L1 = 0.3  # the share of the L1 penalty that stays once the terms are chosen
-_BIAS_SCALE = 0.15  # the square of the constant feature's value
-_CANDIDATES = 2500
-_NAME_SCALE = 3.0  # a term of the category's name is so much cheaper
+_RIDGE = 0.5  # 1 / 2C
+_L1 = 0.0045  # times the cube root of the words of a document times the categories
+_BIAS_SCALE = 0.6  # the square of the constant feature's value
+_CANDIDATES = 6000  # of the positives' terms, and as many again of the negatives'
+_LEAST_VALUE = 0.1  # that a term must have in a negative, to become a candidate though no positive holds it
 _SEARCHES = 3  # rounds that may change the terms; two more only weigh them
+_IDF_POWER, _USUAL_IDF, _MORE_DOCUMENTS = 0.7, 5, 20  # in a small corpus, a word in every document is still rare
 _EPOCHS = 3
 _POSTINGS_READ, _MORE_FOR_EACH_POSITIVE = 400, 50  # of one cue, in a search for negatives
 
@@ -36,13 +36,14 @@ class CueProblem(NamedTuple):
     postings: Lists
     posting_values: Array  # float32, beside postings.items
     scales: Array  # by term: a term with a larger scale is penalised less
+    least_l1: float
     by_term: Array  # int32, scratch
     scores: Array  # by document, scratch
     is_used: Array  # bool, by document, scratch
     found: Array  # int32, a list of documents
 
 
-SharedFields = tuple[Lists, Array, int, Lists, Array, Array]
+SharedFields = tuple[Lists, Array, int, Lists, Array, Array, float]
 
 
 class _Examples(NamedTuple):
@@ -63,11 +64,23 @@ class _Fit(NamedTuple):
     weights: Array
 
 
-def cue_matrix(matrix: Matrix, documents: Array, scales: Array) -> SharedFields:
-    """The fields of a CueProblem that threads share."""
+def cue_matrix(matrix: Matrix, documents: Array, scales: Array, categories: int) -> SharedFields:
+    """The fields of a CueProblem that threads share.
+
+    Long texts and many categories offer more cues that look good by chance, and that each cost time in tagging.
+    """
     postings, values = postings_of(matrix.rows, documents, len(scales), matrix.values)
-    idf = np.log((len(documents) + 1) / (np.diff(postings.starts) + 1)) + 1
-    return matrix.rows, matrix.values, len(documents), postings, values, scales * (idf / 6) ** 0.8
+    idf = np.log((len(documents) + _MORE_DOCUMENTS) / (np.diff(postings.starts) + 1))
+    least_l1 = _L1 * float(matrix.lengths[documents].sum() / max(len(documents), 1) * categories) ** (1 / 3)
+    return (
+        matrix.rows,
+        matrix.values,
+        len(documents),
+        postings,
+        values,
+        scales * (idf / _USUAL_IDF) ** _IDF_POWER,
+        least_l1,
+    )
 
 
 @kernel
@@ -76,50 +89,59 @@ def hold_problem(problem: CueProblem) -> Held[CueProblem]:
 
 
 def new_cue_problem(matrix: SharedFields) -> Held[CueProblem]:
-    documents, terms = len(matrix[0].starts) - 1, len(matrix[-1])
+    documents, terms = len(matrix[0].starts) - 1, len(matrix[-2])
     by_term, found = np.zeros(terms, np.int32), np.zeros(max(documents, terms) + 1, np.int32)
     return hold_problem(CueProblem(*matrix, by_term, np.zeros(documents), np.zeros(documents, np.bool_), found))
 
 
 @kernel
 def learn_cues(
-    held: Held[CueProblem], positives: Array, unknown: Array, named: Array, banned: Array, budget: int
+    held: Held[CueProblem], positives: Array, negatives: Array, unknown: Array, banned: Array, budget: int
 ) -> tuple[Array, Array, float]:
-    """At most `budget` terms, their weights, and the bias. `named` lists the terms of the category's name.
+    """At most `budget` terms, their weights, and the bias.
 
-    The `unknown` documents are neither positives nor negatives.
+    All documents in the postings are negatives too, but for the positives and the `unknown` ones.
     """
     problem = held.value
     for document in unknown:
         problem.is_used[document] = True
-    fit = _candidates(problem, positives, named, banned)
-    batch = 2 * len(positives) + 100
-    documents = np.empty(min(problem.size, len(positives) + batch * (_SEARCHES + 1)), np.int32)
-    for i in range(len(positives)):
-        documents[i], problem.is_used[positives[i]] = positives[i], True
+    room, size = _candidates(problem, positives, banned)
+    batch, count = 2 * len(positives) + 60, len(positives) + len(negatives)
+    documents = np.empty(count + min(problem.size, batch * (_SEARCHES + 1)), np.int32)
+    for i in range(count):
+        documents[i] = positives[i] if i < len(positives) else negatives[i - len(positives)]
+        problem.is_used[documents[i]] = True
     starts, duals = np.zeros(len(documents) + 1, np.int64), np.zeros(len(documents))
     examples = _Examples(starts, np.empty(0, np.int32), np.empty(0, np.float32), duals)
-    listed, count, bias, l1 = 0, len(positives), -1.0, _LEAST_L1
+    listed, bias, l1, fit = 0, -1.0, problem.least_l1, room
     for turn in range(_SEARCHES + 2):
+        if turn < _SEARCHES:
+            size = _add_candidates(problem, documents[max(listed, len(positives)) : count], room, size)
+            fit = _Fit(room.terms[:size], room.scales[:size], room.sums[:size], room.weights[:size])
         examples, listed = _add_examples(problem, documents[:count], listed, fit, examples), count
         if turn == _SEARCHES:
-            l1 *= _RELAXED_L1
+            l1 = 0.0  # it chose the terms, and would now only shrink their weights
             _freeze_terms(fit, examples, count)
             _shrink(fit, l1)
         for epoch in range(_EPOCHS if turn else 1):
             bias = _descend(examples, count, len(positives), fit, bias, l1, _EPOCHS * turn + epoch)
             if turn < _SEARCHES:
-                l1 = max(_LEAST_L1, _nth_largest(np.abs(fit.sums), budget))
+                l1 = max(problem.least_l1, _nth_largest(np.abs(fit.sums), budget))
                 _shrink(fit, l1)
         if turn <= _SEARCHES:
             hit = _sum_cues(problem, fit, positives[turn * len(positives) // (_SEARCHES + 1)], len(positives))
             count = _add_hard_negatives(problem, hit, -1 - bias if turn else 0.0, batch, documents, count)
         if turn == 0:  # with no negatives to learn from, it only served to find some
-            duals[:], fit.sums[:], fit.weights[:], bias, l1 = 0.0, 0.0, 0.0, -1.0, _LEAST_L1
+            duals[:], fit.sums[:], fit.weights[:], bias, l1 = 0.0, 0.0, 0.0, -1.0, problem.least_l1
     for document in documents[:count]:
         problem.is_used[document] = False
     for document in unknown:
         problem.is_used[document] = False
+    for term in banned:
+        problem.by_term[term] = 0
+    for document in positives:
+        for term in list_at(problem.rows, document):
+            problem.by_term[unsigned(term)] = 0
     for place in range(len(fit.terms)):
         problem.by_term[fit.terms[place]] = 0
         fit.weights[place] *= fit.scales[place]
@@ -147,31 +169,48 @@ def _nth_largest(values: Array, n: int) -> float:
 
 
 @helper
-def _candidates(problem: CueProblem, positives: Array, named: Array, banned: Array) -> _Fit:
-    """The positives' most telling terms. Leaves each one's place + 1 in `problem.by_term`."""
+def _candidates(problem: CueProblem, positives: Array, banned: Array) -> tuple[_Fit, int]:
+    """The positives' most telling terms, with room for more; and their number.
+
+    Leaves each one's place + 1 in `problem.by_term`, and -1 for their other terms and the banned ones.
+    """
     tp, seen, count = problem.by_term, problem.found, 0
     for document in positives:
         for term in list_at(problem.rows, document):
             seen[unsigned(count)] = term
             count += tp[unsigned(term)] == 0
             tp[unsigned(term)] += 1
-    for term in named:
-        tp[term] = -tp[term]
     for term in banned:
         tp[term] = 0
-    merits, prior = np.empty(count), len(positives) / problem.size
+    merits, prior = np.empty(count), len(positives) / (problem.size + len(positives))
     for i in range(count):
-        own, documents = abs(tp[seen[i]]), len(list_at(problem.postings, seen[i]))
+        own, documents = tp[seen[i]], len(list_at(problem.postings, seen[i]))
         merit = own * abs(np.log((own + prior) / (documents + 5) / prior))
-        merits[i] = np.inf if tp[seen[i]] < 0 else merit * (documents > 1) * (problem.scales[seen[i]] > 0)
+        merits[i] = merit * (problem.scales[seen[i]] > 0)
     least = _nth_largest(merits.copy(), _CANDIDATES)
-    terms, scales, kept = np.empty(count, np.int32), np.empty(count), 0
+    most = min(count, _CANDIDATES) + _CANDIDATES
+    terms, scales, kept = np.empty(most, np.int32), np.empty(most), 0
     for i in range(count):
         term = seen[i]
-        terms[kept], scales[kept] = term, problem.scales[term] * (_NAME_SCALE if tp[term] < 0 else 1.0)
+        terms[kept], scales[kept] = term, problem.scales[term]
         kept += merits[i] > least
-        tp[term] = kept if merits[i] > least else 0
-    return _Fit(terms[:kept], scales[:kept], np.zeros(kept), np.zeros(kept))
+        tp[term] = kept if merits[i] > least else -1
+    for term in banned:
+        tp[term] = -1
+    return _Fit(terms, scales, np.zeros(most), np.zeros(most)), kept
+
+
+@helper
+def _add_candidates(problem: CueProblem, negatives: Array, room: _Fit, size: int) -> int:
+    """Add the terms that stand out in some negatives. In a short text, a word that belongs elsewhere says much."""
+    for document in negatives:
+        for i in range(problem.rows.starts[document], problem.rows.starts[document + 1]):
+            term = unsigned(problem.rows.items[unsigned(i)])
+            stands_out = problem.row_values[unsigned(i)] * problem.scales[term] >= _LEAST_VALUE
+            if stands_out and not problem.by_term[term] and size < len(room.terms):
+                room.terms[size], room.scales[size] = term, problem.scales[term]
+                problem.by_term[term] = size = size + 1
+    return size
 
 
 @helper
@@ -185,7 +224,7 @@ def _add_examples(problem: CueProblem, documents: Array, listed: int, fit: _Fit,
         for i in range(problem.rows.starts[documents[example]], problem.rows.starts[documents[example] + 1]):
             place = problem.by_term[unsigned(problem.rows.items[unsigned(i)])]
             features[unsigned(end)], values[unsigned(end)] = place - 1, problem.row_values[unsigned(i)]
-            end += place != 0
+            end += place > 0
         for i in range(starts[example], end):
             values[unsigned(i)] *= fit.scales[unsigned(features[unsigned(i)])]
         starts[example + 1] = end

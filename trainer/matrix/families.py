@@ -20,11 +20,12 @@ def find_families(rows: Lists, terms: Terms) -> Array:
     starts, forms = terms.vocabulary.spellings
     of_forms = np.array([zlib.crc32(form.encode("utf-8", "replace")) for form in terms.forms], np.int64)
     hashes = np.diff(np.append(0, np.cumsum(of_forms[forms]))[starts[: terms.learnable + 1]])
+    hashes[~terms.vocabulary.is_plain[: terms.learnable]] = -1
     earlier = np.empty((_BANDS, len(rows.starts) - 1), np.int32)
     for band in range(_BANDS):
         _, first, bucket = np.unique(_band_keys(rows, hashes, band), return_index=True, return_inverse=True)
         earlier[band] = first[bucket]
-    return _verified(rows, earlier, terms.learnable)
+    return _verified(rows, earlier, terms.vocabulary.is_plain)
 
 
 @kernel
@@ -33,7 +34,7 @@ def _band_keys(rows: Lists, hashes: Array, band: int) -> Array:
     for d in range(len(keys)):
         first = second = 1 << 62
         for term in list_at(rows, d):
-            if term < len(hashes):
+            if term < len(hashes) and hashes[unsigned(term)] >= 0:
                 first = min(first, _mixed(hashes[unsigned(term)] + (2 * band << 40)))
                 second = min(second, _mixed(hashes[unsigned(term)] + (2 * band + 1 << 40)))
         keys[d] = 31 * first + second
@@ -47,20 +48,20 @@ def _mixed(value: int) -> int:
 
 
 @kernel
-def _verified(rows: Lists, earlier: Array, learnable: int) -> Array:
+def _verified(rows: Lists, earlier: Array, is_plain: Array) -> Array:
     """Each document is compared with the heads of the families that its bands suggest, so that no chains form."""
-    heads, holder = np.empty(earlier.shape[1], np.int32), np.full(learnable, -1, np.int32)
+    heads, holder = np.empty(earlier.shape[1], np.int32), np.full(len(is_plain), -1, np.int32)
     for d in range(len(heads)):
         heads[d], size = d, 0
         for term in list_at(rows, d):
-            if term < learnable:
+            if is_plain[term]:
                 holder[unsigned(term)], size = d, size + 1
         for band in range(len(earlier)):
             if heads[d] != d or earlier[band, d] == d:
                 continue
             head, shared, either = int(heads[earlier[band, d]]), 0, size
             for term in list_at(rows, head):
-                if term < learnable:
+                if is_plain[term]:
                     shared, either = shared + (holder[term] == d), either + (holder[term] != d)
             if shared >= max(_LEAST_LIKENESS * either, _LEAST_SHARED):
                 heads[d] = head

@@ -8,6 +8,7 @@ from ...dsl.language.canonical import Forms
 from ...dsl.language.syntax import ANY_WORD, And, Expression, Not, Or, Term, operands_of
 from ...dsl.native.arrays import Array, row_of_each
 from ...dsl.text.analysis import Analysis
+from ...dsl.text.patterns import Patterns
 from .terms import Terms
 
 
@@ -15,12 +16,12 @@ class Lookup:
     """Terms are compared by their stems."""
 
     def __init__(self, terms: Terms, analysis: Analysis) -> None:
-        self._terms, self._forms = terms, Forms(analysis)
+        self._terms, self._analysis, self._forms = terms, analysis, Forms(analysis)
         self._number = dict(zip(analysis.stems(terms.forms), terms.stem_of.tolist(), strict=True))
         starts, forms = terms.vocabulary.spellings
         self._stems: Array = terms.stem_of[forms]
         self._owners = row_of_each(starts)
-        self._exact = {terms[term]: term for term in range(terms.learnable, terms.learnable + len(terms.bases))}
+        self._others = {term: number for number, term in enumerate(terms.others, terms.learnable)}
 
     def stemmed(self, term: Term) -> int | None:
         """The stemmed word or phrase with the same words, whatever the term's field or exactness."""
@@ -36,10 +37,20 @@ class Lookup:
             found.append(~number if isinstance(part, Not) else number)
         return tuple(found)
 
+    def overlapping(self, term: Term) -> list[int]:
+        """The terms that hold a term, and the parts of words that fit it."""
+        words = [term.words[0].lstrip("=").casefold()] if len(term.words) == 1 else []
+        affixes = self._affixes.fitting(words, words)[1]
+        return [*self.holding(term), *(self._terms.learnable + affixes).tolist()]
+
+    @cached_property
+    def _affixes(self) -> Patterns:
+        return Patterns([term.words[0] for term in self._terms.others], self._analysis)
+
     def holding(self, term: Term) -> list[int]:
         """The term itself, and the phrases that it is a part of."""
-        if term in self._exact:
-            return [self._exact[term]]
+        if term in self._others:
+            return [self._others[term]]
         stems = self._stems_of(term)
         return [each for each in self._with_stem(stems[0]) if _is_within(stems, self._terms.stems(each))]
 
@@ -57,7 +68,7 @@ class Lookup:
         return parts
 
     def _same(self, term: Term) -> int | None:
-        return self._exact[term] if term in self._exact else self._by_stems.get(self._stems_of(term))
+        return self._others[term] if term in self._others else self._by_stems.get(self._stems_of(term))
 
     @cached_property
     def _by_stems(self) -> dict[tuple[int, ...], int]:

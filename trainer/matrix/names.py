@@ -1,7 +1,8 @@
 """The terms in categories' names and synonyms, from which a category with few documents can start."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -9,9 +10,13 @@ import numpy as np
 
 from ...dsl.engine.match import Hits
 from ...dsl.folder.taxonomy import Taxonomy
+from ...dsl.language.syntax import Term
 from ...dsl.native.arrays import Array
-from ...dsl.text.words import is_number, split_words
+from ...dsl.text.analysis import Analysis
+from ...dsl.text.words import is_number
+from .stop_words import NEGATORS
 from .terms import Terms
+from .variants import cased_term, symbol_terms
 
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 _BEFORE_A_QUALIFIER = re.compile(r"\s[-–—\ufffd]+\s|:\s|—")
@@ -19,7 +24,18 @@ _BETWEEN_NAMES = re.compile(r";|(?<=\w\w)\.\s")
 _CONJUNCTION = r"\s(?:and/or|and|or|&)\s"
 # A comma only separates alternatives in a list that ends with a conjunction: `Anemia, Aplastic` is one thing.
 _BETWEEN_ALTERNATIVES = re.compile(rf",?{_CONJUNCTION}|[/、]|,(?=.*{_CONJUNCTION})", re.IGNORECASE)
-_MOST_TERMS, _MOST_READINGS = 5, 12
+# What a name leaves out runs to the end of its brackets or its clause.
+_EXCEPTION = re.compile(
+    r"\b(?:except(?:ing)?|excluding|excl\b|other than|but not|not including|außer|ausgenommen|sauf|à l['’]exc\w+"
+    r"|excepto|eccetto|exceto|behalve|paitsi)\b(?:[^()\[\];]|\([^()]*\))*",
+    re.IGNORECASE,
+)
+_RESIDUAL = re.compile(
+    r"(?i:\b(?:not (?:elsewhere|otherwise) (?:classified|specified)(?: or included)?|unspecified|whether or not"
+    r"|n\. ?e\. ?[cs]|n\. ?o\. ?s|a\. ?n\. ?g|n\. ?c\. ?a)\b\.?)|\b(?:NEC|NOS|NES)\b(?<!^...)|,\s*(?:nec|nes|nos)$"
+)
+_ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")
+_MOST_TERMS, _MOST_READINGS = 8, 12
 
 
 class Reading(NamedTuple):
@@ -36,7 +52,13 @@ class Names(NamedTuple):
 
     terms: Array  # int32: all that they hold
     rules: list[tuple[int, ...]]
-    fragments: list[tuple[int, ...]]  # these become rules only where documents bear them out
+    shadowed: list[int]  # words that a name has only with capitals or symbols, as "aids" is in AIDS
+
+
+def subject_of(name: str) -> str:
+    """A name without what it excludes, and without wording such as "n.e.c." that only marks a remainder."""
+    subject = _RESIDUAL.sub("", _EXCEPTION.sub("", name))
+    return " ".join(re.sub(r"\(\W*\)|\[\W*\]", "", subject).split()).strip(" ,;:-") or name
 
 
 def readings_of(taxonomy: Taxonomy) -> list[Reading]:
@@ -45,7 +67,7 @@ def readings_of(taxonomy: Taxonomy) -> list[Reading]:
         Reading(category, text, is_whole)
         for category, (name, synonyms) in enumerate(zip(taxonomy.names, taxonomy.synonyms, strict=True))
         for each in (name, *synonyms)
-        for text, is_whole in _readings(each)
+        for text, is_whole in _readings(subject_of(each))
     )
     return [reading for reading in dict.fromkeys(found) if any(map(str.isalpha, reading.text))]
 
@@ -76,42 +98,69 @@ def _alternatives(text: str) -> Iterator[tuple[str, bool]]:
         yield " ".join(words), len(words) > 1 or not (tail or head)
 
 
-def read_names(readings: list[Reading], hits: Hits, terms: Terms, categories: int) -> list[Names]:
-    """Each category's Names, from the terms that were found in the texts of `readings`."""
-    held: list[set[int]] = [set() for _ in range(categories)]
-    spellings: list[dict[frozenset[int], tuple[tuple[int, ...], bool]]] = [{} for _ in range(categories)]
-    for (category, text, is_whole), (start, end) in zip(readings, pairwise(hits.starts.tolist()), strict=True):
-        found = dict(zip(hits.terms[start:end].tolist(), hits.firsts[start:end].tolist(), strict=True))
-        held[category].update(found)
-        spelling = _spelling(found, terms)
-        if len(spelling) <= _MOST_TERMS and terms.vocabulary.is_plain[list(spelling)].any():
-            # Where stop words were all but one word, as in `IT services`, that word does not mean the category.
-            is_whole &= sum(len(terms[term].words) for term in spelling) > 1 or len(set(split_words(text))) == 1
-            if is_whole or frozenset(spelling) not in spellings[category]:
-                spellings[category][frozenset(spelling)] = spelling, is_whole
-    return [
-        Names(
-            np.array(sorted(own), np.int32),
-            [spelling for spelling, is_whole in spelled.values() if is_whole],
-            [spelling for spelling, is_whole in spelled.values() if not is_whole],
-        )
-        for own, spelled in zip(held, spellings, strict=True)
-    ]
+class Speller:
+    """Turns readings into rules. `is_everyday` says whether a folded word is an ordinary one as well as a name."""
+
+    def __init__(
+        self, taxonomy: Taxonomy, analysis: Analysis, stop_words: Container[str], is_everyday: Callable[[str], bool]
+    ) -> None:
+        self._analysis, self._stop_words, self._is_everyday = analysis, stop_words, is_everyday
+        self._categories, self._minds_case = len(taxonomy.ids), not all(map(str.isupper, taxonomy.names))
+
+    def variants(self, text: str) -> dict[str, Term]:
+        """By folded word: the term for one that a name writes with symbols, or in capitals that matter."""
+        is_shouted = not self._minds_case or (text.isupper() and " " in text)
+        capitals = () if is_shouted else _ABBREVIATION.findall(text)
+        cased = (word for word in capitals if word.lower() in self._stop_words or self._is_everyday(word.lower()))
+        return {word.lower(): cased_term(word) for word in cased} | symbol_terms(text)
+
+    def names(self, readings: list[Reading], hits: Hits, terms: Terms) -> list[Names]:
+        """Each category's Names, from the stemmed terms that were found in the texts of `readings`."""
+        numbers = {term: number for number, term in enumerate(terms.others, terms.learnable)}
+        held, spelled = [set[int]() for _ in range(self._categories)], list[tuple[int, tuple[int, ...]]]()
+        shadowed, denied = [set[int]() for _ in held], defaultdict[int, set[tuple[int, frozenset[int]]]](set)
+        for (category, text, is_whole), (start, end) in zip(readings, pairwise(hits.starts.tolist()), strict=True):
+            pairs = zip(hits.terms[start:end].tolist(), hits.firsts[start:end].tolist(), strict=True)
+            spans = {(last + 1 - len(terms[t].words), last + 1): t for t, last in pairs if t < terms.learnable}
+            words, variants = self._analysis.words(text), self.variants(text)
+            held[category].update(spans.values())
+            for i, word in enumerate(words):
+                if word in variants and (i, i + 1) in spans:
+                    shadowed[category].add(spans[i, i + 1])
+                    spans = {span: t for span, t in spans.items() if not span[0] <= i < span[1]}
+                    spans[i, i + 1] = numbers[variants[word]]
+            rule = _spelling(words, spans, terms)
+            if is_whole and 0 < len(rule) <= _MOST_TERMS:
+                spelled.append((category, rule))
+            for (first, last), term in spans.items():
+                if term in rule and words[first] in NEGATORS and (first + 1, last) in spans:
+                    denied[spans[first + 1, last]].add((term, frozenset(rule)))
+        rules = [dict[frozenset[int], tuple[int, ...]]() for _ in held]
+        for category, rule in spelled:  # "with aura" must not fire on a name that has "without aura"
+            absent = {~phrase for t in rule for phrase, other in denied.get(t, ()) if set(rule) <= other | {t}}
+            rules[category].setdefault(frozenset(rule), (*rule, *sorted(absent)))
+        return [
+            Names(np.array(sorted(own), np.int32), list(found.values())[:_MOST_READINGS], sorted(hidden))
+            for own, found, hidden in zip(held, rules, shadowed, strict=True)
+        ]
 
 
-def _spelling(last_word_of: dict[int, int], terms: Terms) -> tuple[int, ...]:
-    """Single words, so that their order is free.
+def _spelling(words: list[str], spans: dict[tuple[int, int], int], terms: Terms) -> tuple[int, ...]:
+    """The terms for a reading, given the term of each run of its words. Most are single words, so their order is free.
 
-    A letter or a number stays with its neighbour, as in `hepatitis b`, and unspaced scripts give their longest runs.
+    A denial, a letter or a number stays with its neighbour, as in `hepatitis b`. Unspaced scripts give their
+    longest runs.
     """
-    spans = [
-        (last + 1 - len(words), -len(words), term)
-        for term, last in last_word_of.items()
-        if len(words := terms[term].words) == 1 or any(len(word) == 1 or is_number(word) for word in words)
-    ]
-    spelling, covered = [], 0
-    for first, negated_length, term in sorted(spans):
-        if first >= covered:
+
+    def is_joined(first: int, end: int) -> bool:
+        is_short = [len(word) == 1 or is_number(word) for word in words[first:end]]
+        return (words[first] in NEGATORS or any(is_short)) and (end - first == 2 or all(is_short))
+
+    is_rule, spelling, covered = terms.vocabulary.is_rule, [], 0
+    for first, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        term = spans[first, end]
+        is_last_letter = end == len(words) > first + 1 and is_rule[spans.get((first, first + 1), term)]
+        if first >= covered and (is_rule[term] or is_last_letter) and (end - first == 1 or is_joined(first, end)):
             spelling.append(term)
-            covered = first - negated_length
-    return tuple(spelling)
+            covered = end
+    return tuple(dict.fromkeys(spelling))

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dsl.engine.automaton import build_automaton
-from ...dsl.engine.evidence import cue_values
-from ...dsl.engine.match import Hits, Symbols, match, match_scratch
+from ...dsl.engine.evidence import CueShape, cue_values
+from ...dsl.engine.match import HAS_PATTERNS, Hits, Symbols, match, match_scratch
 from ...dsl.engine.proposals import MOST_REPEATS
-from ...dsl.native.arrays import Array, Lists, row_of_each, starts_of, take_rows, transposed
+from ...dsl.native.arrays import Array, Lists, grouped, row_of_each, starts_of, take_rows, transposed
+from ...dsl.native.jit import kernel
+from ...dsl.text.analysis import Analysis
+from ...dsl.text.patterns import Patterns
 from ...dsl.text.scanner import Words
 from ..running.scratch import Spool
 from ..running.workers import PerThread, Workers
@@ -17,7 +20,7 @@ from .stream import Stream
 from .terms import Terms
 
 _WORDS_A_PIECE, _DOCUMENTS_A_PIECE = 1 << 18, 1 << 14
-_TYPICAL_FIRST = 20  # stands in for where a person's cue first occurs
+_FILTER_SIZE = 1 << 13
 
 
 class Matrix(NamedTuple):
@@ -33,44 +36,46 @@ class Matrix(NamedTuple):
         )
 
 
+def values_in(matrix: Matrix, documents: Array, terms: Array) -> Array:
+    """By document and term, the term's value there or 0. The terms are sorted."""
+    return _values_in(matrix.rows, matrix.values, documents.astype(np.int32), terms.astype(np.int32))
+
+
+@kernel
+def _values_in(rows: Lists, values: Array, documents: Array, terms: Array) -> Array:
+    found, may_hold = np.zeros((len(documents), len(terms)), np.float32), np.zeros(_FILTER_SIZE, np.bool_)
+    for term in terms:
+        may_hold[term % _FILTER_SIZE] = True
+    for d, document in enumerate(documents):
+        for i in range(rows.starts[document], rows.starts[document + 1]):
+            if may_hold[rows.items[i] % _FILTER_SIZE]:
+                place = np.searchsorted(terms, rows.items[i])
+                if place < len(terms) and terms[place] == rows.items[i]:
+                    found[d, place] = values[i]
+    return found
+
+
 Finder = Callable[[Words], Hits]
 """Gives the terms of some texts. It is thread-safe."""
 
 
-def stemmed_finder(terms: Terms) -> Finder:
-    starts, forms = terms.vocabulary.spellings
-    return _finder(Lists(starts[: terms.learnable + 1], forms[: starts[terms.learnable]]), terms.stem_of, 0)
-
-
-def term_finder(terms: Terms) -> Finder:
-    """Make a finder of the stemmed terms and of the exact ones."""
-    stemmed, (starts, forms) = stemmed_finder(terms), terms.vocabulary.spellings
-    if not len(terms.bases):
-        return stemmed
-    spelled = Lists(np.arange(len(terms.bases) + 1), forms[starts[terms.learnable] :])
-    symbol_of = np.zeros(len(terms.stem_of), np.int32)
-    symbol_of[spelled.items] = spelled.starts[1:]
-    exact = _finder(spelled, symbol_of, terms.learnable)
-
-    def find(words: Words) -> Hits:
-        first, second = stemmed(words), exact(words)
-        ends = first.starts[1:][row_of_each(second.starts)]
-        found, counts, firsts = (np.insert(a, ends, b) for a, b in zip(first[1:4], second[1:4], strict=True))
-        return Hits(first.starts + second.starts, found, counts, firsts, first.lengths)
-
-    return find
-
-
-def _finder(spellings: Lists, symbol_of: Array, first: int) -> Finder:
-    """The terms are numbered from `first`."""
-    spelled = Lists(spellings.starts, symbol_of[spellings.items])
-    automaton, states = build_automaton(spelled, int(symbol_of.max(initial=0)), 0)
+def term_finder(terms: Terms, analysis: Analysis) -> Finder:
+    """Make a finder of the stemmed terms, and of the others, which must be single words in any letter case."""
+    (starts, forms), stems, others = terms.vocabulary.spellings, int(terms.stem_of.max(initial=0)), len(terms.others)
+    owners, patterns = Patterns([term.words[0] for term in terms.others], analysis).fitting(terms.forms, terms.forms)
+    symbols = Symbols(terms.stem_of.copy(), Lists(grouped(owners, len(terms.forms))[0], patterns + np.int32(stems + 1)))
+    symbols.stem[owners] |= HAS_PATTERNS
+    spelled = Lists(
+        np.append(starts[: terms.learnable + 1], starts[-1] + 1 + np.arange(others)),
+        np.append(terms.stem_of[forms], stems + 1 + np.arange(others, dtype=np.int32)),
+    )
+    automaton, states = build_automaton(spelled, stems, others)
     nothing, scratch = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32)), PerThread(lambda: match_scratch(automaton))
     term_of = np.full(len(automaton.failure), -1, np.int32)
-    term_of[states] = first + np.arange(len(states))
+    term_of[states] = np.arange(len(states))
 
     def find(words: Words) -> Hits:
-        hits = match(words, Symbols(symbol_of, nothing), automaton, scratch.get(), nothing)
+        hits = match(words, symbols, automaton, scratch.get(), nothing)
         terms = term_of[hits.terms]
         kept = terms >= 0
         return Hits(starts_of(kept)[hits.starts], terms[kept], hits.counts[kept], hits.firsts[kept], hits.lengths)
@@ -78,19 +83,19 @@ def _finder(spellings: Lists, symbol_of: Array, first: int) -> Finder:
     return find
 
 
-def find_rows(find: Finder, stream: Stream, documents: int, workers: Workers) -> Matrix:
+def find_rows(find: Finder, stream: Stream, documents: int, shape: CueShape, workers: Workers) -> Matrix:
     word_starts = stream.words.starts[: documents + 1]
     cuts = np.unique([0, *np.searchsorted(word_starts, np.arange(0, word_starts[-1], _WORDS_A_PIECE)), documents])
 
     def piece(i: int) -> Matrix:
         hits = find(stream.texts(cuts[i], cuts[i + 1]))
-        values, counts = cue_values(hits).astype(np.float32), np.minimum(hits.counts, MOST_REPEATS)
+        values, counts = cue_values(hits, shape).astype(np.float32), np.minimum(hits.counts, MOST_REPEATS)
         return Matrix(Lists(hits.starts, hits.terms), values, counts, hits.lengths)
 
     return _spooled(piece, range(len(cuts) - 1), workers)
 
 
-def with_columns(matrix: Matrix, documents: Lists, first: int, workers: Workers) -> Matrix:
+def with_columns(matrix: Matrix, documents: Lists, first: int, shape: CueShape, workers: Workers) -> Matrix:
     """Add a term to the matrix for each list of documents, numbered from `first`."""
     added = transposed(documents, len(matrix.lengths))
 
@@ -98,7 +103,7 @@ def with_columns(matrix: Matrix, documents: Lists, first: int, workers: Workers)
         numbers = np.arange(start, min(start + _DOCUMENTS_A_PIECE, len(matrix.lengths)))
         (rows, values, counts, lengths), (starts, places) = matrix.take(numbers), take_rows(added.starts, numbers)
         terms, ones = first + added.items[places], np.ones(len(places), np.int32)
-        new = cue_values(Hits(starts, terms, ones, _TYPICAL_FIRST * ones, lengths))
+        new = cue_values(Hits(starts, terms, ones, 0 * ones, lengths), shape)
         ends = rows.starts[1:][row_of_each(starts)]
         merged = Lists(rows.starts + starts, np.insert(rows.items, ends, terms))
         return Matrix(merged, np.insert(values, ends, new), np.insert(counts, ends, 1), lengths)

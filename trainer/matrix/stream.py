@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dsl.native.arrays import Array, appended, starts_of
+from ...dsl.native.intrinsics import unsigned
+from ...dsl.native.jit import kernel
 from ...dsl.text.analysis import Analysis
 from ...dsl.text.fields import Content
 from ...dsl.text.scanner import Words
@@ -50,13 +52,26 @@ def read_stream(batches: Iterable[Sequence[Content]], analysis: Analysis, worker
     return Stream(Words(starts_of(np.concatenate(lengths)), numbers.mapped()), list(forms), stem_of)
 
 
+@kernel
+def frequencies_of(texts: Words, key_of: Array, masses: Array) -> tuple[Array, Array]:
+    """By key: how many texts have a word with that key, and the sum of their `masses`."""
+    counts, last = np.zeros(len(key_of) + 1, np.int32), np.full(len(key_of) + 1, -1, np.int32)
+    sums = np.zeros(len(key_of) + 1)
+    for d in range(len(texts.starts) - 1):
+        for position in range(texts.starts[d], texts.starts[d + 1]):
+            key = unsigned(key_of[unsigned(texts.numbers[unsigned(position)])])
+            if last[key] != d:
+                counts[key], sums[key], last[key] = counts[key] + 1, sums[key] + masses[d], d
+    return counts, sums
+
+
 class _Scanner:
     """One thread's word table, which gives the numbers that all threads share."""
 
     def __init__(self, forms: dict[str, int], numbering: threading.Lock, analysis: Analysis) -> None:
         self._is_html, words = analysis.html, list[str]()
         self._forms, self._numbering, self._new = forms, numbering, words
-        self._table = WordTable(lambda new: words.extend(new.words), analysis.language)
+        self._table = WordTable(lambda new: words.extend(new.words), analysis)
         self._form_of = np.zeros(0, np.int32)
         self._known = 0
 

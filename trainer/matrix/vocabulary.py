@@ -4,27 +4,48 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...dsl.folder.weights import GATED
 from ...dsl.native.arrays import Array, Lists, lists_of, starts_of, with_room
 from ...dsl.native.intrinsics import high_product, unsigned
 from ...dsl.native.jit import kernel
 from ...dsl.text.characters import stands_alone
-from ...dsl.text.clitics import without_possessive
 from ...dsl.text.scanner import Words
 from ...dsl.text.words import is_number, split_term
 from ..running.workers import Workers
 from .stream import Stream
 
+# How freely a cue can use each kind of term. Phrases and parts of words are many, and mostly repeat what words say.
+WORD_SCALE, PHRASE_SCALE, AFFIX_SCALE = 1.0, 0.6, 0.35
+
+_LEAST_MASS = 0.008  # that of a word in one document of about 120 words
 _ALWAYS = 2**31 - 1
 _WORDS_A_PART, _MOST_PARTS = 1 << 19, 32
 
 
 class Vocabulary(NamedTuple):
+    """By term."""
+
     spellings: Lists
-    """By term: the forms in which it is most often written."""
+    """The forms in which it is most often written."""
     is_plain: Array
-    """By term: whether a rule may use it. One that holds a number, or only single letters, is not plain."""
+    """Whether BOOLLEAR may use it: it has no number, no stop word at either end, and more than single letters."""
     is_unspaced: Array
-    """By term: whether it is a run of one-character words."""
+    """Whether it is a run of one-character words."""
+    is_rule: Array
+    """Whether it means enough to be a rule by itself."""
+    scales: Array
+    """How freely a cue can use it."""
+
+
+class Choice(NamedTuple):
+    """Which words and phrases are learned."""
+
+    min_documents: int
+    longest_phrase: int
+    is_stop: Array  # by form
+    is_barred: Array  # by form: whether no term may hold it
+    is_negator: Array  # by form
+    takes_all_words: bool  # stop words too; but of rare terms, only those that are a large part of their documents
 
 
 class _Grams(NamedTuple):
@@ -32,6 +53,7 @@ class _Grams(NamedTuple):
 
     at: Array  # int32, beside the positions: the run that starts there, or -1
     documents: Array  # int32, by run: how many documents hold it
+    masses: Array  # float64, by run: the sum of those documents' masses
     first: Array  # int64, by run: where it first occurs
     example: Array  # int64, by run: a position at which it is spelt in its usual way
 
@@ -43,46 +65,66 @@ class _Chosen(NamedTuple):
     words: Array
     is_plain: Array
     is_unspaced: Array
+    is_rule: Array
+    scales: Array
 
 
-def choose_vocabulary(
-    stream: Stream, stop_words: set[str], min_documents: int, longest_phrase: int, documents: int, workers: Workers
-) -> Vocabulary:
+def masses_of(words: Words) -> Array:
+    """By text: the part of it that one word is, which is about the square of a cue's value there."""
+    return 1 / (np.diff(words.starts) + GATED.cue_shape.padding)
+
+
+def is_substantial(masses: Array, scales: Array | float) -> Array:
+    """Whether terms can earn a weight. One mention in a short text is evidence, and one in a long text is noise."""
+    return masses * scales**2 >= _LEAST_MASS
+
+
+def choose_vocabulary(stream: Stream, choice: Choice, documents: int, workers: Workers) -> Vocabulary:
     """Terms that occur in enough of the first `documents` texts, or in a later one; by length and first occurrence.
 
     In unspaced scripts, a phrase may have twice as many words.
     """
-    forms, (bounds, numbers) = stream.forms, stream.words
+    forms, (bounds, numbers), masses = stream.forms, stream.words, masses_of(stream.words)
+    min_documents, longest_phrase, is_stop, is_barred, is_negator, takes_all_words = choice
     is_alone = np.array([not form.isascii() and stands_alone(form[0]) for form in forms], bool)
-    is_stop = np.array([without_possessive(form) in stop_words for form in forms], bool)
     is_numeral = np.array(list(map(is_number, forms)), bool)
-    is_letter = np.array([len(form) == 1 for form in forms], bool) & ~is_alone
+    is_letter = np.array([len(form) == 1 for form in forms], bool) & ~is_alone & ~is_numeral
     # A rule file must give back the word that was counted.
     is_writable = np.array([(form.isascii() and form != "") or split_term(form) == (form,) for form in forms], bool)
-    stems = np.where(is_writable, stream.stem_of, -1)
+    stems = np.where(is_writable & ~is_barred, stream.stem_of, -1)
     # Runs are counted in parts, by their first stem: the parts share nothing, and only a few are in memory.
     parts = min(_MOST_PARTS, max(workers.jobs, len(numbers) // _WORDS_A_PART))
     part_of = (stream.stem_of % parts).astype(np.uint8)
+
+    def is_cut_short(edge: Array, beyond: Array) -> Array:
+        """Whether a phrase ends in a letter that goes on, as "g centers" does in "e.g. centers"."""
+        return is_letter[numbers[edge]] & is_letter[numbers.take(beyond, mode="clip")]
 
     def choose(part: int) -> list[_Chosen]:
         positions, owners = _positions(bounds, numbers, part_of, part)
         shorter, found = np.zeros(len(positions), np.int32), []
         for length in range(1, 2 * longest_phrase + 1):
-            grams = _Grams(*_extend(stream.words, stems, positions, owners, shorter, length, documents))
+            grams = _Grams(*_extend(stream.words, stems, masses, positions, owners, shorter, length, documents))
             frequent = np.flatnonzero(grams.documents >= min_documents)
-            words = numbers[grams.example[frequent, None] + np.arange(length)]
+            examples = grams.example[frequent]
+            words = numbers[examples[:, None] + np.arange(length)]
             unspaced: Array = is_alone[words].sum(axis=1) == length
             # A stop word inside a phrase is free (`bank of japan`), and a stop character may be part of any word.
             weight = np.where(unspaced, (length + 1) // 2, (~is_stop[words]).sum(axis=1))
             fits = (weight <= longest_phrase) & (unspaced | (length <= longest_phrase + 1))
-            ends_well = ~is_stop[words[:, 0]] & ~is_stop[words[:, -1]]
-            chosen = fits & (ends_well | (unspaced & (length > 1)))
-            plain: Array = (is_numeral[words[chosen]].sum(axis=1) == 0) & (
-                is_letter[words[chosen]].sum(axis=1) < length
-            )
-            found.append(_Chosen(grams.first[frequent[chosen]], words[chosen], plain, unspaced[chosen]))
+            scales = np.where(length > 1 + unspaced, PHRASE_SCALE, WORD_SCALE)
+            fits &= is_substantial(grams.masses[frequent], scales) | (not takes_all_words)
+            starts_well, ends_well = (~is_stop[words[:, i]] | (unspaced & (length > 1)) for i in (0, -1))
+            chosen = fits & ((starts_well & ends_well) | (takes_all_words and length <= longest_phrase))
+            has_word = (~is_letter[words]).any(axis=1)
+            is_plain = starts_well & ends_well & has_word & ~is_numeral[words].any(axis=1)
+            is_rule = (starts_well | (is_negator[words[:, 0]] & (length > 1))) & ends_well & has_word
+            is_rule &= ~is_cut_short(examples, examples - 1) & ~is_cut_short(examples + length - 1, examples + length)
+            columns = grams.first[frequent], words, is_plain, unspaced, is_rule, scales
+            found.append(_Chosen(*(each[chosen] for each in columns)))
             grows = np.zeros(len(grams.first) + 1, bool)
-            grows[frequent] = fits & (unspaced | (~is_stop[words[:, 0]] & (length <= longest_phrase > 1)))
+            may_grow = np.where(is_stop[words[:, 0]], takes_all_words and length < longest_phrase, longest_phrase > 1)
+            grows[frequent] = fits & (unspaced | (may_grow & (length <= longest_phrase)))
             is_alive = grows[grams.at]
             positions, owners, shorter = positions[is_alive], owners[is_alive], grams.at[is_alive]
         return found
@@ -91,7 +133,7 @@ def choose_vocabulary(
     lengths = np.concatenate([np.full(len(each.words), each.words.shape[1]) for each in by_length])
     items = np.concatenate([each.words.ravel() for each in by_length])
     return Vocabulary(
-        Lists(starts_of(lengths), items), *(np.concatenate([each[i] for each in by_length]) for i in (2, 3))
+        Lists(starts_of(lengths), items), *(np.concatenate([each[i] for each in by_length]) for i in range(2, 6))
     )
 
 
@@ -111,9 +153,8 @@ def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabula
     new = lists_of([each for stems, each in given.items() if 0 < len(stems) <= 100 and stems not in known])
     spellings = Lists(np.append(starts, starts[-1] + new.starts[1:]), np.append(forms, new.items))
     more = len(new.starts) - 1
-    return Vocabulary(
-        spellings, np.append(vocabulary.is_plain, np.ones(more, bool)), np.pad(vocabulary.is_unspaced, (0, more))
-    )
+    values = (np.full(more, each) for each in (True, False, True, PHRASE_SCALE))
+    return Vocabulary(spellings, *map(np.append, vocabulary[1:], values))
 
 
 @kernel
@@ -132,14 +173,21 @@ def _positions(bounds: Array, forms: Array, part_of: Array, part: int) -> tuple[
 
 @kernel
 def _extend(
-    words: Words, stems: Array, positions: Array, owners: Array, shorter: Array, length: int, counted: int
-) -> tuple[Array, Array, Array, Array]:
+    words: Words,
+    stems: Array,
+    masses: Array,
+    positions: Array,
+    owners: Array,
+    shorter: Array,
+    length: int,
+    counted: int,
+) -> tuple[Array, Array, Array, Array, Array]:
     """Add a stem to the runs `shorter` that start at `positions`, and give the fields of _Grams."""
     (bounds, forms), most = words, len(positions)
     slots, at = np.full(2 * most + 1, -1, np.int32), np.full(most, -1, np.int32)
     keys, first, example = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.int64)
     documents, last, votes = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int32)
-    count = 0
+    sums, count = np.zeros(most), 0
     for place in range(most):
         position, d = positions[place], owners[place]
         if position + length > bounds[d + 1] or stems[forms[position + length - 1]] < 0:
@@ -154,6 +202,7 @@ def _extend(
             count += 1
         gram = at[place] = slots[slot]
         documents[gram] = documents[gram] + (last[gram] != d) if d < counted else _ALWAYS
+        sums[gram] += masses[d] * (last[gram] != d) if d < counted else np.inf
         last[gram] = d
         if votes[gram] == 0:  # Boyer and Moore's majority vote
             example[gram] = position
@@ -161,4 +210,4 @@ def _extend(
         for i in range(length):
             agrees &= forms[position + i] == forms[example[gram] + i]
         votes[gram] += 1 if agrees else -1
-    return at, documents[:count], first[:count], example[:count]
+    return at, documents[:count], sums[:count], first[:count], example[:count]

@@ -63,8 +63,8 @@ def count_patterns(trials: list[Trial], workers: Workers) -> Array:
 def fit_patterns(counts: Array, sample: Sample, meta: str) -> Weights:
     """Roots lack two features and their children one, so each of those levels shares a model of its own."""
 
-    def fit(cells: Array, prior: Array, pull: float) -> Array:
-        return fit_logistic(_PATTERNS, cells[:, 1], cells.sum(axis=1), prior, pull)
+    def fit(cells: Array, prior: Array, l2_strength: float) -> Array:
+        return fit_logistic(_PATTERNS, cells[:, 1], cells.sum(axis=1), prior, l2_strength)
 
     weights, depths = default_weights(len(counts), True), np.minimum(sample.taxonomy.levels, 3)
     for depth in np.unique(depths):

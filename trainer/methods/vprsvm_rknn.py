@@ -9,23 +9,20 @@ from ..fitting.scoring import BETA, SECOND_LEVEL, with_decision
 from ..fitting.trial import Trial
 from ..learners.boollear import Search
 from ..options import Method, Options
-from ..stages.cues import MOST_CUES, cue_budgets, learn_all_cues
+from ..stages.cues import learn_all_cues
 from ..stages.learned import Learned, LearnedRule
 from ..stages.passes import Stages
 from ..stages.rules import estimated_precision
 from ..stages.sample import Sample, Split
 
-_FIRST_CUES = 9
-
 
 def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
-    budgets = cue_budgets(sample, _FIRST_CUES, MOST_CUES)
     no_rules = [list[LearnedRule]() for _ in sample.sizes]
     trials = []
     for i, (fitted, held_out) in enumerate(splits, 1):
-        cues = learn_all_cues(fitted, budgets, stages, f"Learning SVMs for validation {i}")
+        cues = learn_all_cues(fitted, stages, f"Learning SVMs for validation {i}")
         trials.append((Trial(no_rules, cues, held_out), Fitted.of(fitted, cues)))
-    cues = learn_all_cues(sample, budgets, stages, "Learning SVMs")
+    cues = learn_all_cues(sample, stages, "Learning SVMs")
     weights_for = fit_additive(trials, stages.workers)
     learned = Learned(
         no_rules, estimated_precision(Search().m, len(sample)), cues, weights_for(Fitted.of(sample, cues))

@@ -17,17 +17,17 @@ from ...dsl.folder.generated import (
 )
 from ...dsl.folder.layout import RETIRED_FOLDER, rule_files
 from ...dsl.folder.neighbours import NEIGHBOURS_FILE
-from ...dsl.folder.settings import SETTINGS_FILE, parse_settings
+from ...dsl.folder.settings import SETTINGS_FILE, WORDS_FILE, parse_settings
 from ...dsl.folder.taxonomy import TAXONOMY_FILE
 from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.io.files import read_text
 from ...dsl.language.canonical import Forms
 from ...dsl.language.lists import fill_in_lists
 from ...dsl.language.outline import Item, outline
-from ...dsl.language.printer import NOTATIONS, category_text, expression_text, quoted
+from ...dsl.language.printer import NOTATIONS, category_text, expression_text, quoted, term_text
 from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
-from ...dsl.text.words import join_words
-from ..training.guidance import Guidance, History
+from ...dsl.text.words import is_pattern, join_words
+from ..training.guidance import Guidance
 from .figures import MEASURES, restate
 from .ledger import Ledger, parse_ledger
 from .rule_files import RuleFiles
@@ -48,7 +48,7 @@ def read_texts(folder: Path) -> dict[str, str]:
         return {}
     retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
     names = SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE, ATTRIBUTES_FILE, CORRECTIONS_FILE
-    named = (folder / name for name in names)
+    named = (folder / name for name in (*names, WORDS_FILE))
     files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
     texts = {file.relative_to(folder).as_posix(): read_text(file) for file in files if file.name != NEIGHBOURS_FILE}
     index = folder / NEIGHBOURS_FILE
@@ -137,17 +137,6 @@ class EditedFolder:
     def is_manual(self, category: str) -> bool:
         return any(item.kind == "manual" for item in (*self.items_of(category), *self.cues.items_of(category)))
 
-    def history(self, category: str, keeps_old: bool, is_frozen: bool) -> History:
-        """What earlier training left in a category. Without `keeps_old` that is only the rules that people pinned."""
-        items = [
-            item
-            for item in self.rules.items_of(category)
-            if item.role == PINNED or (item.role == LEARNED and keeps_old)
-        ]
-        pinned = [item.value.expression for item in items if item.role == PINNED or is_frozen]
-        cues = [item.value for item in self.cues.items_of(category) if item.kind == "cue" and keeps_old]
-        return History([item.value.expression for item in items], pinned, cues, keeps_old)
-
     def guidance(self) -> tuple[Guidance, list[Item]]:
         """What people wrote, and the items of its rules."""
         placed = [*self.rules.items(), *(("", item) for items in self.additions.values() for item in items)]
@@ -164,7 +153,7 @@ class EditedFolder:
             [(item.category, rule.expression) for item, rule in filled if item.kind == "reject"],
             [(item.category, item.value) for _, item in items if item.kind == "ban"],
             [item.category for _, item in items if item.kind == "manual"],
-            [],
+            [(item.category, item.value) for _, item in items if item.kind == "test"],
             [],
         )
         return guidance, [item for item, _ in filled if item.kind == "rule"]
@@ -234,4 +223,5 @@ class EditedFolder:
 
 
 def ban(category: str, term: Term) -> Item:
-    return Item("ban", [f"{INDENT}reject cue {quoted(join_words(term.words))}"], category, term)
+    text = term_text(term) if is_pattern(term.words[0]) else quoted(join_words(term.words))
+    return Item("ban", [f"{INDENT}reject cue {text}"], category, term)

@@ -1,6 +1,5 @@
-"""The figures on a learned rule's line, and when they have moved enough to be written again."""
+"""The figures on a learned rule's line."""
 
-import math
 import re
 
 from ...dsl.language.outline import Item
@@ -9,10 +8,6 @@ MEASURES = re.compile(
     r"# (?:(?:precision|agreement) (?P<precision>[01]\.\d\d)|from its name|catch-all), support (?P<support>\d+)"
     r"(?P<model>, model-labelled)?"
 )
-
-_CONFIDENCE_STEP, _ODDS_STEP = 0.08, 0.6  # a confidence must move by both this and this much in log-odds
-_PRECISION_STEP = 0.1
-_SUPPORT_STEP, _SUPPORT_SHARE = 3, 0.3
 
 
 def measures_text(tp: int, fp: int, is_model_labelled: bool, without_share: str = "") -> str:
@@ -29,20 +24,6 @@ def importance(item: Item) -> float:
     """A rule's support times its precision, as its line gives them."""
     found = MEASURES.match(item.comment)
     return int(found["support"]) * float(found["precision"] or 0) if found else 0.0
-
-
-def has_moved(item: Item, confidence: float, measures: str) -> bool:
-    """Whether new figures would tell a reader, or the scorer, anything that the line does not."""
-    old, new = MEASURES.match(item.comment), MEASURES.match(measures)
-    if not (old and new) or bool(old["precision"]) != bool(new["precision"]) or old["model"] != new["model"]:
-        return True
-    supports, confidences = sorted((int(old["support"]), int(new["support"]))), (item.value.confidence, confidence)
-    old_odds, new_odds = (math.log(each / (1.001 - each)) for each in confidences)
-    return (
-        (abs(confidences[0] - confidences[1]) >= _CONFIDENCE_STEP and abs(old_odds - new_odds) >= _ODDS_STEP)
-        or supports[1] - supports[0] >= max(_SUPPORT_STEP, _SUPPORT_SHARE * supports[0])
-        or abs(float(old["precision"] or 0) - float(new["precision"] or 0)) >= _PRECISION_STEP
-    )
 
 
 def restate(item: Item, confidence: float | None, measures: str | None) -> None:

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import tomlkit
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import CORRECTIONS_FILE, CUES_FOLDER, LEDGER_FILE, sealed, stamp
 from ...dsl.folder.neighbours import NEIGHBOURS_FILE, neighbours_text
-from ...dsl.folder.settings import FORMAT, SETTINGS_FILE
-from ...dsl.folder.taxonomy import TAXONOMY_FILE
-from ...dsl.folder.weights import SCORER_FILE, parse_weights, weights_text
-from ..fitting.decisions import MIN_PRECISION
+from ...dsl.folder.settings import FORMAT, SETTINGS_FILE, WORDS_FILE
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy
+from ...dsl.folder.weights import GATED, SCORER_FILE, Weights, fitted_cell, parse_weights, weights_text
 from ..fitting.scoring import SECOND_LEVEL
 from ..options import SETTINGS, Options
 from ..training.run import Training
@@ -20,8 +18,12 @@ from .categories import Categories
 from .edits import ATTRIBUTES_FILE, EditedFolder
 from .figures import is_model_labelled
 from .ledger import digest, ledger_text
+from .rulings import Rulings
+from .steadying import Steadied
 
-_THRESHOLD_STEP = 0.051
+_WORDS_NOTE = (
+    "# Training writes the lines that have a number. Add a word alone on a line, and it is never read as a slip.\n"
+)
 _ATTRIBUTES_NOTE = "# Code hosts fold the files that taxorule generates."
 
 
@@ -40,24 +42,18 @@ def index_to_keep(folder: EditedFolder, options: Options, is_kept: bool) -> str:
     return ""
 
 
-def keep_weights(folder: EditedFolder, training: Training, scope: set[int], changed: set[int], keeps_old: bool) -> None:
-    """Keep the old weights outside the scope, and for a category whose rules, cues and threshold have not changed."""
-    weights, text = training.learned.weights, folder.texts.get(SCORER_FILE, "")
-    if not weights:
-        return
-    is_kept = ~np.isin(np.arange(len(weights.seen)), list(scope))
-    is_steady = keeps_old and weights.is_rules_first and not training.options[MIN_PRECISION]
-    is_steady &= training.learned.decision == folder.settings.decision
-    is_steady &= digest(text.partition("\n")[2]) == folder.ledger.scorer
-    if not (is_steady or is_kept.any()):
-        return
-    old = parse_weights(text, folder.path / SCORER_FILE, training.sample.taxonomy)
-    if not old.has_regions:
-        old.regions[:] = weights.regions
-    is_same = (old.seen == weights.seen) & ((old.shares > 0) == (weights.shares > 0))
-    is_same &= np.abs(old.thresholds - weights.thresholds) < _THRESHOLD_STEP
-    is_kept |= is_steady & is_same & ~np.isin(np.arange(len(is_kept)), list(changed))
-    weights.seen[is_kept], weights.table[is_kept] = old.seen[is_kept], old.table[is_kept]
+def with_fitted_rules(folder: EditedFolder, steadied: Steadied, rulings: Rulings, taxonomy: Taxonomy) -> Weights | None:
+    """The scorer, which knows the learned rules as they now stand in the folder if it is gated."""
+    weights, text, path = steadied.weights, folder.texts.get(SCORER_FILE, ""), folder.path / SCORER_FILE
+    if not weights or weights.kind != GATED:
+        return weights
+    is_sound = digest(text.partition("\n")[2]) == folder.ledger.scorer or len(steadied.rules) < len(taxonomy.ids)
+    cells = parse_weights(text, path, taxonomy).fitted if is_sound else weights.fitted.copy()
+    for category in steadied.rules:
+        learned, cues = folder.ledger.rules[taxonomy.ids[category]], steadied.cues[category]
+        speaking = (term for term, weight in cues if weight > 0)
+        cells[category] = fitted_cell(rulings.fitted(category, learned, cells[category], speaking))
+    return weights._replace(fitted=cells)
 
 
 def folder_files(
@@ -73,6 +69,7 @@ def folder_files(
     files = folder.rules.texts() | folder.retired.texts()
     files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
     files |= {SETTINGS_FILE: _settings_text(folder, training, former), TAXONOMY_FILE: categories.text()}
+    files |= _words_file(folder, training)
     files[ATTRIBUTES_FILE] = _with_attributes(folder.texts.get(ATTRIBUTES_FILE, ""))
     if not (index := kept_index):
         index = neighbours_text(learned.neighbours, categories.taxonomy) if learned.neighbours else ""
@@ -89,6 +86,18 @@ def folder_files(
     return files
 
 
+def _words_file(folder: EditedFolder, training: Training) -> dict[str, str]:
+    """People's lines stay, even where slips are no longer read."""
+    old = folder.texts.get(WORDS_FILE, "")
+    if old and training.known_words and not (old.startswith(_WORDS_NOTE) or folder.settings.slips):
+        message, fix = "training did not write this file, and needs its name", "move it away"
+        raise InputError(Diagnostic("exists", message, str(folder.path / WORDS_FILE), fix=fix))
+    if not training.known_words:
+        return {WORDS_FILE: old} if WORDS_FILE in folder.texts else {}
+    own = (f"{line}\n" for line in old.removeprefix(_WORDS_NOTE).splitlines() if not line.partition("\t")[2].strip())
+    return {WORDS_FILE: "".join([_WORDS_NOTE, *own, training.known_words])}
+
+
 def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str, str]) -> str:
     """Comments and layout stay."""
     document: Any = tomlkit.parse(folder.texts.get(SETTINGS_FILE, ""))
@@ -98,6 +107,7 @@ def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str
         bool(training.model_labelled) or any(is_model_labelled(item) for _, item in folder.rules.items()) or None
     )
     top["scorer"] = SCORER_FILE if training.learned.weights else None
+    top["slips"] = WORDS_FILE if training.known_words else None
     _update(document, top | {"neighbours": NEIGHBOURS_FILE if training.learned.neighbours else None})
     if dict(former) != folder.settings.renamed:
         document.setdefault("renamed", {})
@@ -111,7 +121,7 @@ def _with_attributes(text: str) -> str:
     """People may change the lines that follow the note."""
     if _ATTRIBUTES_NOTE in text:
         return text
-    generated = (f"{CUES_FOLDER}/*.rules", SCORER_FILE, LEDGER_FILE, NEIGHBOURS_FILE)
+    generated = (f"{CUES_FOLDER}/*.rules", SCORER_FILE, LEDGER_FILE, NEIGHBOURS_FILE, WORDS_FILE)
     lines = [_ATTRIBUTES_NOTE, *(f"/{name} linguist-generated gitlab-generated" for name in generated)]
     lines.append(f"/{CORRECTIONS_FILE} merge=union")
     return "".join(f"{line}\n" for line in (*text.splitlines(), *lines))

@@ -25,8 +25,8 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import run_of
 from ...dsl.io.tsv import tsv_rows, tsv_text
 from ...dsl.language.canonical import canonical, stems_of
-from ...dsl.language.postfix import stored_term
-from ...dsl.language.syntax import And, Cue, Expression, Not, Rule, joined, operands_of, terms_of
+from ...dsl.language.postfix import conjunction_cell, conjunction_of, stored_term
+from ...dsl.language.syntax import Cue, Rule, terms_of
 from ...dsl.text.analysis import Analysis
 
 _CHECKSUMS = r"[0-9a-f]{1,8}(?: [0-9a-f]{1,8})*+"
@@ -68,7 +68,7 @@ def parse_ledger(text: str, path: Path) -> Ledger:
         for line, (kind, key, *values) in tsv_rows(text.partition("\n")[2]):  # noqa: B007
             if kind == "rule":
                 ledger.rules.setdefault(key, []).append(
-                    Rule(_conjunction(values[1]), float(values[2]), rank=int(values[3]))
+                    Rule(conjunction_of(values[1]), float(values[2]), rank=int(values[3]))
                 )
             elif kind == "cues":
                 ledger.cues[key] = values[0]
@@ -120,19 +120,16 @@ def ledger_text(ledger: Ledger, analysis: Analysis) -> str:
             *(("parents", category, *parents) for category, parents in sorted(ledger.parents.items())),
             *(("older", checksums, *categories) for checksums, categories in children.items()),
             *(
-                ("rule", c, canonical(r.expression, stems), _words(r.expression), f"{r.confidence:g}", str(r.rank))
+                (
+                    "rule",
+                    c,
+                    canonical(r.expression, stems),
+                    conjunction_cell(r.expression) or "",
+                    f"{r.confidence:g}",
+                    str(r.rank),
+                )
                 for c, r in rules
             ),
             *(("cues", category, cell) for category, cell in sorted(ledger.cues.items()) if cell),
         ]
     )
-
-
-def _words(conjunction: Expression) -> str:
-    literals = operands_of(conjunction) if isinstance(conjunction, And) else [conjunction]
-    return "&".join("~" * isinstance(each, Not) + " ".join(terms_of(each)[0].words) for each in literals)
-
-
-def _conjunction(words: str) -> Expression:
-    terms = [(literal[0] == "~", stored_term(literal.lstrip("~"))) for literal in words.split("&")]
-    return joined(And, [Not(term) if is_absent else term for is_absent, term in terms])

@@ -10,6 +10,9 @@ from ...dsl.folder.weights import Weights
 from ...dsl.language.syntax import ANY_WORD, And, Expression, Not, Term, joined
 from ...dsl.native.arrays import Array
 
+LOYALTY = 2.0
+"""A rule that a folder has stays with so much less worth than it needed, and a newcomer needs so much more."""
+
 Literals = tuple[int, ...]
 """A conjunction: a term's number for its presence, and the complement for its absence. An empty one is a catch-all."""
 
@@ -20,6 +23,8 @@ class LearnedRule(NamedTuple):
     fp: int
     """What the rule matches by itself, among the documents that it was learned from."""
     confidence: float
+    worth: float = 1.0
+    """How much evidence it carries, in multiples of the least that earns a rule its line."""
 
     def expression(self, term_of: Callable[[int], Term]) -> Expression:
         ordered = sorted(self.literals, key=lambda literal: literal < 0)
@@ -37,17 +42,13 @@ class LearnedCues(NamedTuple):
     terms: Array  # int32
     weights: Array  # float64
     offset: float  # with this added, their sum is 1 at the boundary that they were fitted for
-    is_tied: Array  # bool
-    of_rules: Sequence[tuple[int, float]] = ()  # the weights that the fit gave the terms of the category's own rules
 
 
-NO_CUES = LearnedCues(np.zeros(0, np.int32), np.zeros(0), 0.0, np.zeros(0, bool))
+NO_CUES = LearnedCues(np.zeros(0, np.int32), np.zeros(0), 0.0)
 
 
 def cues_of_json(cues: list[Any]) -> LearnedCues:
-    return LearnedCues(
-        np.array(cues[0], np.int32), np.array(cues[1], np.float64), cues[2], np.array(cues[3], bool), cues[4]
-    )
+    return LearnedCues(np.array(cues[0], np.int32), np.array(cues[1], np.float64), cues[2])
 
 
 Confidence = Callable[[LearnedRule, int], float]
@@ -76,6 +77,8 @@ class Learned(NamedTuple):
     trials: Sequence[Any] = ()
     """For each split, the Trial of what its fitted part gave, with that part's weights."""
     real: HeldOut = HeldOut()
+    reserves: Sequence[list[LearnedRule]] = ()
+    """Rules that nearly earned their lines. A folder that has one keeps it."""
 
 
 def written_confidence(confidence: float) -> float:

@@ -83,7 +83,8 @@ class _Stage:
     def run(self, whole: Sample, categories: list[int]) -> dict[int, Any]:
         with self._starting:
             if not self._started:
-                sample = replace(whole, members=self._members, labels=self._labels or whole.labels)
+                labels, stands_for = self._labels or whole.labels, max(1.0, len(whole) / max(len(self._members), 1))
+                sample = replace(whole, members=self._members, labels=labels, stands_for=stands_for)
                 sample.positives(0)  # listed once, before the threads ask
                 self._started = sample, PerThread(self._learner.start(sample))
         sample, problems = self._started
@@ -96,5 +97,12 @@ def _facts(sample: Sample, options: Options) -> Iterator[Any]:
     arrays = (*rows, *columns, *sample.labels.true, sample.checksums, sample.members, spellings.starts, *kinds)
     yield from (np.ascontiguousarray(each).data for each in arrays)
     yield plain_json(
-        [installed_code(), options.stated(), sample.learned_from, sample.names, sorted(sample.guides.items())]
+        [
+            installed_code(),
+            options.stated(),
+            sample.learned_from,
+            sample.names,
+            sample.examples,
+            sorted(sample.guides.items()),
+        ]
     )

@@ -11,7 +11,6 @@ from ...dsl.native.arrays import Array, Lists, lists_of
 from ...dsl.native.jit import Held
 from ..learners.boollear import Search, count_matches, learn_rule_set
 from ..learners.problem import Problem, new_problem
-from ..learners.tallies import list_matches
 from ..matrix.index import build_index
 from ..options import Option, Options
 from .learned import Confidence, LearnedRule, rules_of_json, written_confidence
@@ -22,7 +21,7 @@ MOST_SEARCHED = 30_000  # positives
 
 # By the field of Search that each sets.
 SEARCH_OPTIONS = {
-    "m": Option("mpos", float, "The m that smooths estimated precision (8; stacked 10).", least=1),
+    "m": Option("mpos", float, "The m that smooths estimated precision (8).", least=1),
     "g": Option("gpos", float, "The least g-score of a term (8; stacked 15)."),
     "tries_out": Option("max_tries_out", int, "Give up after so many first terms bring no gain (50).", least=1),
     "tries_in": Option("max_tries_in", int, "Give up after so many qualifiers bring no gain (150).", least=1),
@@ -80,12 +79,6 @@ def counted(searcher: Searcher, positives: Array, rules: Sequence[tuple[int, ...
     """The rules with their matches, and no confidence yet."""
     counts = count_matches(searcher.problems[0], positives, *lists_of(rules)).tolist() if rules else []
     return [LearnedRule(literals, tp, fp, 0) for literals, (tp, fp) in zip(rules, counts, strict=True)]
-
-
-def matches_of(sample: Sample, rules: Sequence[tuple[int, ...]]) -> Lists:
-    """For each rule, the documents of the sample that it matches."""
-    index = build_index(sample.matrix.rows, sample.members, len(sample.terms))
-    return Lists(*list_matches(new_problem(index, sample.terms.vocabulary.is_plain), *lists_of(rules)))
 
 
 def estimated_precision(m: float, documents: int) -> Confidence:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dsl.folder.taxonomy import Taxonomy
-from ...dsl.native.arrays import Array, Lists, starts_of, take_lists
+from ...dsl.native.arrays import Array, Lists, list_of, starts_of, take_lists
 from ..corpus.labels import Labels
 from ..learners.boollear import NO_BARS, Bars
 from ..matrix.names import Names
 from ..matrix.postings import frequencies_in, postings_of
 from ..matrix.rows import Matrix
 from ..matrix.terms import Terms
-from .learned import NO_CUES, LearnedCues, LearnedRule, Literals
+from .learned import LearnedCues, LearnedRule, Literals
 
 _NO_TERMS = np.zeros(0, np.int32)
 
@@ -30,30 +30,12 @@ class Guide(NamedTuple):
     bars: Bars = NO_BARS
     banned: Array = _NO_TERMS
     """Terms that may not be cues."""
-    rule_terms: Array = _NO_TERMS
-    """The terms that their rules ask for."""
-    struck: Array = _NO_TERMS
-    """The terms of the rules that they rejected."""
     stated: Sequence[frozenset[int]] = ()
     """People's rules, in this category and below it, that could also be learned."""
     allows_catch_all: bool = True
     is_manual: bool = False
     unknown: Array = _NO_TERMS
     """Documents that are older than the category, and so no evidence against it."""
-    # What an earlier training of `stacked` left:
-    has_history: bool = False
-    standing: Sequence[Literals] = ()
-    pinned: Sequence[Literals] = ()
-    """The standing rules that must stay."""
-    standing_cues: LearnedCues = NO_CUES
-
-    @property
-    def barred_terms(self) -> Array:
-        """The terms that may not be a rule by themselves."""
-        if len(self.bars.starts) == 1:
-            return _NO_TERMS
-        literals = take_lists(self.bars.literals, self.bars.starts[:-1][np.diff(self.bars.starts) == 1]).items
-        return literals[literals >= 0]
 
     def forbids(self, rule: Literals) -> bool:
         if not rule or len(self.bars.starts) == 1:
@@ -66,14 +48,18 @@ class Guide(NamedTuple):
         if not self.cues:
             return learned
         terms, weights = zip(*self.cues, strict=True)
-        return learned._replace(
-            terms=np.append(learned.terms, terms),
-            weights=np.append(learned.weights, weights),
-            is_tied=np.pad(learned.is_tied, (0, len(terms))),
-        )
+        return learned._replace(terms=np.append(learned.terms, terms), weights=np.append(learned.weights, weights))
 
 
 _NO_GUIDE = Guide()
+
+
+class Examples(NamedTuple):
+    """By category, rows of the matrix that follow the documents: the texts of names, and of people's tests."""
+
+    names: Lists  # its own name and synonyms
+    positives: Lists  # the names and the tests that must get it, with those of its descendants
+    negatives: Lists  # the tests that must not get it, or an ancestor
 
 
 @dataclass(frozen=True)
@@ -83,6 +69,7 @@ class Sample:
     taxonomy: Taxonomy
     terms: Terms
     names: list[Names]
+    examples: Examples
     matrix: Matrix
     labels: Labels
     checksums: Array
@@ -98,6 +85,8 @@ class Sample:
     guides: Mapping[int, Guide] = field(default_factory=dict)
     planned_sizes: Array | None = None
     """By category, where people chose how many examples each gets."""
+    stands_for: float = 1.0
+    """For a fold that is being learned from: how many documents of the whole sample each of its own stands for."""
 
     def guide(self, category: int) -> Guide:
         return self.guides.get(category, _NO_GUIDE)
@@ -119,7 +108,7 @@ class Sample:
         """The sizes by which categories are compared. Where they were planned, a fold's own say nothing."""
         return self.sizes if self.planned_sizes is None else self.planned_sizes * (self.sizes > 0)
 
-    @property
+    @cached_property
     def own_sizes(self) -> Array:
         """How many are labelled with each category itself."""
         return frequencies_in(self.labels.given, self.members, len(self.taxonomy.ids))
@@ -133,6 +122,40 @@ class Sample:
     def positives(self, category: int) -> Array:
         starts, documents = self._positives
         return documents[starts[category] : starts[category + 1]]
+
+    def labelled(self, category: int) -> Array:
+        """The documents that are labelled with a category itself."""
+        starts, documents = self._labelled
+        return documents[starts[category] : starts[category + 1]]
+
+    @cached_property
+    def _labelled(self) -> Lists:
+        return postings_of(self.labels.given, self.members, len(self.taxonomy.ids))[0]
+
+    def own_examples(self, category: int) -> tuple[list[int], list[int]]:
+        """The rows of a category's own names, and those of the tests that must get it."""
+        starts, rows = self.examples.positives
+        positives = rows[starts[category] : starts[category + 1]]
+        return list_of(self.examples.names, category), positives[positives >= self._first_test].tolist()
+
+    def family_shares(self, documents: Array) -> Array:
+        """What each of some documents counts for, where near copies count as one."""
+        _, family, copies = np.unique(self.families[documents], return_inverse=True, return_counts=True)
+        return 1 / copies[family]
+
+    @cached_property
+    def _first_test(self) -> int:
+        return len(self.checksums) + len(self.examples.names.items)
+
+    def examples_of(self, category: int) -> tuple[Array, Array, Array]:
+        """The rows that are for a category, those against it, and those that are no evidence either way.
+
+        The last are its ancestors' names, and the documents that are older than it.
+        """
+        above = np.fromiter(self.taxonomy.with_ancestors(self.taxonomy.parents[category]), np.int64)
+        unknown = np.append(take_lists(self.examples.names, above).items, self.guide(category).unknown)
+        positives, negatives = (np.array(list_of(each, category), np.int32) for each in self.examples[1:])
+        return positives, negatives, unknown
 
     def of_real_labels(self) -> "Sample":
         """The documents that people labelled."""

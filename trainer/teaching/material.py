@@ -23,9 +23,14 @@ def ancestry(taxonomy: Taxonomy) -> csr_matrix:
     return matrix_of(lists_of(above), len(above))
 
 
+def _document_rows(sample: Sample) -> csr_matrix:
+    rows = matrix_of(sample.matrix.rows, len(sample.terms), sample.matrix.values)
+    return csr_matrix(rows[: len(sample.checksums)])
+
+
 def weighted_terms(sample: Sample) -> csr_matrix:
     """A row of length 1 for each document of the corpus, in which its rare and prominent terms weigh most."""
-    terms, rows = sample.terms, matrix_of(sample.matrix.rows, len(sample.terms), sample.matrix.values)
+    terms, rows = sample.terms, _document_rows(sample)
     counts = np.bincount(rows.indices, minlength=len(terms))
     is_used = (np.arange(len(terms)) < terms.learnable) & (counts > 1)
     is_used[: terms.learnable] &= terms.vocabulary.is_plain[: terms.learnable]
@@ -38,9 +43,12 @@ def weighted_terms(sample: Sample) -> csr_matrix:
 
 def mentions(sample: Sample, rules: Sequence[tuple[int, tuple[int, ...]]]) -> csr_matrix:
     """By document and category: from 0 to 1, how prominent the terms are of the best of its rules that fires."""
-    rows, count = matrix_of(sample.matrix.rows, len(sample.terms), sample.matrix.values), len(sample.taxonomy.ids)
-    owners, terms = np.array([category for category, _ in rules], np.int64), lists_of([rule for _, rule in rules])
-    rows.data /= rows.max(axis=1).toarray().ravel()[row_of_each(sample.matrix.rows.starts)]
+    rows, count = _document_rows(sample), len(sample.taxonomy.ids)
+    owners, terms = (
+        np.array([category for category, _ in rules], np.int64),
+        lists_of([[t for t in rule if t >= 0] for _, rule in rules]),
+    )
+    rows.data /= rows.max(axis=1).toarray().ravel()[row_of_each(rows.indptr)]
     # The real part counts a rule's terms that a document has, and the imaginary one adds up their prominence.
     found = (
         csr_matrix((1 + 1j * rows.data, rows.indices, rows.indptr), rows.shape)

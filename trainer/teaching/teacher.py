@@ -34,7 +34,7 @@ def embed(
     def texts() -> Iterable[str]:
         return (without_markup(text) if is_html else text for text in map(whole_text, contents()))
 
-    terms, (spellings, is_plain, is_unspaced) = sample.terms, sample.terms.vocabulary
+    terms, (spellings, is_plain, is_unspaced, *_) = sample.terms, sample.terms.vocabulary
     counts = frequencies_in(sample.matrix.rows, sample.members, len(terms))[: terms.learnable]
     counts = counts * (is_plain & (np.diff(spellings.starts) == 1 + is_unspaced))[: terms.learnable]
     common = np.argsort(-counts, kind="stable")[: min(_MOST_WORDS, np.count_nonzero(counts))]

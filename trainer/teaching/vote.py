@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ...dsl.native.arrays import Array
-from ..fitting.logistic import chance_of, fit_logistic
+from ..fitting.logistic import expit, fit_logistic
 from .ballot import Ballot, Features, Knowledge
 from .weights import ROUNDS, usual_weights
 
@@ -51,9 +51,7 @@ def chances_of(ballot: Ballot, votes: Sequence[Knowledge], report: Callable[[flo
 
 
 def weighed(features: Features, weights: Mapping[str, float]) -> Array:
-    return chance_of(
-        sum((weight * features[name] for name, weight in weights.items()), np.zeros(len(features["bias"])))
-    )
+    return expit(sum((weight * features[name] for name, weight in weights.items()), np.zeros(len(features["bias"]))))
 
 
 def _worths(ballot: Ballot, is_seen: Array, chances: Array) -> Array:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.language.syntax import ANY_WORD, Cue, Expression, Or, Rule, Term, asked_terms
+from ...dsl.folder.weights import ADDITIVE, GATED
+from ...dsl.language.syntax import ANY_WORD, Cue, Example, Expression, Or, Rule, Term, asked_terms
 from ...dsl.native.arrays import Array, lists_of, starts_of
 from ...dsl.tagging.probe import matching_documents
 from ...dsl.text.fields import Content
@@ -16,19 +17,8 @@ from ..matrix.lookup import Lookup
 from ..matrix.rows import with_columns
 from ..options import Options
 from ..running.workers import Workers
-from ..stages.learned import NO_CUES, LearnedRule, written_confidence
+from ..stages.learned import LearnedRule, written_confidence
 from ..stages.sample import Guide, Sample
-
-
-class History(NamedTuple):
-    """What an earlier training of `stacked` left in a category."""
-
-    rules: list[Expression]
-    pinned: list[Expression]
-    """The rules that must stay."""
-    cues: list[Cue]
-    is_comparable: bool
-    """Whether that training had the same options, so that a fresh rule has to win its place."""
 
 
 class Guidance(NamedTuple):
@@ -40,7 +30,7 @@ class Guidance(NamedTuple):
     rejections: list[tuple[str, Expression]]
     bans: list[tuple[str, Term]]
     manual: list[str]
-    histories: list[tuple[str, History]]
+    tests: list[tuple[str, Example]]
     older: list[tuple[str, Array]]
     """The documents that were labelled with the category's parent before the category existed."""
 
@@ -65,17 +55,18 @@ def guided(
         """Where each thing is said once, an ancestor must not say again what people said or struck out below it."""
         return taxonomy.with_ancestors([number[category]]) if options.method.is_rules_first else [number[category]]
 
-    def stemmed(rule: Expression) -> list[int]:
-        return [term for term in map(lookup.stemmed, asked_terms(rule)) if term is not None]
+    def stemmed(rule: Expression) -> list[int | None]:
+        return list(map(lookup.stemmed, asked_terms(rule)))
 
     measures = measured(sample, guidance, matches, options)
     for i, (category, rule, _) in enumerate(guidance.rules):
         counted = measures.get(i, LearnedRule((), 0, 0, rule.confidence or 0))._replace(literals=(first + i,))
         if rule.confidence:
             parts[number[category]]["rules"].append(counted)
-        parts[number[category]]["rule_terms"] += () if rule.never else stemmed(rule.expression)
+        asked = [] if rule.never else stemmed(rule.expression)
         for each in taxonomy.with_descendants(number[category]) if rule.never else upward(category):
             parts[each]["covering"].append(first + i)
+            parts[each]["asked"] += asked
             if options.method.is_rules_first and not rule.never and (same := lookup.literals(rule.expression)):
                 parts[each]["stated"].append(frozenset(same))
     for i, (category, cue) in enumerate(guidance.cues, first + len(guidance.rules)):
@@ -87,9 +78,12 @@ def guided(
         bars = [lookup.implying(each) for each in (expression.operands if isinstance(expression, Or) else [expression])]
         if isinstance(expression, Term) and (stem := lookup.stemmed(expression)) is not None and _is_exact(expression):
             bars.append([[stem]])  # or deleting `(=lead)` would bring `(lead)`
+        # No cue may stand in for a rejected term. The terms of a rejected conjunction may still mean something apart.
+        terms = asked_terms(expression) if options.method.is_rules_first and expression != ANY_WORD else []
+        struck = lookup.overlapping(terms[0]) if len(terms) == 1 else []
         for each in upward(category):
             parts[each]["bars"] += bars
-            parts[each]["struck"] += stemmed(expression)
+            parts[each]["banned"] += () if set(stemmed(expression)) <= set(parts[each]["asked"]) else struck
             parts[each]["no_catch_all"] += [True] * (expression == ANY_WORD)
     guides = {category: _guide(part) for category, part in parts.items()}
     for category in map(number.__getitem__, guidance.manual):
@@ -97,10 +91,11 @@ def guided(
     for category, documents in guidance.older:
         unknown = np.setdiff1d(documents, sample.positives(number[category])).astype(np.int32)
         guides[number[category]] = guides.get(number[category], Guide())._replace(unknown=unknown)
-    for category, history in guidance.histories:
-        guides[number[category]] = _with_history(guides.get(number[category], Guide()), history, lookup)
-    terms = sample.terms.with_columns(len(matches))
-    matrix = with_columns(sample.matrix, lists_of(matches), first, workers) if matches else sample.matrix
+    terms, shape = (
+        sample.terms.with_columns(len(matches)),
+        (GATED if options.method.is_rules_first else ADDITIVE).cue_shape,
+    )
+    matrix = with_columns(sample.matrix, lists_of(matches), first, shape, workers) if matches else sample.matrix
     return replace(sample, terms=terms, matrix=matrix, guides=guides), matches
 
 
@@ -110,8 +105,8 @@ def measured(sample: Sample, guidance: Guidance, matches: Sequence[Array], optio
     for i, (category, rule, is_measured) in enumerate(guidance.rules):
         if is_measured and len(found := np.intersect1d(matches[i], sample.members)):
             tp = int(np.isin(found, sample.positives(sample.taxonomy.number[category])).sum())
-            # No search chose this rule, so its matches are a fair sample. But under a rules-first scorer, a confidence
-            # is what the rule is worth alone, and not its precision.
+            # No search chose this rule, so its matches are a fair sample. But under a gated scorer, a confidence
+            # is the person's own claim.
             precision = written_confidence((tp + 0.5) / (len(found) + 1))
             measures[i] = LearnedRule(
                 (), tp, len(found) - tp, (rule.confidence or 0) if options.method.is_rules_first else precision
@@ -125,25 +120,5 @@ def _is_exact(term: Term) -> bool:
 
 def _guide(part: dict[str, list]) -> Guide:
     bars = Bars(starts_of(np.array(list(map(len, part["bars"])), np.int64)), lists_of(sum(part["bars"], [])))  # noqa: RUF017
-    banned, asked, struck = (np.array(part[name], np.int32) for name in ("banned", "rule_terms", "struck"))
-    return Guide(
-        part["covering"],
-        part["rules"],
-        part["cues"],
-        bars,
-        banned,
-        asked,
-        struck,
-        part["stated"],
-        not part["no_catch_all"],
-    )
-
-
-def _with_history(guide: Guide, history: History, lookup: Lookup) -> Guide:
-    """Rules and cues are left out if the corpus no longer has their terms."""
-    standing, pinned = ([each for each in map(lookup.literals, rules) if each is not None] for rules in history[:2])
-    cues = {found[0]: cue.weight for cue in history.cues if (found := lookup.literals(cue.term))}
-    standing_cues = NO_CUES._replace(terms=np.array(list(cues), np.int32), weights=np.array(list(cues.values())))
-    return guide._replace(
-        has_history=history.is_comparable, standing=standing, pinned=pinned, standing_cues=standing_cues
-    )
+    banned = np.array(part["banned"], np.int32)
+    return Guide(part["covering"], part["rules"], part["cues"], bars, banned, part["stated"], not part["no_catch_all"])

@@ -1,6 +1,6 @@
 """From labelled documents to a trained rule set."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -10,24 +10,16 @@ import numpy as np
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.language.syntax import Expression, Term
-from ...dsl.native.arrays import Lists, grouped, lists_of
+from ...dsl.native.arrays import lists_of, take_lists
 from ...dsl.text.fields import Content
-from ...dsl.text.scanner import Words
-from ...dsl.text.words import split_words, with_own_case
-from ..corpus.document import Document
-from ..corpus.labels import Labels, ResolvedLabels
-from ..corpus.spooled import PEOPLE, Corpus
+from ...dsl.text.slips import may_be_slip, words_text
+from ..corpus.labels import Labels
+from ..corpus.spooled import Corpus
 from ..embedding.embedder import Embedder
-from ..matrix.exact import with_exact_terms
-from ..matrix.families import find_families
-from ..matrix.names import read_names, readings_of
-from ..matrix.rows import find_rows, stemmed_finder, term_finder
 from ..matrix.spellings import own_spellings
-from ..matrix.stop_words import stop_words
-from ..matrix.stream import Stream, read_stream
-from ..matrix.terms import Terms
-from ..matrix.vocabulary import choose_vocabulary, with_phrases
-from ..options import LANGUAGE, LONGEST_PHRASE, MIN_DOCUMENTS, PHRASES, STOP_WORDS, Options
+from ..matrix.stream import Stream
+from ..matrix.word_list import word_list
+from ..options import SLIPS, Options
 from ..running.checkpoints import Checkpoints
 from ..running.workers import Workers
 from ..stages.learned import Learned, LearnedRule
@@ -35,8 +27,8 @@ from ..stages.sample import Sample
 from ..teaching.lessons import Ruling
 from .attempts import Attempts
 from .guidance import Guidance, guided, measured
+from .reading import Read, read_sample
 
-_READING = "Reading terms"
 _SPELLERS = 300  # the most documents that vote on a category's spellings
 
 
@@ -50,6 +42,8 @@ class Training(NamedTuple):
     checkpoints: list[Checkpoints]
     spellings: dict[tuple[int, int], Term]
     """By category and term, where the category spells it otherwise than most of the corpus."""
+    known_words: str
+    """The text of the folder's file of them, or nothing if slips are not to be read."""
     notes: list[str]
 
     @property
@@ -76,8 +70,8 @@ def train(
     """Run the chosen method. Without documents to validate on, a scorer is fitted on out-of-fold predictions."""
     if not (labels.given.starts[corpus.learned_from] or teacher):
         raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
-    whole, stream, name_texts = read_sample(corpus, labels, taxonomy, options, workers)
-    whole, matches = guided(whole, corpus.texts(), guidance, options, workers) if guidance else (whole, [])
+    read = read_sample(corpus, labels, taxonomy, options, workers, guidance.tests)
+    whole, matches = guided(read.sample, corpus.texts(), guidance, options, workers) if guidance else (read.sample, [])
     attempts, rules = Attempts(whole, corpus, options, workers), list(zip(guidance.rules, matches, strict=False))
     rulings = [
         Ruling(found, sorted(taxonomy.with_descendants(c)), 0) if rule.never else Ruling(found, [c], rule.strength)
@@ -100,78 +94,30 @@ def train(
         learned,
         measures,
         attempts.checkpoints,
-        _spellings(learned, sample, stream, name_texts),
+        _spellings(learned, sample, read.stream),
+        _known_words(learned, read, options),
         attempts.notes,
     )
 
 
-def read_sample(
-    corpus: Corpus, labels: Labels, taxonomy: Taxonomy, options: Options, workers: Workers
-) -> tuple[Sample, Stream, Lists]:
-    """The sample, its words, and for each category the texts of its names among them.
-
-    The names and the given phrases follow the documents, and their terms are kept however rare.
-    """
-    count, phrases = len(corpus), options[PHRASES] or ()
-    named = readings_of(taxonomy) if options.method.is_rules_first else []
-
-    def batches() -> Iterator[list[Content]]:
-        read = 0
-        for batch in corpus.batches():
-            workers.report(_READING, 0.5 * read / count)
-            read += len(batch)
-            yield batch
-        yield [*(reading.text for reading in named), *phrases]
-
-    stream = read_stream(batches(), options.analysis, workers)
-    if options[STOP_WORDS] is None:
-        stops = stop_words(options[LANGUAGE])
-    else:
-        stops = {word for each in options[STOP_WORDS] for word in split_words(with_own_case(each, options[LANGUAGE]))}
-    vocabulary = choose_vocabulary(stream, stops, options[MIN_DOCUMENTS], options[LONGEST_PHRASE], count, workers)
-    vocabulary = with_phrases(vocabulary, stream, len(phrases))
-    workers.report(_READING, 0.8)
-    terms = Terms(vocabulary, stream.forms, stream.stem_of, len(vocabulary.is_plain))
-    find, families = stemmed_finder(terms), np.zeros(0, np.int32)
-    names = read_names(named, find(stream.texts(count, count + len(named))), terms, len(taxonomy.ids))
-    if options.method.is_rules_first:
-        parts = Lists(*find(Words(*vocabulary.spellings))[:2])
-        terms = with_exact_terms(replace(terms, parts=parts), stream, count)
-    matrix = find_rows(term_finder(terms) if len(terms.bases) else find, stream, count, workers)
-    if options.method.is_rules_first:
-        families = find_families(matrix.rows, terms)
-    workers.report(_READING, 1)
-    members = np.arange(count, dtype=np.int32)
-    sample = Sample(
-        taxonomy,
-        terms,
-        names,
-        matrix,
-        labels,
-        corpus.checksums,
-        corpus.learned_from,
-        members,
-        families,
-        corpus.origins == PEOPLE,
-    )
-    owners = np.array([reading.category for reading in named], np.int32)
-    return (
-        sample,
-        stream,
-        Lists(grouped(owners, len(taxonomy.ids))[0], np.arange(count, count + len(named), dtype=np.int32)),
-    )
+def _known_words(learned: Learned, read: Read, options: Options) -> str:
+    """The file of known words. A slip can mean any word of the texts whose stem a learned rule or a cue has."""
+    terms, plain = read.sample.terms, options.analysis.plain
+    if not (options[SLIPS] and (words := word_list(options.analysis))):
+        return ""
+    of_rules = [max(literal, ~literal) for rules in learned.rules for rule in rules for literal in rule.literals]
+    used = np.unique(np.concatenate([np.array(of_rules, np.int32), *(cues.terms for cues in learned.cues)]))
+    is_used = np.isin(terms.stem_of, terms.stem_of[take_lists(terms.vocabulary.spellings, used).items])
+    forms = [form for form in np.argsort(read.counts).tolist() if read.counts[form] and may_be_slip(terms.forms[form])]
+    ranks = {plain(terms.forms[form]): int(read.counts[form]).bit_length() for form in forms if is_used[form]}
+    return words_text(words.known_words(ranks, (plain(terms.forms[form]) for form in forms)))
 
 
-def _spellings(learned: Learned, sample: Sample, stream: Stream, name_texts: Lists) -> dict[tuple[int, int], Term]:
+def _spellings(learned: Learned, sample: Sample, stream: Stream) -> dict[tuple[int, int], Term]:
     """A term is spelt as the category's documents do or, if none has it, as its name does."""
     terms = sample.terms
     wanted = lists_of(
         [sorted({t for rule in each for t in rule.literals if 0 <= t < terms.learnable}) for each in learned.rules]
     )
     spreads = (each[:: len(each) // _SPELLERS + 1] for each in map(sample.positives, range(len(learned.rules))))
-    return own_spellings(stream, terms, wanted, [name_texts, lists_of(list(spreads))])
-
-
-def plain_sample(documents: Iterable[Document], taxonomy: Taxonomy, options: Options, workers: Workers) -> Sample:
-    corpus = Corpus(documents)
-    return read_sample(corpus, ResolvedLabels(corpus, taxonomy).numbered(taxonomy), taxonomy, options, workers)[0]
+    return own_spellings(stream, terms, wanted, [sample.examples.names, lists_of(list(spreads))])

@@ -1,7 +1,6 @@
 """The words and pairs of words that some documents hold, as terms that a person could put in a rule."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from ..corpus.index import Index
 
 _MOST_DOCUMENTS, _MOST_WORDS = 400, 300  # of a sample, and of each of its documents
 
-_stop_words = cache(stop_words)
-
 
 def is_telling(words: tuple[str, ...], language: str) -> bool:
     """Whether a person might write these words as a term: no stop word, number or lone letter, and no code."""
@@ -24,7 +21,7 @@ def is_telling(words: tuple[str, ...], language: str) -> bool:
         return False
     if all(stands_alone(word[0]) for word in words):
         return len(words) > 1
-    is_plain = all(without_possessive(word) not in _stop_words(language) and not word[0].isdigit() for word in words)
+    is_plain = all(without_possessive(word) not in stop_words(language) and not word[0].isdigit() for word in words)
     return is_plain and any(len(word) > 1 for word in words)
 
 

@@ -95,7 +95,27 @@ class Index:
         return found
 
     def _find_forms(self, word: str) -> Array:
-        """The forms that a term's word matches. Letter case is left to the engine."""
+        """The forms that a term's word matches, as they are typed or as they are read."""
+        forms, (wanted,) = self._typed_forms(word), self._analysis.term_forms([word])
+        slips, readings, stems = self._slips
+        if wanted[0] == "=" or not len(slips):
+            return forms
+        is_wild = is_pattern(wanted)
+        places = Patterns([wanted], self._analysis).fitting(readings, readings)[0] if is_wild else stems == wanted
+        return np.union1d(forms, slips[places])
+
+    @cached_property
+    def _slips(self) -> tuple[Array, list[str], Array]:
+        """The forms that are slips, what they are read as, and the stems of those words."""
+        read = self._analysis.slips(self.forms)
+        slips, readings = (
+            [i for i, form in enumerate(self.forms) if form in read],
+            [read[f] for f in self.forms if f in read],
+        )
+        return np.array(slips, np.int64), readings, np.array(self._analysis.stems(readings), object)
+
+    def _typed_forms(self, word: str) -> Array:
+        """Letter case is left to the engine."""
         if word.startswith("=="):
             word = "=" * (not is_pattern(word[2:])) + fold(with_own_case(word[2:], self._analysis.language))
         (wanted,) = self._analysis.term_forms([word])
@@ -113,7 +133,7 @@ class Index:
             starts.searchsorted([each.end() - 1 for each in re.finditer(re.escape(piece), text)], "right") - 1
         )
         spelled = [self.forms[form] for form in near.tolist()]
-        return near[[place for place, _ in Patterns([wanted], self._analysis).fitting(spelled, spelled)]]
+        return near[Patterns([wanted], self._analysis).fitting(spelled, spelled)[0]]
 
     @cached_property
     def _spelled(self) -> tuple[str, Array]:

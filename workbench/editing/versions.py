@@ -1,7 +1,7 @@
 """A rule folder as it was compiled, and versions of it in which the rules of some categories differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -21,13 +21,14 @@ from ...dsl.language.canonical import Forms
 from ...dsl.language.lists import fill_in_lists
 from ...dsl.language.parser import blocks_of
 from ...dsl.language.syntax import Block, Cue, Example, Rule
-from ...dsl.native.arrays import starts_of
+from ...dsl.native.arrays import Array, starts_of
 from ...dsl.tagging.amended import Amended, Base
 from ...dsl.tagging.loading import load_rule_set
 from ...dsl.text.fields import Content
 from ...dsl.text.markup import without_markup
+from ...dsl.text.patterns import Patterns
 from ...dsl.text.texts import encode
-from ...dsl.text.words import is_pattern, split_words, with_own_case
+from ...dsl.text.words import is_pattern, with_unit_apart
 from ...dsl.tools.explain import explain
 from ...trainer.corpus.document import whole_text
 from ...trainer.retraining.ledger import documents_in
@@ -53,7 +54,7 @@ class Compiled:
 
     @cached_property
     def base(self) -> Base:
-        return Base(compile_rule_set(self.rule_set))
+        return Base(self.rule_set)
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -74,18 +75,33 @@ class Compiled:
     def cues_for(self, content: Content) -> list[Block]:
         """Blocks with the cues that a text could hold, since it has their first word."""
         analysis, text = self.rule_set.settings.analysis, whole_text(content)
-        words = split_words(with_own_case(without_markup(text) if analysis.html else text, analysis.language))
-        found = (pair for stem in sorted({"", *analysis.stems(words)}) for pair in self._cues.get(stem, ()))
-        return [Block(block.category, block.file, block.line, cues=[cue]) for block, cue in found]
+        words = analysis.words(without_markup(text) if analysis.html else text)
+        words += analysis.slips(words).values()
+        spellings = {"", *analysis.stems(words), *(self._patterns[i] for i in self._fitting(words, words)[1].tolist())}
+        found = (pair for stem in sorted(spellings) for pair in self._cues.get(stem, ()))
+        return [replace(block, rules=[], cues=[cue]) for block, cue in found]
 
     @cached_property
     def _cues(self) -> dict[str, list[tuple[Block, Cue]]]:
-        """By the stem of their first word, or under the empty string if that is a pattern."""
+        """By the stem or the pattern that is their first word, or under the empty string if that minds letter case."""
         forms, cues = Forms(self.rule_set.settings.analysis), defaultdict(list)
         for block in self.rule_set.blocks:
             for cue in block.cues:
-                cues["" if is_pattern(cue.term.words[0]) else forms[cue.term.words[0]]].append((block, cue))
+                cues["" if (word := cue.term.words[0]).startswith("==") else forms[self._first_part(word)]].append(
+                    (block, cue)
+                )
         return cues
+
+    def _first_part(self, word: str) -> str:
+        return with_unit_apart(word)[0] if self.rule_set.settings.analysis.parts_units else word
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        return [each for each in self._cues if each and is_pattern(each)]
+
+    @cached_property
+    def _fitting(self) -> Callable[[list[str], list[str]], tuple[Array, Array]]:
+        return Patterns(self._patterns, self.rule_set.settings.analysis).fitting
 
 
 class NeedsCompiling(Exception):
@@ -188,8 +204,12 @@ class Version:
 
     def explain(self, content: Content, categories: Sequence[int] = ()) -> dict[str, Any]:
         """What `taxorule explain` gives, from only those rules and cues that can matter to the text."""
-        concerned = sorted(self.concerned(content) | self.taxonomy.with_ancestors(categories))
+        withdrawing = self.compiled.base.model.tables.edits.categories.tolist()
+        concerned = sorted(self.concerned(content) | self.taxonomy.with_ancestors([*categories, *withdrawing]))
         blocks = [block for category in concerned for block in self.blocks(self.taxonomy.ids[category])]
         blocks.sort(key=lambda block: (block.file.split("/"), block.line))
         rule_set = replace(self.compiled.rule_set, blocks=blocks + self.compiled.cues_for(content))
+        if weights := rule_set.weights:  # or the rules that are left out here would pass for deleted ones
+            fitted = np.where(np.isin(np.arange(len(weights.seen)), concerned), weights.fitted, "")
+            rule_set = replace(rule_set, weights=weights._replace(fitted=fitted))
         return explain(rule_set, content, [self.taxonomy.ids[each] for each in categories])

@@ -34,30 +34,34 @@ class Document(_message.Message):
     def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., fields: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class TagOptions(_message.Message):
-    __slots__ = ("min_score", "most_specific", "reasons", "boundary", "names")
+    __slots__ = ("min_score", "most_specific", "reasons", "boundary", "names", "top")
     MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
     MOST_SPECIFIC_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
     BOUNDARY_FIELD_NUMBER: _ClassVar[int]
     NAMES_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
     min_score: float
     most_specific: bool
     reasons: bool
     boundary: bool
     names: bool
-    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ..., boundary: _Optional[bool] = ..., names: _Optional[bool] = ...) -> None: ...
+    top: int
+    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ..., boundary: _Optional[bool] = ..., names: _Optional[bool] = ..., top: _Optional[int] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("id", "tags", "error", "boundary")
+    __slots__ = ("id", "tags", "error", "boundary", "ranked")
     ID_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
     BOUNDARY_FIELD_NUMBER: _ClassVar[int]
+    RANKED_FIELD_NUMBER: _ClassVar[int]
     id: str
     tags: _containers.RepeatedCompositeFieldContainer[Tag]
     error: str
     boundary: _containers.RepeatedCompositeFieldContainer[Tag]
-    def __init__(self, id: _Optional[str] = ..., tags: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ..., error: _Optional[str] = ..., boundary: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ...) -> None: ...
+    ranked: _containers.RepeatedCompositeFieldContainer[Tag]
+    def __init__(self, id: _Optional[str] = ..., tags: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ..., error: _Optional[str] = ..., boundary: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ..., ranked: _Optional[_Iterable[_Union[Tag, _Mapping]]] = ...) -> None: ...
 
 class Tag(_message.Message):
     __slots__ = ("category", "score", "reasons", "region", "name", "path")
@@ -76,18 +80,30 @@ class Tag(_message.Message):
     def __init__(self, category: _Optional[str] = ..., score: _Optional[float] = ..., reasons: _Optional[_Union[Reasons, _Mapping]] = ..., region: _Optional[_Union[Region, str]] = ..., name: _Optional[str] = ..., path: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Reasons(_message.Message):
-    __slots__ = ("rules", "cues", "log_odds", "lifted_by", "neighbours")
+    __slots__ = ("rules", "cues", "log_odds", "lifted_by", "neighbours", "slips")
     RULES_FIELD_NUMBER: _ClassVar[int]
     CUES_FIELD_NUMBER: _ClassVar[int]
     LOG_ODDS_FIELD_NUMBER: _ClassVar[int]
     LIFTED_BY_FIELD_NUMBER: _ClassVar[int]
     NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
+    SLIPS_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[FiredRule]
     cues: _containers.RepeatedCompositeFieldContainer[CueHit]
     log_odds: LogOdds
     lifted_by: str
     neighbours: _containers.RepeatedCompositeFieldContainer[Neighbour]
-    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ..., neighbours: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ...) -> None: ...
+    slips: _containers.RepeatedCompositeFieldContainer[Slip]
+    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ..., neighbours: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., slips: _Optional[_Iterable[_Union[Slip, _Mapping]]] = ...) -> None: ...
+
+class Slip(_message.Message):
+    __slots__ = ("typed", "read_as", "span")
+    TYPED_FIELD_NUMBER: _ClassVar[int]
+    READ_AS_FIELD_NUMBER: _ClassVar[int]
+    SPAN_FIELD_NUMBER: _ClassVar[int]
+    typed: str
+    read_as: str
+    span: Span
+    def __init__(self, typed: _Optional[str] = ..., read_as: _Optional[str] = ..., span: _Optional[_Union[Span, _Mapping]] = ...) -> None: ...
 
 class Neighbour(_message.Message):
     __slots__ = ("id", "similarity", "in_category")

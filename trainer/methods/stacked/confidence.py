@@ -1,107 +1,61 @@
-"""What to expect of a drafted rule, from how rules like it fared on documents that they were not learned from."""
+"""Estimates each rule's precision on new documents, from how rules like it fared on held-out ones."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from ....dsl.native.arrays import Array, row_of_each, starts_of
-from ...fitting.logistic import chance_of, fit_logistic
-from ...learners import tallies as tally
-from ...stages.learned import Literals
-from ...stages.sample import Sample
-from .drafts import IS_LIKE_NAME, IS_NAME, IS_OF_NAME, Draft
+from ....dsl.native.arrays import Array
+from ...fitting.logistic import expit, fit_logistic
+from ...running.workers import Workers
+from ...stages.rules import searchers_of
+from ...stages.sample import Sample, Split
+from .drafts import NAME_WORTH, Draft, counts_of
 
-# With few held-out matches, the odds stay near right / wrong, discounted since the search picked the luckiest rules.
-_CONFIDENCE_PRIOR = {"bias": -1.0, "right": 1.0, "wrong": -1.0, "name": 1.5}
-# And a rule is expected to reach about the share of its category that it reached in training.
-_REACH_PRIOR = {"bias": -1.0, "reached": 1.0, "size": -1.0}
-_MOST_CASES = 30  # a rule counts as at most so many, or a few common ones would decide for all
-
-
-class Traits(NamedTuple):
-    """The drafted rules of one sample, in the order of their categories."""
-
-    rules: list[Literals]
-    categories: Array
-    tallies: Array
-    is_name: Array
-    is_akin: Array
-    """Whether the rule has a word of its category's name, or a similar word."""
-    columns: dict[str, Array]
-    """What bears on a rule's precision."""
-    order_columns: dict[str, Array]
-    """What bears, besides, on how many documents it reaches that no earlier rule does."""
-
-    def features(self, with_order: bool = False) -> Array:
-        return np.stack([*self.columns.values(), *(self.order_columns.values() if with_order else ())], axis=1)
+# Where a corpus has few held-out matches, the odds stay near right / wrong. A rule with few matches was picked for its
+# luck, unless it is a name. These two coefficients are about what real corpora give.
+_PRIOR = {"right": 1.0, "wrong": -1.0, "few matches": -2.5, "unseen name": 3.5}
+_MOST_CASES = 10  # matches that a rule, or the prior, counts for; otherwise a few common rules would decide for all
 
 
-def traits_of(drafts: Sequence[Draft], sample: Sample) -> Traits:
-    rules = [rule for draft in drafts for rule in draft.rules]
-    starts = starts_of(np.array([len(draft.rules) for draft in drafts], np.int64))
-    categories = row_of_each(starts)
-    kinds, tallies, by_precision = (np.concatenate([d[i] for d in drafts]) for i in (1, 2, 3))
-    tp, fp, is_name = tallies[:, tally.RIGHT], tallies[:, tally.WRONG], kinds[:, IS_NAME]
-    lengths, words = np.array(list(map(len, rules))), [sample.terms[max(rule)].words for rule in rules]
-    is_term, is_unspaced = (lengths == 1) & ~is_name, sample.terms.vocabulary.is_unspaced[list(map(max, rules))]
-    right, wrong = np.log(tp + 0.5), np.log(fp + 0.5)
-    columns = {
-        "bias": np.ones(len(rules)),
+def traits_of(drafts: Sequence[Draft], sample: Sample) -> dict[str, Array]:
+    """What bears on the precision of all the drafted rules, in the order of their categories."""
+    rules = [(category, rule) for category, draft in enumerate(drafts) for rule in draft.rules]
+    columns = zip(*((each.counts, each.families, each.weights, each.worths) for each in drafts), strict=True)
+    counts, families, weights, worths = map(np.concatenate, columns)
+    (right, wrong), is_name, few = np.log(counts + 0.5).T, worths == NAME_WORTH, 1 / (1 + counts.sum(axis=1))
+    named = [set(names.terms.tolist()) for names in sample.names]
+    return {
+        "intercept": np.ones(len(rules)),
         "right": right,
         "wrong": wrong,
-        "families": np.log(tallies[:, tally.FAMILIES] + 0.5) - right,
-        "right as the best rule": np.log(by_precision[:, 0] + 0.5) - right,
-        "wrong as the best rule": np.log(by_precision[:, 1] + 0.5) - wrong,
-        "few matches": 1 / (1 + tp + fp),
-        "no right match": tp == 0,
-        "prominence": (tp > 0) * np.log(tallies[:, tally.PROMINENCE] / np.maximum(tp, 1) * 5 + 0.25),
-        "wrong within the parent": is_term * np.log((tallies[:, tally.IN_PARENT] + 0.3) / (fp + 1)),
-        "wrong within the grandparent": is_term * np.log((tallies[:, tally.IN_GRANDPARENT] + 0.3) / (fp + 1)),
+        "copies": np.log(families + 0.5) - right,
+        "few matches": few,
         "name": is_name,
-        "name, right": is_name * right,
-        "name, wrong": is_name * wrong,
-        "name, length": is_name * np.log(lengths),
-        "word of the name": kinds[:, IS_OF_NAME] & ~is_name,
-        "like the name": kinds[:, IS_LIKE_NAME] & ~is_name,
-        "conjunction": (lengths - 1) / (tp + 1),
-        "phrase": is_term * (np.array(list(map(len, words))) > 1 + is_unspaced),
-        "short word": is_term * np.array([max(0, 6 - sum(map(len, each))) / 3 for each in words]),
-        "size": np.log1p(sample.telling_sizes[categories]),
-        "has children": np.array(list(map(bool, sample.taxonomy.children)), bool)[categories],
+        "unseen name": is_name * few,
+        "word of the name": np.array([rule[0] in named[category] for category, rule in rules], bool) & ~is_name,
+        "weight": np.log1p(np.maximum(weights, 0)) * np.sqrt(few),
+        "size": np.log1p(sample.telling_sizes[[category for category, _ in rules]]) * np.sqrt(few),
+        "searched": np.array([len(rule) > 1 for _, rule in rules], bool) & ~is_name,
     }
-    ranks = np.arange(len(rules)) - starts[categories]
-    order_columns = {"rank": np.log1p(ranks), "reached": np.log(tallies[:, tally.NEW_FAMILIES] + 0.3)}
-    is_akin = kinds[:, IS_OF_NAME] | kinds[:, IS_LIKE_NAME]
-    return Traits(rules, categories, tallies, is_name, is_akin, columns, order_columns)
 
 
-class Expectations(NamedTuple):
-    """Two logistic regressions on a rule's traits."""
+def confidences_of(
+    drafts: Sequence[list[Draft]], samples: Sequence[Sample], splits: Sequence[Split], workers: Workers
+) -> list[list[Array]]:
+    """For each sample and category, those of its rules. Every sample but the last is the fitted part of a split."""
 
-    confidence_weights: Array
-    reach_weights: Array
+    def held_out_counts(i: int) -> Array:
+        searcher, held_out = searchers_of(splits[i].held_out)(), splits[i].held_out
+        counts = (counts_of(d.rules, searcher, held_out, c) for c, d in enumerate(drafts[i]) if d.rules)
+        return np.concatenate([np.zeros((0, 2)), *counts])
 
-    def confidences(self, traits: Traits) -> Array:
-        """How often each rule is right where it is the most precise one that fires."""
-        return chance_of((traits.features() * self.confidence_weights).sum(axis=1))
-
-    def reaches(self, traits: Traits) -> Array:
-        """The share of its category's documents that each rule is the first to reach."""
-        return chance_of((traits.features(with_order=True) * self.reach_weights).sum(axis=1))
-
-
-def fit_expectations(traits: Sequence[Traits], counts: Array, sizes: Array) -> Expectations:
-    """`counts` are the rules' `held_out_counts`, and `sizes` the held-out documents of their categories."""
-    features = np.concatenate([each.features(True) for each in traits])
-    names = [*traits[0].columns, *traits[0].order_columns]
-
-    def fit(width: int, right: Array, cases: Array, prior: dict[str, float]) -> Array:
-        share = np.minimum(1, _MOST_CASES / np.maximum(cases, 1))
-        means = [prior.get(name, 0.0) for name in names[:width]]
-        return fit_logistic(features[:, :width], right * share, cases * share, np.array(means), 3.0)
-
-    return Expectations(
-        fit(len(traits[0].columns), counts[:, 1], counts[:, 1] + counts[:, 2], _CONFIDENCE_PRIOR),
-        fit(len(names), counts[:, 0], sizes, _REACH_PRIOR),
-    )
+    traits = list(map(traits_of, drafts, samples))
+    features = [np.stack(list(each.values()), axis=1) for each in traits]
+    counts = np.concatenate(workers.map(held_out_counts, range(len(splits))))
+    counts *= _MOST_CASES / np.maximum(counts.sum(axis=1, keepdims=True), _MOST_CASES)
+    prior = np.array([_PRIOR.get(name, 0.0) for name in traits[0]])
+    coefficients = fit_logistic(np.concatenate(features[:-1]), counts[:, 0], counts.sum(axis=1), prior, _MOST_CASES)
+    chances = (expit((each * coefficients).sum(axis=1)).round(2).clip(0.01, 0.99) for each in features)
+    return [
+        np.split(own, np.cumsum([len(d.rules) for d in each])[:-1]) for own, each in zip(chances, drafts, strict=True)
+    ]

@@ -1,230 +1,198 @@
-"""Gathers the rules that `stacked` considers for a category: its names, plain terms, and BOOLLEAR's conjunctions."""
+"""Learns one category: its cues, and the rules that could propose it.
+
+The cues are a linear SVM. Each term that speaks for the category is drafted as a rule, beside the category's names and
+BOOLLEAR's conjunctions. A rule's *worth* grows with the evidence that its terms give the category's own texts.
+"""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ....dsl.native.arrays import Array, lists_of
 from ....dsl.native.jit import Held
-from ...learners.boollear import Search
-from ...learners.plain import Material, hold_material, pick_terms
-from ...learners.tallies import IN_GRANDPARENT, IN_PARENT, NEW_RIGHT, NEW_WRONG, RIGHT, WRONG, tally_rules
-from ...stages.learned import LearnedRule, Literals
-from ...stages.passes import Learner, Stages
-from ...stages.rules import Searcher, counted, covered_by_people, search_category, searchers_of
+from ...learners.boollear import Search, count_matches
+from ...learners.cues import CueProblem
+from ...matrix.rows import values_in
+from ...stages.cues import cue_problems, fit_cues
+from ...stages.learned import NO_CUES, LearnedCues, Literals, cues_of_json
+from ...stages.rules import Searcher, search_category, searchers_of
 from ...stages.sample import Sample
+from .qualifiers import CLEARLY, MOST_OF_THEM, MOST_VIEWED, exact_spelling, with_exceptions
 
-SEARCH = Search(m=10.0, g=15.0, support=1, patience=20, longest=3)
-
-_MEDIAN_TERMS, _MOST_TERMS = 16, 100  # that are picked for a category of up to the median size, and for any
-_UNSPACED_FACTOR = 2
-_SUPPORT_RISES_AT = (20, 35, 50)  # families of documents; at each, a rule needs one more
-_PHRASE_SHAPE, _CODE_SHAPE = 0.7, 0.3  # a code is a word with a digit in it
-_MOST_NAMES = 8
-_FEW_DOCUMENTS = 5  # with more, a name that none of them holds is no rule
-_SAME_START = 4  # letters, by which a word looks like one of the name's
-
-
-class Conjunctions(NamedTuple):
-    """What one of BOOLLEAR's rules must show in order to be considered."""
-
-    support: int
-    share: float  # of the category's documents
-    gain: float  # in precision, by each of its terms
-    precision: float  # of each term that it asks for, by itself
-    recall: float  # of each such term
-
-
-BESIDE_CUES, WITHOUT_CUES = Conjunctions(10, 0.05, 0.15, 0.1, 0.2), Conjunctions(2, 0.0, 0.02, 0.0, 0.0)
-_IN_PAIRS = Conjunctions(2, 0.05, 0.02, 0.0, 0.0)  # for a category whose words mean something only together
-_TELLING = 0.05  # the precision, and half the recall, of a term that means something alone
+NAME_WORTH = 1e9  # a name is always a rule
+LEAST_WORTH = 0.002  # no corpus that we know loses reach below this, and each rule costs time in tagging
+_PRECISION_POWER = 0.75  # a rule that is often wrong proposes its category for many documents, and they all cost time
+_SIZE_POWER = 0.4  # a large category gets more rules than a small one, but not in proportion
+_LIFT = 2  # a rule must be so much oftener right than a guess, unless a guess is often right too
+_LEAST_CONJUNCTION = 5  # documents; on fewer, a search through pairs of terms finds accidents
+_SPARE_PHRASE = 0.05  # new matches that a phrase or number is credited with; a word, which recurs oftener, has one
+_MOST_QUALIFIED = 5  # of a category's best rules; reading the others' documents would take longer than all else
 
 
 class Draft(NamedTuple):
-    """A category's rules, each with a row in every array."""
+    """A category's cues, and its rules, each with a row in every array."""
 
+    cues: LearnedCues
     rules: list[Literals]
-    kinds: Array  # bool, with the columns below
-    in_order: Array  # their tallies in this order
-    by_precision: Array  # their new right and new wrong matches, where the most precise rule goes first
+    counts: Array  # its right and its wrong matches
+    families: Array  # its right matches, where a family of near copies counts as one
+    weights: Array  # what the cues give its terms
+    worths: Array  # NAME_WORTH for a name
+
+    @property
+    def is_fragment(self) -> Array:
+        """By rule: whether it is only part of a name, and no document bears it out."""
+        return (self.counts[:, 0] == 0) & (self.worths < NAME_WORTH)
 
 
-IS_NAME, IS_OF_NAME, IS_LIKE_NAME = range(3)  # a whole name; a rule with a word of one; or with a similar word
+NO_DRAFT = Draft(NO_CUES, [], np.zeros((0, 2), np.int64), *np.zeros((3, 0)))
 
 
-class _Drafter(NamedTuple):
+def draft_of_json(draft: list[Any]) -> Draft:
+    cues, rules, counts, *columns = draft
+    return Draft(
+        cues_of_json(cues), list(map(tuple, rules)), np.array(counts, np.int64).reshape(-1, 2), *map(np.array, columns)
+    )
+
+
+class Tools(NamedTuple):
+    """What one thread needs."""
+
     searcher: Searcher
-    material: Held[Material]
+    cue_problem: Held[CueProblem]
 
 
-class _Plan(NamedTuple):
-    search: Search
-    conjunctions: Conjunctions
-    budgets: list[int]
-    with_standing: bool
+def tools_of(sample: Sample) -> Callable[[], Tools]:
+    searchers, cue_problem = searchers_of(sample), cue_problems(sample)
+    return lambda: Tools(searchers(), cue_problem())
 
 
-def draft_rules(
-    samples: Sequence[Sample], search: Search, conjunctions: Conjunctions, stages: Stages
-) -> list[list[Draft]]:
-    """Draft rules for each sample and category. The last sample also considers the folder's learned rules."""
-    whole = samples[-1]
-    typical = max(1.0, float(np.quantile(whole.sizes, 0.5, method="higher")))
-    budgets = (
-        _MEDIAN_TERMS * (_UNSPACED_FACTOR if whole.is_unspaced else 1) * np.sqrt(np.maximum(whole.sizes / typical, 1))
-    )
-    plan = _Plan(search, conjunctions, np.minimum(budgets, min(_MOST_TERMS, search.most)).astype(int).tolist(), False)
-    return [
-        stages.learn(
-            "Learning rules" if sample is whole else f"Learning rules for validation {i}",
-            sample,
-            Learner(_drafters_of, partial(_draft, plan._replace(with_standing=sample is whole)), _draft_of_json),
-        )
-        for i, sample in enumerate(samples, 1)
-    ]
+def draft_category(search: Search, most_cues: int, tools: Tools, sample: Sample, category: int) -> Draft:
+    if (guide := sample.guide(category)).is_manual:
+        return NO_DRAFT
+    cues, names = fit_cues(most_cues, tools.cue_problem, sample, category), sample.names[category]
+    rules = [rule for rule in names.rules if not guide.forbids(rule)]
+    named = len(rules)
+    if sample.own_sizes[category] or not sample.taxonomy.children[category]:
+        terms = cues.terms[(cues.weights > 0) & sample.terms.vocabulary.is_rule[cues.terms]].tolist()
+        found = [*((term,) for term in terms), *_conjunctions(search, tools.searcher, sample, category)]
+        known = set(map(frozenset, rules))
+        rules += (rule for rule in found if frozenset(rule) not in known and not guide.forbids(rule))
+    if not rules:
+        return NO_DRAFT._replace(cues=cues)
+    weight_of = dict(zip(cues.terms.tolist(), cues.weights.tolist(), strict=True))
+    weights = np.array([sum(weight_of.get(term, 0.0) for term in rule) for rule in rules])
+    counts = counts_of(rules, tools.searcher, sample, category)
+    for i in np.argsort(-counts[:, 0] * weights, kind="stable")[:_MOST_QUALIFIED].tolist():
+        better = exact_spelling(rules[i], counts[i], tools.searcher, sample, category)
+        better = better or with_exceptions(rules[i], counts[i], cues, tools.searcher, sample, category)
+        if better and not guide.forbids(better):
+            rules[i], counts[i] = better, counts_of([better], tools.searcher, sample, category)[0]
+    return _without_needless(_measured(cues, rules, counts, weights, named, sample, category), search, sample, category)
 
 
-def least_support(size: int) -> int:
-    """How many families must bear a rule out, in a category with so many of them."""
-    return 1 + sum(size >= each for each in _SUPPORT_RISES_AT)
-
-
-def held_out_counts(drafts: list[Draft], held_out: Sample) -> Array:
-    """For each rule: its new right matches in order, and its new right and new wrong ones by precision."""
-    drafter, parts = _drafters_of(held_out)(), [np.zeros((0, 3))]
-    for category, draft in enumerate(drafts):
-        if draft.rules:
-            positives = held_out.positives(category)
-            tally = partial(_tally, drafter, held_out.guide(category).unknown, positives, np.ones(len(positives)))
-            parts.append(np.c_[tally(draft.rules)[:, NEW_RIGHT], _by_precision(draft, tally)])
-    return np.concatenate(parts)
-
-
-def _draft_of_json(draft: list[Any]) -> Draft:
-    rules, *arrays = draft
-    return Draft(list(map(tuple, rules)), *map(np.array, arrays)) if rules else _NO_DRAFT
-
-
-_NO_DRAFT = Draft([], np.zeros((0, 3), bool), np.zeros((0, 9)), np.zeros((0, 2)))
-
-
-def _drafters_of(sample: Sample) -> Callable[[], _Drafter]:
-    terms, searchers = sample.terms, searchers_of(sample)
-    (starts, forms), is_plain, is_unspaced = terms.vocabulary
-    has_digit = np.array([not form.isalpha() and any(map(str.isdigit, form)) for form in terms.forms], bool)
-    is_code = np.diff(np.append(0, np.cumsum(has_digit[forms]))[starts]) > 0
-    shapes = (
-        is_plain * np.where(np.diff(starts) > 1 + is_unspaced, _PHRASE_SHAPE, 1) * np.where(is_code, _CODE_SHAPE, 1)
-    )
-    shapes[terms.learnable : terms.learnable + len(terms.bases)] = shapes[terms.bases]
-    material = Material(sample.matrix.values, sample.families, shapes, terms.parts, terms.bases, sample.labels.true)
-    return lambda: _Drafter(searchers(), hold_material(material))
-
-
-def _draft(plan: _Plan, drafter: _Drafter, sample: Sample, category: int) -> Draft:
-    guide, names, positives = sample.guide(category), sample.names[category], sample.positives(category)
-    if guide.is_manual:
-        return _NO_DRAFT
-    positives = positives[np.argsort(sample.families[positives], kind="stable")]
-    families = sample.families[positives]
-    parts = 1 / (np.searchsorted(families, families, "right") - np.searchsorted(families, families))
-    rules, support = names.rules[:_MOST_NAMES], max(plan.search.support, least_support(round(parts.sum())))
-    if len(positives):
-        needs = parts * ~np.isin(positives, covered_by_people(drafter.searcher, 0, guide)) if guide.covering else parts
-        limits, problem = np.array([plan.budgets[category], support]), drafter.searcher.problems[0]
-        terms = pick_terms(problem, drafter.material, positives, needs, names.terms, guide.barred_terms, limits)
-        rules = [*rules, *((term,) for term in terms.tolist()), *(each for each in names.fragments if len(each) > 1)]
-    if len(positives) >= _IN_PAIRS.support and not _has_telling_rule(drafter.searcher, positives, rules):
-        plan = plan._replace(conjunctions=_IN_PAIRS)
-    if len(positives) >= plan.conjunctions.support:
-        rules += _conjunctions(plan, drafter.searcher, sample, category)
-    distinct = {frozenset(rule): rule for rule in rules if not guide.forbids(rule)}
-    standing = {frozenset(rule): rule for rule in guide.standing if rule and not guide.forbids(rule)}
-    if plan.with_standing and standing.keys() - distinct:
-        distinct = standing | distinct  # they go first, so that a fresh rule is judged by what it adds to them
-    if not (rules := list(distinct.values())):
-        return _NO_DRAFT
-    tally, path = partial(_tally, drafter, guide.unknown, positives, parts), sample.taxonomy.path(category)
-    draft = Draft(rules, _kinds(rules, sample, category), tally(rules, path[-2:][0], path[-3:][0]), np.zeros(0))
-    return draft._replace(by_precision=_by_precision(draft, tally))
-
-
-def _has_telling_rule(searcher: Searcher, positives: Array, rules: list[Literals]) -> bool:
-    return any(
-        rule.tp >= max(_TELLING * (rule.tp + rule.fp), 2 * _TELLING * len(positives), 2)
-        for rule in counted(searcher, positives, rules)
-    )
-
-
-def _conjunctions(plan: _Plan, searcher: Searcher, sample: Sample, category: int) -> list[Literals]:
-    positives, asked = sample.positives(category), plan.conjunctions
-    support = max(asked.support, plan.search.support, round(asked.share * len(positives)))
-    search = plan.search._replace(support=max(2, plan.search.support), most=plan.budgets[category])
-    found = counted(searcher, positives, search_category(searcher, sample, category, search))
-    rules = [_shortened(searcher, positives, rule, search.m, asked.gain) for rule in found if rule.tp >= support]
-    terms = counted(searcher, positives, [(max(literal, ~literal),) for rule in rules for literal in rule.literals])
-    # An absent term must not be one that nearly every document has, such as a news agency's name.
-    fit = {
-        each.literals[0]
-        for each in terms
-        if each.tp >= max(asked.precision * (each.tp + each.fp), asked.recall * len(positives))
-    }
-    fit |= {~each.literals[0] for each in terms if (each.tp + each.fp) * asked.recall <= 0.05 * len(sample)}
-    return [rule.literals for rule in rules if fit.issuperset(rule.literals)]
-
-
-def _shortened(searcher: Searcher, positives: Array, rule: LearnedRule, m: float, gain: float) -> LearnedRule:
-    """Drop the terms that add less than `gain` to the rule's precision."""
-
-    def precision(each: LearnedRule) -> float:
-        return each.tp / (each.tp + each.fp + m)
-
-    while len(rule.literals) > 1:
-        without = (tuple(each for each in rule.literals if each != literal) for literal in rule.literals)
-        best = max(counted(searcher, positives, [each for each in without if max(each) >= 0]), key=precision)
-        if precision(best) < precision(rule) - gain:
-            break
-        rule = best
-    return rule
-
-
-def _kinds(rules: list[Literals], sample: Sample, category: int) -> Array:
-    names, terms = sample.names[category], sample.terms
-    whole, held = set(map(frozenset, names.rules)), set(names.terms.tolist())
-    starts = {word[:_SAME_START] for term in held for word in terms[term].words if len(word) >= _SAME_START}
-    firsts = (terms.base(max(rule)) for rule in rules)
-    return np.array(
-        [
-            (frozenset(rule) in whole, term in held, any(word[:_SAME_START] in starts for word in terms[term].words))
-            for rule, term in zip(rules, firsts, strict=True)
-        ]
-    )
-
-
-def _tally(
-    drafter: _Drafter,
-    unknown: Array,
-    positives: Array,
-    parts: Array,
-    rules: list[Literals],
-    parent: int = -1,
-    grandparent: int = -1,
-) -> Array:
-    """A match of an `unknown` document is neither right nor wrong."""
-    problem, listed = drafter.searcher.problems[0], lists_of(rules)
-    tallies = tally_rules(problem, drafter.material, positives, parts, *listed, parent, grandparent)
+def counts_of(rules: Sequence[Literals], searcher: Searcher, sample: Sample, category: int) -> Array:
+    """Each rule's right and wrong matches. A document that is older than the category is neither."""
+    positives, unknown, listed = sample.positives(category), sample.guide(category).unknown, lists_of(rules)
+    counts = count_matches(searcher.problems[0], positives, *listed)
     if len(unknown):
-        excused, wrongs = np.append(positives, unknown), [WRONG, NEW_WRONG, IN_PARENT, IN_GRANDPARENT]
-        lenient = tally_rules(problem, drafter.material, excused, np.ones(len(excused)), *listed, parent, grandparent)
-        tallies[:, wrongs] = lenient[:, wrongs]
-    return tallies
-
-
-def _by_precision(draft: Draft, tally: Callable[[list[Literals]], Array]) -> Array:
-    right, wrong = draft.in_order[:, RIGHT], draft.in_order[:, WRONG]
-    order = np.argsort(-(right + 0.3 * draft.kinds[:, IS_NAME]) / (right + wrong + 3), kind="stable")
-    counts = np.empty((len(order), 2))
-    counts[order] = tally([draft.rules[i] for i in order.tolist()])[:, NEW_RIGHT : NEW_WRONG + 1]
+        counts[:, 1] = count_matches(searcher.problems[0], np.append(positives, unknown), *listed)[:, 1]
     return counts
+
+
+def fired_on(rows: Array, rules: Sequence[Literals], cues: LearnedCues, sample: Sample) -> tuple[Array, Array, Array]:
+    """By row and rule, whether it fires and what the cues on its terms add up to; and by row, the sum of all cues."""
+    starts, literals = lists_of(rules)
+    weighed = [sample.terms.weighed_as(max(literal, ~literal)) for literal in literals.tolist()]
+    terms, places = np.unique(np.r_[np.maximum(literals, ~literals), weighed, cues.terms], return_inverse=True)
+    of_rules, of_weights, of_cues = np.split(places, [len(literals), 2 * len(literals)])
+    values, weights = values_in(sample.matrix, rows, terms), np.zeros(len(terms))
+    weights[of_cues], own = cues.weights, values[:, of_rules]
+    fired = np.logical_and.reduceat((own > 0) == (literals >= 0), starts[:-1], axis=1)
+    sums = np.add.reduceat(own * weights[of_weights], starts[:-1], axis=1)
+    return fired, sums * fired, (values * weights).sum(axis=1)
+
+
+def _measured(
+    cues: LearnedCues, rules: list[Literals], counts: Array, weights: Array, named: int, sample: Sample, category: int
+) -> Draft:
+    """The first `named` rules are names. A person's test counts as a document, and its best rule is kept."""
+    positives, (names, tests) = sample.positives(category), sample.own_examples(category)
+    step = len(positives) // MOST_VIEWED + 1
+    rows = np.array([*names, *tests, *positives[::step]], np.int32)
+    shares = np.append(np.ones(len(names) + len(tests)), step * sample.family_shares(positives)[::step])[:, None]
+    fired, evidence, _ = fired_on(rows, rules, cues, sample)
+    supports, of_tests = (shares * fired).sum(axis=0), slice(len(names), len(names) + len(tests))
+    precisions = supports / (supports + counts[:, 1] + 1)
+    worths = (shares * evidence).sum(axis=0) * precisions**_PRECISION_POWER / shares.sum() ** _SIZE_POWER
+    worths[:named] = NAME_WORTH
+    is_word = sample.terms.is_word[[rule[0] for rule in rules]]
+    worths[named:] *= _novelty(fired, precisions, worths, is_word)[named:]
+    worths[evidence[of_tests].argmax(axis=1)] += 1
+    counts[:, 0] += fired[of_tests].sum(axis=0)
+    return Draft(
+        cues, rules, counts, supports - fired[: len(names)].sum(axis=0), weights, np.minimum(worths, NAME_WORTH)
+    )
+
+
+def _novelty(fired: Array, precisions: Array, worths: Array, is_word: Array) -> Array:
+    """For each rule, the share of its matches that no worthier rule is expected to make.
+
+    Boilerplate nearly always stands beside a better term, and so has hardly any. A word also counts those matches where
+    it is clearly the more precise.
+    """
+    order, novelty = np.argsort(-worths, kind="stable"), np.empty(len(worths))
+    best, bars = np.maximum.accumulate((fired * precisions)[:, order], axis=1), (precisions - CLEARLY) * is_word
+    is_new = fired[:, order] & (np.pad(best[:, :-1], ((0, 0), (1, 0))) <= np.maximum(bars[order], 0))
+    novelty[order] = is_new.sum(axis=0)
+    return (novelty + np.where(is_word, 1, _SPARE_PHRASE)) / (fired.sum(axis=0) + 1)
+
+
+def _without_needless(draft: Draft, search: Search, sample: Sample, category: int) -> Draft:
+    """Drop the rules that are little better than chance, or than a plainer one.
+
+    The plainer one goes instead if the other has all its right matches. The rule that stays inherits the worth.
+    """
+    terms, (right, wrong), worths = sample.terms, draft.counts.T, draft.worths.copy()
+    share, is_name = sample.sizes[category] / max(len(sample), 1), worths == NAME_WORTH
+    is_kept = (right + 1 >= min(_LIFT * share, share + CLEARLY * (1 - share)) * (right + wrong + 1)) & (
+        worths >= LEAST_WORTH
+    )
+    is_kept &= (right >= search.support) | (search.support <= 1)
+    place_of = {
+        rule[0]: i for i, rule in enumerate(draft.rules) if max(rule[1:], default=-1) < 0 and (is_kept[i] or is_name[i])
+    }
+    precisions, shadowed = ((right + 0.5) / (right + wrong + 2)).tolist(), sample.names[category].shadowed
+    order, best_parts = np.argsort(-worths, kind="stable"), dict[int, int]()
+    for i in order[(is_kept & ~is_name)[order]].tolist():
+        rule = draft.rules[i]
+        for j in {place_of.get(part, i) for term in rule for part in terms.within(term)} - {i}:
+            if precisions[i] < precisions[j] + CLEARLY:
+                is_kept[i], worths[j] = False, max(worths[j], worths[i])
+            elif right[i] == right[j] >= _LEAST_CONJUNCTION and not is_name[j]:
+                is_kept[j], worths[i] = False, max(worths[j], worths[i])
+        # Of a word and its parts, one is usually enough.
+        if (head := terms.head(rule[0])) not in (-1, terms.weighed_as(rule[0])):
+            j = place_of.get(head, i)
+            j = j if j != i and right[j] >= MOST_OF_THEM * right[i] else best_parts.setdefault(head, i)
+            is_kept[i], worths[j] = is_kept[i] and j == i, max(worths[j], worths[i])
+        is_kept[i] &= right[i] > 0 or rule[0] not in shadowed
+    kept = np.flatnonzero(is_kept | is_name)
+    rules = [draft.rules[i] for i in kept.tolist()]
+    return Draft(draft.cues, rules, draft.counts[kept], draft.families[kept], draft.weights[kept], worths[kept])
+
+
+def _conjunctions(search: Search, searcher: Searcher, sample: Sample, category: int) -> list[Literals]:
+    """Those of BOOLLEAR's rules that are clearly more precise than with any one of their terms left out."""
+    if sample.sizes[category] < _LEAST_CONJUNCTION:
+        return []
+    found = search_category(
+        searcher, sample, category, search._replace(support=max(search.support, _LEAST_CONJUNCTION))
+    )
+    kept = []
+    for rule in (each for each in found if sum(literal >= 0 for literal in each) > 1):
+        counts = counts_of([rule, *(rule[:i] + rule[i + 1 :] for i in range(len(rule)))], searcher, sample, category)
+        precisions = counts[:, 0] / (counts.sum(axis=1) + 1)
+        kept += [rule] * bool(precisions[0] >= precisions[1:].max() + CLEARLY)
+    return kept

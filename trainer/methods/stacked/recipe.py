@@ -1,90 +1,81 @@
-"""The `stacked` method: rules that propose categories, and cues and relatives that weigh what they propose."""
+"""The `stacked` method: a linear SVM for each category, behind rules that propose it, and a scorer on top."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
+from ....dsl.native.arrays import Array
 from ...fitting.decisions import MIN_PRECISION
+from ...fitting.grouped_fit import Fitted
 from ...fitting.scoring import BETA, SECOND_LEVEL, with_decision
 from ...fitting.trial import Trial
-from ...options import DECISION, TEACHER, Method, Option, Options
-from ...stages.cues import MOST_CUES, cue_budgets
-from ...stages.learned import Learned
-from ...stages.passes import Stages
+from ...learners.boollear import Search
+from ...options import DECISION, SLIPS, TEACHER, Method, Option, Options
+from ...stages.cues import MOST_CUES
+from ...stages.learned import LOYALTY, NO_CUES, Learned, LearnedRule, written_confidence
+from ...stages.passes import Learner, Stages
 from ...stages.rules import SEARCH_OPTIONS, search_of
 from ...stages.sample import Sample, Split
-from .catch_alls import find_catch_alls, with_catch_alls
-from .confidence import fit_expectations, traits_of
-from .cues import learn_cues_beside
-from .drafts import BESIDE_CUES, SEARCH, WITHOUT_CUES, draft_rules, held_out_counts
-from .sifting import Rules, needless, sift
-from .weighing import Learning, fit_rules_first
+from .confidence import confidences_of
+from .drafts import Draft, draft_category, draft_of_json, tools_of
+from .scorer import fit_scorer
+from .sifting import Reach, reach_of, sift
 
 MAX_CUES = Option("max_cues", int, "The most cues of a category (1000); 0 for rules alone.", MOST_CUES)
 
-_FIRST_CUES = 18
-_SIFTING = "Sifting rules"
+# Stricter than the paper's search, since single terms and cues cover what it leaves. Three terms are easy to read.
+_SEARCH = Search(g=15.0, support=1, longest=3)
+_PATIENCE_WITHOUT_CUES = 20  # rules that do not raise F1; without cues, conjunctions are all that reads terms together
 
 
 def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
-    workers, count, samples = stages.workers, len(sample.sizes), [*(split.fitted for split in splits), sample]
-    all_rules = _learn_rules(samples, splits, options, stages)
-    budgets = cue_budgets(sample, _FIRST_CUES, options[MAX_CUES])
-    names = [*(f"Learning cues for validation {i + 1}" for i in range(len(splits))), "Learning cues"]
-    cues = [
-        learn_cues_beside(rules, each, budgets, stages, name, with_standing=each is sample)
-        for each, rules, name in zip(samples, all_rules, names, strict=True)
-    ]
-    *learnings, final = map(Learning.of, samples, all_rules, cues)
-    trials = [
-        (Trial(each.rules.by_category(count), own_cues, split.held_out), each)
-        for each, own_cues, split in zip(learnings, cues, splits, strict=False)
-    ]
-    fit_rules_first(final, trials, options[DECISION] or "flat", workers)
-    learned = Learned(_finished(final.rules, sample, options).by_category(count), None, cues[-1], final.weights)
-    judged = [(trial, each.weights) for trial, each in trials]
+    workers, samples, has_cues = stages.workers, [*(split.fitted for split in splits), sample], options[MAX_CUES] > 0
+    search = search_of(options, _SEARCH._replace(patience=0 if has_cues else _PATIENCE_WITHOUT_CUES))
+    learner = Learner(tools_of, partial(draft_category, search, options[MAX_CUES] or MOST_CUES), draft_of_json)
+    names = [*(f"Learning for validation {i + 1}" for i in range(len(splits))), "Learning rules and cues"]
+    drafts = [stages.learn(name, each, learner) for name, each in zip(names, samples, strict=True)]
+    workers.report("Sifting rules", 0)
+    reach = reach_of(drafts, splits, workers)
+    confidences = confidences_of(drafts, samples, splits, workers)
+    rules = list(map(partial(_rules, reach, 1, search.most), drafts, confidences, samples))
+    reserves = _rules(reach, 1 / LOYALTY, search.most, drafts[-1], confidences[-1], sample)
+    for category in np.flatnonzero(sample.sizes == 0).tolist():  # no document shows how often its tags are right
+        for each in (rules[-1], reserves):
+            each[category] = [rule for rule in each[category] if rule.confidence >= (options[MIN_PRECISION] or 0)]
+    workers.report("Sifting rules", 1)
+    cues = [[draft.cues if has_cues else NO_CUES for draft in each] for each in drafts]
+    *fitted, final = map(Fitted.of, samples, cues)
+    trials = list(map(Trial, rules, cues, (split.held_out for split in splits)))
+    decision = options[DECISION] or "flat"
+    weights, judged = fit_scorer(final, list(zip(trials, fitted, strict=True)), has_cues, decision, workers)
+    learned = Learned(
+        rules[-1], None, cues[-1], weights, reserves=[[r for r in each if r.worth < 1] for each in reserves]
+    )
     return with_decision(learned, sample, splits, judged, options, workers)
 
 
-def _learn_rules(samples: list[Sample], splits: Sequence[Split], options: Options, stages: Stages) -> list[Rules]:
-    """The rules of each sample, with confidences that still ignore the cues."""
-    search, has_cues, workers = search_of(options, SEARCH), options[MAX_CUES] != 0, stages.workers
-    drafts = draft_rules(samples, search, BESIDE_CUES if has_cues else WITHOUT_CUES, stages)
-    workers.report(_SIFTING, 0)
-    traits = list(map(traits_of, drafts, samples))
-    expected = fit_expectations(
-        traits[:-1],
-        np.concatenate(workers.map(lambda i: held_out_counts(drafts[i], splits[i].held_out), range(len(splits)))),
-        np.concatenate([split.held_out.sizes[each.categories] for split, each in zip(splits, traits, strict=False)]),
-    )
-    rules = [
-        sift(t, expected, s, search.most, s is samples[-1], has_cues) for t, s in zip(traits, samples, strict=True)
-    ]
-    if has_cues:
-        needed = find_catch_alls(samples[-1], splits, rules[:-1], workers)
-        needed[np.bincount(rules[-1].categories, minlength=len(needed)) >= search.most] = 0
-        rules = [with_catch_alls(each, needed, sample) for each, sample in zip(rules, samples, strict=True)]
-    workers.report(_SIFTING, 1)
+def _rules(
+    reach: Reach, least: float, most: int, drafts: list[Draft], confidences: list[Array], sample: Sample
+) -> list[list[LearnedRule]]:
+    """By category: the drafted rules that have enough worth, and a catch-all if it needs one."""
+    rules, sifted = list[list[LearnedRule]](), sift(drafts, confidences, reach, least, most, sample)
+    for draft, own, places in zip(drafts, confidences, sifted, strict=True):
+        columns = places, draft.counts[places], own[places], reach.relative_worths(draft)[places]
+        rows = zip(*(each.tolist() for each in columns), strict=True)
+        rules.append([LearnedRule(draft.rules[i], *counts, *rest) for i, counts, *rest in rows])
+    for category in np.flatnonzero(reach.needs_catch_all).tolist():
+        size, guide = int(sample.sizes[category]), sample.guide(category)
+        if size and not (guide.is_manual or guide.forbids(()) or len(guide.banned) or len(rules[category]) == most):
+            rules[category].append(
+                LearnedRule((), size, len(sample) - size, written_confidence(size / len(sample)), np.inf)
+            )
     return rules
-
-
-def _finished(rules: Rules, sample: Sample, options: Options) -> Rules:
-    """Drop the rules that a plainer one has overtaken, or that miss `--min-precision`."""
-    confidences, is_kept = np.round(rules.confidences, 2), np.ones(len(rules.literals), bool)
-    is_new = np.array(
-        [r not in sample.guide(c).standing for r, c in zip(rules.literals, rules.categories.tolist(), strict=True)],
-        bool,
-    )
-    is_kept = ~needless(
-        rules, is_kept, np.where(is_new, confidences - 0.02, confidences + 0.1), confidences, sample.terms
-    )
-    is_kept &= (sample.sizes[rules.categories] > 0) | (confidences >= (options[MIN_PRECISION] or 0))
-    return rules.take(np.flatnonzero(is_kept))
 
 
 METHOD = Method(
     "stacked",
     _train,
-    (MAX_CUES, MIN_PRECISION, BETA, SECOND_LEVEL, TEACHER, *SEARCH_OPTIONS.values()),
+    (MAX_CUES, MIN_PRECISION, BETA, SECOND_LEVEL, SLIPS, TEACHER, *SEARCH_OPTIONS.values()),
     is_rules_first=True,
 )
