@@ -1,5 +1,6 @@
 """The short account of a score: the rule that proposed the category, and the few things that moved it most."""
 
+import math
 from collections.abc import Container
 from typing import Any
 
@@ -14,7 +15,7 @@ _MEANINGS = {
     "repeats": "the text repeats its rules' terms",
     "in_passing": "the text mentions its rules' terms only in passing",
     "length": "the text is long",
-    "bias": "it is uncommon",
+    "bias": "the category's base rate",
     "claim": "the rule's confidence stands, as a person set it or the text has little else",
     "inherited": "none of its own rules fired",
     "rule": "one of its rules fired",
@@ -49,6 +50,10 @@ def account_of(
     starting = (
         ("confidence",) if own or not leader else ("bias", "descendant", "descendant_strength", "descendant_rules")
     )
+    if own and leader and leader.confidence and leader.confidence < 1 and "claim" in parts:
+        # A gated scorer weighs the confidence too, which a reader can take as part of the base rate.
+        stated = math.log(leader.confidence / (1 - leader.confidence))
+        parts = parts | {"confidence": stated, "bias": parts["bias"] + parts["confidence"] - stated}
     start, moves = sum(parts.get(feature, 0.0) for feature in starting), dict[str, float]()
     for feature, part in parts.items():
         if feature not in starting and (meaning := _MEANINGS.get(feature.removeprefix("damped_"))):

@@ -39,7 +39,7 @@ def test_the_tutorial_runs(tmp_path):
     assert all(
         part in out
         for part in (
-            "«barrel»",
+            "«a barrel»",
             "nearest rule (barrel ^ ¬whisky)",
             "No tags.",
             "reject (barrel)",

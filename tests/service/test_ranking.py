@@ -15,7 +15,7 @@ from tests.folders import read_lines, write_lines
 from tests.service.harness import Server
 
 RULES = Path(__file__).parents[1] / "formats/3/rules"
-TEXTS = ["The refinry bid for wheat.", "The bank held its rate.", "Nothing of note."]
+TEXTS = ["The refinry bid for wheat.", "The bank held its rate.", "Zzz"]
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +55,7 @@ def test_a_top_out_of_range_is_refused(taxorule, documents, top):
 
 def test_the_service_ranks_and_shows_slips(taxorule, documents, ranked):
     request = {"documents": [{"text": text} for text in TEXTS], "options": {"top": 2}}
-    with Server(RULES, "--http", "127.0.0.1:0") as server:
+    with Server(RULES) as server:
         results = server.stub().TagBatch(api.TagBatchRequest(**request)).results
         assert [[(tag.category, tag.score) for tag in each.ranked] for each in results] == ranked
         response = server.stub("http").send("TagBatch", json.dumps(request), {"Content-Type": "application/json"})

@@ -99,9 +99,11 @@ def test_a_deleted_rule_comes_back_neither_as_a_cue_nor_in_a_parent(train):
     lines = [
         line.strip()
         for name in ("rules", "cues")
-        for line in (folder / name / "farming.rules").read_text().splitlines()
+        for block in (folder / name / "farming.rules").read_text().split("category ")
+        if block.startswith(("farm ", "cattle "))
+        for line in block.splitlines()
     ]
-    assert [line for line in lines if "slaughter" in line and not line.startswith("-")] == ["reject (slaughter)"]
+    assert [line for line in lines if "slaughter" in line] == ["reject (slaughter)"]
     assert Tagger.load(folder).tag_batch(["beef recipe", "slaughter"]) == [[], []]
 
 

@@ -132,7 +132,8 @@ def test_new_rules_are_learned_around_peoples_rules(project):
 def test_only_changes_a_subtree(project):
     project.train()
     before = contents(project.rules)
-    project.train("--only", "farm", documents=500)
+    novel = [{"text": f"{word} report", "labels": [label]} for word, label in [("spelt", "wheat"), ("ipo", "stocks")]]
+    project.train("--only", "farm", documents=[*news(500), *novel * 60])
     after = contents(project.rules)
     assert before["rules/money.rules"] == after["rules/money.rules"]
     assert before["cues/money.rules"].partition(b"\n")[2] == after["cues/money.rules"].partition(b"\n")[2]
