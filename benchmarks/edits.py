@@ -17,7 +17,7 @@ from taxorule.dsl.language.syntax import Block, Rule, Term
 from taxorule.dsl.tagging.loading import load_rule_set
 from taxorule.trainer.corpus.documents import read_documents
 
-from .material import LANGUAGES, split, train
+from .material import LANGUAGES, default_model, split
 from .measure import print_header, print_row
 
 TRIES = 50
@@ -53,7 +53,7 @@ def main(corpora: list[str]) -> None:
     )
     for corpus in corpora or LANGUAGES:
         with tempfile.TemporaryDirectory() as scratch:
-            print_row([corpus, *figures(corpus, load_rule_set(train(corpus, Path(scratch) / "rules")))])
+            print_row([corpus, *figures(corpus, load_rule_set(default_model(corpus, Path(scratch))))])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, list_at, with_room
-from ..native.jit import inline, kernel
+from ..native.jit import inline, quick_kernel
 from .evidence import NEVER, Sources
 from .hierarchy import Walk, trace_lineage
 
@@ -34,7 +34,7 @@ class Withheld(NamedTuple):
     values: Array  # float64, beside cues.items: that much of its weight times its value
 
 
-@kernel
+@quick_kernel
 def withhold(
     terms: Lists, values: Array, fired: Lists, sources: Sources, edits: Edits, parents: Lists, walk: Walk
 ) -> Withheld:
