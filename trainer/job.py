@@ -167,7 +167,9 @@ class Job:
         record_splits(folder.ledger, self._trained, categories.taxonomy, numbered, corpus.checksums, self._renames)
         guidance.older.extend(older_documents(folder.ledger, corpus.checksums))
         afresh = bereft_categories(folder.ledger.parents, categories.taxonomy, self._renames)
-        options = overridden(self.options, {DECISION.name: folder.settings.decision}) if only else self.options
+        # Training never takes away a folder's freedom to give several tags, unless it starts afresh.
+        stays = only or (self._keeps_old and folder.ledger.decision == folder.settings.decision == "flat")
+        options = overridden(self.options, {DECISION.name: folder.settings.decision}) if stays else self.options
         if not categories.taxonomy.ids and (corpus.origins == NOBODY).any():
             raise InputError(Diagnostic("no-labels", "there are no categories", fix="name them with --taxonomy"))
         teacher = Embedder(options[TEACHER], say) if (corpus.origins == NOBODY).any() else None
@@ -193,6 +195,8 @@ class Job:
             folder.ledger.documents = witnesses_of(corpus.checksums[: corpus.learned_from])
             record_examples(folder.ledger, corpus, training.sample)
             folder.ledger.parents = parents_of(categories.taxonomy)
+        if folder.ledger.decision not in ("", training.learned.decision) and not self.options[DECISION]:
+            self.notes.append(f"The decision is now {training.learned.decision}, and was {folder.ledger.decision}.")
         folder.ledger.decision = "" if self.options[DECISION] else training.learned.decision
         retired = self._retired_scorer()
         self._write(

@@ -172,6 +172,11 @@ SIGNATURES = [
     "\nMy account number is 88{digits}17. Thanks, {first} {last}",
     "\nKind regards\n{first} {last}",
     " IBAN GB29 NWBK 6016 {digits} 9268 19, holder {first} {last}",
+    "\n\nBest,\n{first} {last}",
+    "\n--\n{first} {last}",
+    "\nLG\n{first} {last}",
+    "\n- {first} {last}",
+    " Write to {first}.{last}(at){firm}.example",
 ]
 
 
@@ -179,8 +184,20 @@ SIGNATURES = [
 def test_no_contact_detail_and_no_name_beside_one_reaches_the_folder(train, options):
     rng, documents, secrets = random.Random(0), list(news(200)), []
     people = zip(
-        ["Ingrid", "Tobias", "Marisol", "Kwame", "Priya", "Declan"],
-        ["Okonkwo", "Baker", "Lindqvist", "Nakamura", "Smith", "Szabo"],
+        ["Ingrid", "Tobias", "Marisol", "Kwame", "Priya", "Declan", "Petra", "Marek", "Ulla", "Noor", "Anouk"],
+        [
+            "Okonkwo",
+            "Baker",
+            "Lindqvist",
+            "Nakamura",
+            "Smith",
+            "Szabo",
+            "Dragomir",
+            "Nowak",
+            "Keller",
+            "Haddad",
+            "Umarov",
+        ],
         strict=True,
     )
     for (first, last), signature in zip(people, SIGNATURES, strict=True):
@@ -236,3 +253,31 @@ def test_accuracy_and_confidences_on_banking77(train, taxorule):
     assert sum(each["labels"] == [own[0].category] for each, own in zip(test, ranked, strict=True)) > 0.905 * len(test)
     names = list(map(tagger.name, tagger.categories))
     assert sum(ids(tags) == [c] for c, tags in zip(tagger.categories, tagger.tag_batch(names), strict=True)) >= 70
+
+
+def test_the_states_in_a_name_qualify_its_head(train):
+    names = {
+        "tomato": "Tomatoes, fresh or chilled",
+        "cured": "Fish, dried, salted or in brine",
+        "frozen": "Fish, frozen",
+        "tea": "Tea, whether or not flavoured",
+        "milk": "Milk, not concentrated nor containing added sugar",
+        "pome": "Apples, pears and quinces",
+    }
+    tagger = Tagger.load(train(news(200), TAXONOMY + "".join(f"{key}\t\t{name}\n" for key, name in names.items())))
+    texts = ["tomatoes", "salted fish", "frozen fish", "tea", "milk", "pears", "chilled beer", "olives in brine"]
+    expected = [["tomato"], ["cured"], ["frozen"], ["tea"], ["milk"], ["pome"], [], []]
+    assert list(map(ids, tagger.tag_batch(texts))) == expected
+
+
+def test_retraining_leaves_a_flat_folder_flat(train):
+    documents = list(news(300))
+    several = [{"text": "beef and flour", "labels": ["cattle", "wheat"]}]
+    assert 'decision = "flat"' in (train(documents + several) / "taxorule.toml").read_text()
+    mixed = [{"text": "beef flour", "labels": [label]} for label in ["cattle", "wheat", "rates", "stocks"] * 15]
+    assert 'decision = "flat"' in (train(documents + mixed) / "taxorule.toml").read_text()
+
+
+def test_retraining_lets_a_slip_mean_a_word_of_peoples_rules(train):
+    (train(news(200)) / "ours.rules").write_text("category cattle\n    (Holstein) @0.9\n")
+    assert ids(Tagger.load(train(news(200))).tag("holstien", most_specific=True)) == ["cattle"]

@@ -1,7 +1,7 @@
 """The terms in categories' names and synonyms, from which a category with few documents can start."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,18 +20,23 @@ from .variants import cased_term, symbol_terms
 
 _ASIDE = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 _BEFORE_A_QUALIFIER = re.compile(r"\s[-–—\ufffd]+\s|:\s|—")
+# A comma before a participle or a preposition starts the states of one thing: `Fish, dried, salted or in brine`.
+_BEFORE_STATES = re.compile(
+    r",\s(?=(?:[a-z]{2,}[a-df-z]ed|fresh|frozen|ground|live|raw|whole|not|in|of|for|with(?:out)?)\b)"
+)
 _BETWEEN_NAMES = re.compile(r";|(?<=\w\w)\.\s")
 _CONJUNCTION = r"\s(?:and/or|and|or|&)\s"
 # A comma only separates alternatives in a list that ends with a conjunction: `Anemia, Aplastic` is one thing.
 _BETWEEN_ALTERNATIVES = re.compile(rf",?{_CONJUNCTION}|[/、]|,(?=.*{_CONJUNCTION})", re.IGNORECASE)
+_BETWEEN_STATES = re.compile(r",? or |[,;] ")
 # What a name leaves out runs to the end of its brackets or its clause.
 _EXCEPTION = re.compile(
     r"\b(?:except(?:ing)?|excluding|excl\b|other than|but not|not including|außer|ausgenommen|sauf|à l['’]exc\w+"
-    r"|excepto|eccetto|exceto|behalve|paitsi)\b(?:[^()\[\];]|\([^()]*\))*",
+    r"|excepto|eccetto|exceto|behalve|paitsi|whether or not|(?<=\w )nor)\b(?:[^()\[\];]|\([^()]*\))*",
     re.IGNORECASE,
 )
 _RESIDUAL = re.compile(
-    r"(?i:\b(?:not (?:elsewhere|otherwise) (?:classified|specified)(?: or included)?|unspecified|whether or not"
+    r"(?i:\b(?:not (?:elsewhere|otherwise) (?:classified|specified)(?: or included)?|unspecified"
     r"|n\. ?e\. ?[cs]|n\. ?o\. ?s|a\. ?n\. ?g|n\. ?c\. ?a)\b\.?)|\b(?:NEC|NOS|NES)\b(?<!^...)|,\s*(?:nec|nes|nos)$"
 )
 _ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")
@@ -63,12 +68,17 @@ def subject_of(name: str) -> str:
 
 def readings_of(taxonomy: Taxonomy) -> list[Reading]:
     """The readings of each category's name and synonyms."""
-    found = (
-        Reading(category, text, is_whole)
+    names = [
+        (category, *_BEFORE_STATES.split(subject_of(each), maxsplit=1))
         for category, (name, synonyms) in enumerate(zip(taxonomy.names, taxonomy.synonyms, strict=True))
         for each in (name, *synonyms)
-        for text, is_whole in _readings(subject_of(each))
-    )
+    ]
+    uses, found = Counter(head.casefold() for _, head, *_ in names), list[Reading]()
+    for category, head, *rest in names:
+        states = [state for each in rest for state in _BETWEEN_STATES.split(each)]
+        for text, is_whole in _readings(head):  # a thing needs no state, unless another category has it in another
+            found.append(Reading(category, text, is_whole and (not states or uses[head.casefold()] == 1)))
+            found += (Reading(category, f"{text} {state}", True) for state in states if is_whole)
     return [reading for reading in dict.fromkeys(found) if any(map(str.isalpha, reading.text))]
 
 

@@ -14,12 +14,15 @@ _SIGN_OFFS = (
     "|atentamente|saluti|groet|groeten|hälsningar|hilsen|terveisin|cumprimentos"
 )
 _CONTACT = re.compile(
-    r"(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++"  # an e-mail address
+    r"(?<![\w.+-])[\w.+-]++(?:@| ?[(\[]at[)\]] ?)[\w-]++(?:\.[\w-]++)++"  # an e-mail address
     r"|(?<!\w)(?<!\d[.,])[A-Za-z]*+\d"  # a number of six digits or more, in any grouping
     r"(?:(?:[ /-]|\) ?| ?\(| - |\.(?=\d++[.-])|(?<=\.\d\d)\.|(?<=\.\d{3})\.)?+\d){5,}+\w*+"
     r"|(?i:\b(?:account|acct|a/c|iban|phone|tel|ext|konto|compte)\b\W{0,3}(?:number|no|nr)?\W{0,3})\w*\d{3}\w*+"
 )
 _SIGN_OFF = re.compile(rf"(?i)\b(?:{_SIGN_OFFS})\b")
+# A last line of a few words, and the end of the line before it.
+_LAST_LINE = re.compile(r"(\S+)[ \t\r]*\n\s*(?:[-–—~]+ ?)?((?:[^\W\d_][\w'’.-]*+ ?){1,4})\s*\Z")
+_CLOSING = re.compile(rf"(?i)(?:{_SIGN_OFFS}|rgds|br|lg|vg|mfg|--|iphone|android),?")
 _WORD = re.compile(r"[^\W\d_][\w'’-]*+")
 _REACH = 80  # characters from a contact detail, or from the end of a text, within which a name belongs to it
 
@@ -42,6 +45,10 @@ class PrivateWords:
 
 def _private_pieces(text: str) -> Iterator[str]:
     near = [(found.end(), len(text)) for found in _SIGN_OFF.finditer(text, max(0, len(text) - _REACH))][:1]
+    if found := _LAST_LINE.search(text, max(0, len(text) - _REACH)):
+        before, words = found[1], found[2].split()
+        is_titled = words[0].istitle() and words[-1].istitle() and before[-1] in ",.!?"
+        yield from words if (is_titled or _CLOSING.fullmatch(before)) and not words[-1].endswith(".") else ()
     for found in _CONTACT.finditer(text) if _may_have_contact(text) else ():
         yield from (piece for piece in found[0].split() if "@" in piece or not piece.isalpha())
         near.append((max(found.start() - _REACH, 0), found.end() + _REACH))
@@ -50,7 +57,7 @@ def _private_pieces(text: str) -> Iterator[str]:
 
 
 def _may_have_contact(text: str) -> bool:
-    return "@" in text or any(digit in text for digit in "0123456789")
+    return any(mark in text for mark in (*"@0123456789", "(at)", "[at]"))
 
 
 def _names(text: str, start: int, end: int) -> Iterator[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Taxonomy
-from ...dsl.language.syntax import Expression, Term
+from ...dsl.language.syntax import Expression, Term, terms_of
 from ...dsl.native.arrays import lists_of, take_lists
 from ...dsl.text.fields import Content
 from ...dsl.text.slips import may_be_slip, words_text
@@ -95,13 +95,15 @@ def train(
         measures,
         attempts.checkpoints,
         _spellings(learned, sample, read.stream),
-        _known_words(learned, read, options),
+        _known_words(learned, read, guidance, options),
         attempts.notes,
     )
 
 
-def _known_words(learned: Learned, read: Read, options: Options) -> str:
-    """The file of known words. A slip can mean any word of the texts whose stem a learned rule or a cue has."""
+def _known_words(learned: Learned, read: Read, guidance: Guidance, options: Options) -> str:
+    """The file of known words. A slip can mean any word of people's rules, and any word of the texts whose stem a
+    learned rule or a cue has.
+    """
     terms, plain = read.sample.terms, options.analysis.plain
     if not (options[SLIPS] and (words := word_list(options.analysis))):
         return ""
@@ -110,6 +112,8 @@ def _known_words(learned: Learned, read: Read, options: Options) -> str:
     is_used = np.isin(terms.stem_of, terms.stem_of[take_lists(terms.vocabulary.spellings, used).items])
     forms = [form for form in np.argsort(read.counts).tolist() if read.counts[form] and may_be_slip(terms.forms[form])]
     ranks = {plain(terms.forms[form]): int(read.counts[form]).bit_length() for form in forms if is_used[form]}
+    peoples = (word for _, rule, _ in guidance.rules for term in terms_of(rule.expression) for word in term.words)
+    ranks = {plain(word.casefold()): 1 for word in peoples if may_be_slip(word)} | ranks
     return words_text(words.known_words(ranks, (plain(terms.forms[form]) for form in forms)))
 
 
