@@ -119,7 +119,7 @@ class States:
 
     def _holders(self, state: int) -> list[int]:
         phrases = self._model.positional.phrases
-        if len(wanted := list_of(phrases, state)) == 1:
+        if len(wanted := list_of(phrases, state)) <= 1:  # a word that is only in phrases has no list
             return [state, *list_of(self._with_symbol, state)]
         candidates = ((each, list_of(phrases, each)) for each in list_of(self._with_symbol, wanted[0]))
         return [each for each, own in candidates if any(own[i : i + len(wanted)] == wanted for i in range(len(own)))]

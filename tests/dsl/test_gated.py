@@ -2,8 +2,10 @@
 
 import math
 import random
+import shutil
 from collections import defaultdict
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -196,3 +198,17 @@ def test_ranked_labels_have_their_scores_and_obey_decisive_and_never_rules(tmp_p
         assert tagger.rank(f"{text} surely", top=1) == [(sure, 1, None, None)]
         assert barred not in ids(tagger.rank(f"{text} barred", top=10))
     assert unproposed
+
+
+def test_a_deleted_wildcard_withholds_a_phrase_whose_word_is_no_term(tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "formats/3/rules", tmp_path / "rules")
+    with (folder / "cues/commodities.rules").open("a") as cues:
+        cues.write('category grain\n+3 zeb*\n+3 "zebra crossing"\n')
+
+    def counted():
+        (tag,) = Tagger.load(folder).tag("corn zebra crossing", most_specific=True, reasons=True)
+        return [cue.term for cue in tag.reasons.cues if "zeb" in cue.term]
+
+    assert len(counted()) == 2
+    (folder / "scorer.tsv").write_text((folder / "scorer.tsv").read_text().replace("corn@0.99", "corn@0.99|zeb*@0.9"))
+    assert counted() == []
