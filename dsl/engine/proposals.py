@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists, list_at, row_of_each, with_room
+from ..native.arrays import Array, Lists, list_at, row_of_each, take_rows, with_room
 from ..native.intrinsics import part_of, prefetch, trailing_zeros, unsigned
 from ..native.jit import inline, kernel
 from .edits import Withheld
@@ -43,7 +43,8 @@ class Gating(NamedTuple):
 
 class ProposalScratch(NamedTuple):
     strengths: Array  # float64, by rule: that of its confidence, once it has fired
-    dense: Array  # float32, by term and category: the weight of its untied cue. Empty if that would be too large.
+    dense: Array  # float32, by row and category: the weights of the untied cues of the terms that have the most
+    dense_rows: Array  # int32, by term: its row there, or -1
     asked_at: Array  # int64, by proposal: the last turn at which it asked for a term. The last item is the turn.
     # Zero between documents:
     flags: Array  # uint8, by category: 1 if it is proposed
@@ -54,6 +55,7 @@ class ProposalScratch(NamedTuple):
     asks: Array  # int32, from row 1: a category whose fired rule asks for a term, the term's row before, and the term
     categories: Array  # int32
     rules: Array  # int32: those that fired, and that no `never` rule bars
+    places: Array  # int32, in two rows: those of the hits whose cues are walked, and of those that are looked up
 
 
 def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
@@ -64,7 +66,7 @@ def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
     flags = np.zeros(categories, np.uint8)
     return ProposalScratch(
         np.zeros(len(rules)),
-        _dense(sources, categories),
+        *_dense(sources, categories),
         np.zeros(categories + 1, np.int64),
         flags,
         hit_of,
@@ -73,20 +75,19 @@ def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
         asks,
         listed,
         rules,
+        np.zeros((2, len(hit_of)), np.int32),
     )
 
 
-def _dense(sources: Sources, categories: int) -> Array:
-    """In a small taxonomy, it is quicker to look each hit up for the few proposed categories."""
-    terms = row_of_each(sources.cues.starts)
-    if categories * len(sources.first_tied) > _MOST_DENSE:
-        return np.zeros((0, 0), np.float32)
-    dense, is_free = (
-        np.zeros((len(sources.first_tied), categories), np.float32),
-        np.arange(len(terms)) < sources.first_tied[terms],
-    )
-    np.add.at(dense, (terms[is_free], sources.cues.items[is_free]), sources.cue_weights[is_free])
-    return dense
+def _dense(sources: Sources, categories: int) -> tuple[Array, Array]:
+    """For a term with many cues, it is quicker to look up those of the few proposed categories."""
+    counts = sources.first_tied - sources.cues.starts[:-1]
+    terms = np.argsort(-counts, kind="stable")[: _MOST_DENSE // max(categories, 1)]
+    dense, rows = np.zeros((len(terms), categories), np.float32), np.full(len(counts), -1, np.int32)
+    rows[terms], (starts, cues) = np.arange(len(terms)), take_rows(sources.cues.starts, terms)
+    is_free = cues < sources.first_tied[terms][owners := row_of_each(starts)]
+    np.add.at(dense, (owners[is_free], sources.cues.items[cues[is_free]]), sources.cue_weights[cues[is_free]])
+    return dense, rows
 
 
 @inline
@@ -185,14 +186,18 @@ def _add_cues(values: Array, hits: Array, hit_values: Array, sources: Sources, s
     """Start the values of one document's proposals with their untied cues."""
     for i in range(len(values)):
         values[i] = 0.0
-    if len(scratch.dense):
-        _look_cues_up(values, hits, hit_values, scratch)
-        return
+    least = 0 if len(scratch.dense) == len(scratch.dense_rows) else len(values) >> _COLUMN_BITS
+    walked = looked_up = 0
     for i in range(len(hits)):
-        prefetch(sources.cues.items, sources.cues.starts[unsigned(hits[i])])
-        prefetch(sources.cue_weights, sources.cues.starts[unsigned(hits[i])])
-        prefetch(sources.first_tied, hits[i])
-    _walk_cues(values, hits, hit_values, sources, scratch)
+        term = unsigned(hits[i])
+        start, end = sources.cues.starts[term], sources.first_tied[term]
+        is_dense = (scratch.dense_rows[term] >= 0) & (end - start >= least)
+        scratch.places[0, unsigned(walked)] = scratch.places[1, unsigned(looked_up)] = i
+        walked, looked_up = walked + ((end > start) & ~is_dense), looked_up + ((end > start) & is_dense)
+        prefetch(sources.cues.items, start * ~is_dense)
+        prefetch(sources.cue_weights, start * ~is_dense)
+    _look_cues_up(values, hits, hit_values, looked_up, scratch)
+    _walk_cues(values, hits, hit_values, walked, sources, scratch)
 
 
 @inline
@@ -247,10 +252,13 @@ def _add_strengths(
 
 
 @inline
-def _walk_cues(values: Array, hits: Array, hit_values: Array, sources: Sources, scratch: ProposalScratch) -> None:
+def _walk_cues(
+    values: Array, hits: Array, hit_values: Array, count: int, sources: Sources, scratch: ProposalScratch
+) -> None:
     """Add up the untied cues, by going through all those of each hit."""
     starts, categories = sources.cues
-    for i in range(len(hits)):
+    for place in range(count):
+        i = unsigned(scratch.places[0, place])
         tied, value = sources.first_tied[unsigned(hits[i])], hit_values[i]
         for first in range(starts[unsigned(hits[i])], tied, 64):
             for ahead in range(first + 16, first + 80, 16):
@@ -267,16 +275,17 @@ def _walk_cues(values: Array, hits: Array, hit_values: Array, sources: Sources, 
 
 
 @inline
-def _look_cues_up(values: Array, hits: Array, hit_values: Array, scratch: ProposalScratch) -> None:
+def _look_cues_up(values: Array, hits: Array, hit_values: Array, count: int, scratch: ProposalScratch) -> None:
     """Add up the untied cues from the dense table, for four proposals at a time, whose sums need not wait."""
     last, dense, categories = (len(values) >> _COLUMN_BITS) - 1, scratch.dense, scratch.categories
-    for p in range(0, last + 1, 4):
+    for p in range(0, (last + 1) * (count > 0), 4):
         q, r, s = min(p + 1, last), min(p + 2, last), min(p + 3, last)
         of_p, of_q = unsigned(categories[p]), unsigned(categories[unsigned(q)])
         of_r, of_s = unsigned(categories[unsigned(r)]), unsigned(categories[unsigned(s)])
         a = b = c = d = 0.0
-        for i in range(len(hits)):
-            term, value = unsigned(hits[i]), hit_values[i]
+        for place in range(count):
+            i = unsigned(scratch.places[1, place])
+            term, value = unsigned(scratch.dense_rows[unsigned(hits[i])]), hit_values[i]
             a, b = a + value * dense[term, of_p], b + value * dense[term, of_q]
             c, d = c + value * dense[term, of_r], d + value * dense[term, of_s]
         values[unsigned(COLUMNS * p + FREE_CUES)], values[unsigned(COLUMNS * q + FREE_CUES)] = a, b

@@ -29,7 +29,7 @@ def lists_of(rows: Sequence[Sequence[int] | Array]) -> Lists:
 
 def starts_of(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=starts[1:])
+    np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])
     return starts
 
 

@@ -1,13 +1,13 @@
 """What the words of documents mean to a model's automaton."""
 
-from itertools import repeat
-from operator import is_not
+from itertools import compress, repeat
+from operator import is_not, not_
 
 import numpy as np
 
 from ..compiler.model import Model
 from ..engine.match import HAS_PATTERNS, NO_SYMBOLS, Symbols
-from ..native.arrays import Array, Lists, appended, starts_of
+from ..native.arrays import Array, Lists, appended
 from ..text.patterns import Patterns, has_cased
 from ..text.sieve import build_sieve
 from ..text.word_table import NewWords
@@ -31,24 +31,24 @@ class Lexicon:
         (count, places, spelled), stems = new, np.zeros(new.total, np.int32)
         folded = self._folded(spelled) if self.keeps_case else spelled
         found, read = self._symbols_of(folded), {}
-        unknown = np.flatnonzero(found == 0).tolist() if self._analysis.known_words else []
-        if slips := self._analysis.slips(list(map(folded.__getitem__, unknown))):
-            read = {i: slips[folded[i]] for i in unknown if folded[i] in slips}
-            found[list(read)] = self._symbols_of(list(read.values()))
+        if self._analysis.known_words and (slips := self._analysis.slips(list(compress(folded, map(not_, found))))):
+            read = {i: slips[folded[i]] for i in compress(range(len(folded)), map(slips.__contains__, folded))}
+            for i, symbol in zip(read, self._symbols_of(list(read.values())), strict=True):
+                found[i] = symbol
         stems[places], readings = found, {int(places[i]): word for i, word in read.items()}
         if not self._patterns:
             return stems, None, readings
         owners, patterns = self._patterns.fitting(spelled, folded, read)
-        stems[places[owners]] |= HAS_PATTERNS
-        starts = starts_of(np.bincount(places[owners], minlength=count))
-        return stems, Lists(starts, patterns + len(self._stems) + 1), readings
+        owners = places[owners]
+        stems[owners] |= HAS_PATTERNS
+        return stems, Lists(owners.searchsorted(np.arange(count + 1)), patterns + (len(self._stems) + 1)), readings
 
     def _folded(self, spelled: list[str]) -> list[str]:
         text = with_own_case("\n".join(spelled), self._analysis.language)
         return (text.lower() if text.isascii() else "\n".join(map(fold, text.split("\n")))).split("\n")[: len(spelled)]
 
-    def _symbols_of(self, folded: list[str]) -> Array:
-        return np.fromiter(map(self._stems.get, self._analysis.stems(folded), repeat(0)), np.int32, len(folded))
+    def _symbols_of(self, folded: list[str]) -> list[int]:
+        return list(map(self._stems.get, self._analysis.stems(folded), repeat(0)))
 
 
 class KnownWords:

@@ -90,16 +90,24 @@ class Analysis:
         groups = [self._stemmed([fold(with_own_case(word, self.language)) for word in each]) for each in self.synonyms]
         return {stem: group[0] for group in groups for stem in group}
 
+    @cached_property
+    def _accented_endings(self) -> dict[str, str]:
+        return {self.plain(ending): ending for ending in _ACCENTED_ENDINGS.get(self.language, ())}
+
+    def _bare(self, word: str) -> str:
+        return without_clitics(self.plain(word), self.language) or word
+
     def _stemmed(self, words: list[str]) -> list[str]:
         language = self.language
-        words = [w if w.isascii() and "'" not in w else without_clitics(self.plain(w), language) or w for w in words]
+        if not (text := "".join(words)).isascii() or "'" in text:
+            words = [w if w.isascii() and "'" not in w else self._bare(w) for w in words]
         if not self.stemming or language in UNSTEMMED_LANGUAGES:
             return words
-        if endings := {self.plain(ending): ending for ending in _ACCENTED_ENDINGS.get(language, ())}:
+        if endings := self._accented_endings:
             ending = re.compile(f"(?:{'|'.join(endings)})$")
             words = [ending.sub(lambda found: endings[found[0]], word) for word in words]
         # A stemmer is cheap to make and not thread-safe. Its cache only slows words that come once.
-        has_long = max(map(len, words), default=0) > _LONGEST_STEMMED
+        has_long = len(text) > _LONGEST_STEMMED and max(map(len, words), default=0) > _LONGEST_STEMMED
         stems = Stemmer.Stemmer(language, 0).stemWords(
             [w * (len(w) <= _LONGEST_STEMMED) for w in words] if has_long else words
         )

@@ -2,10 +2,12 @@
 
 import fnmatch
 import re
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import chain, compress
+from itertools import accumulate, compress, repeat
+from operator import add
 
 import ahocorasick
 import numpy as np
@@ -15,7 +17,7 @@ from .analysis import Analysis
 from .clitics import without_possessive
 from .words import BREAK
 
-_CASED = "=="
+_CASED, _LOW = "==", (1 << 32) - 1
 _EXACT, _AFFIX = re.compile(r"=[^=*?]+"), re.compile(r"[^=*?]+\*|\*[^=*?]+")
 
 
@@ -53,34 +55,34 @@ class Patterns:
         A word with a possessive ending also fits whatever it fits without. `read` has what the words at some places are
         read as, which fits wildcards too.
         """
-        owned = [i for i, word in enumerate(folded) if "'" in word]
-        places, exact_end = np.r_[: len(folded), owned, list(read)].astype(np.int64), len(folded) + len(owned)
-        spelled, folded = (
-            [*words, *(without_possessive(words[i]) for i in owned), *read.values()] for words in (spelled, folded)
-        )
-        pairs = [
-            (i, table[words[i]])
+        owned = [i for i, word in enumerate(folded) if "'" in word] if "'" in "".join(folded) else []
+        places, exact_end = [*owned, *read], len(folded) + len(owned)
+        count, more = len(folded), [*read.values()]
+        folded = [*folded, *(without_possessive(folded[i]) for i in owned), *more]
+        if self._cased or len(self._pieces):
+            spelled = [*spelled, *(without_possessive(spelled[i]) for i in owned), *more]
+        keys = [
+            i << 32 | table[words[i]]
             for table, words in ((self._exact, folded), (self._cased, spelled))
             for i in compress(range(exact_end if table else 0), map(table.__contains__, words))
         ]
         if len(self._pieces):
             others = ((i, n) for i, word in enumerate(zip(spelled, folded, strict=True)) for n in self._others(*word))
-            pairs += ((i, n) for i, n in others if i < exact_end or self._patterns[n][0] != "=")
-        words, patterns = np.concatenate([np.array(pairs, np.int64).reshape(-1, 2), self._with_affixes(folded)]).T
-        keys = np.sort(places[words] << 32 | patterns)
-        keys = keys[np.diff(keys, prepend=-1) != 0]
-        return keys >> 32, (keys & 0xFFFFFFFF).astype(np.int32)
+            keys += (i << 32 | n for i, n in others if i < exact_end or self._patterns[n][0] != "=")
+        keys += self._with_affixes(folded)
+        if places:
+            keys = [key if key >> 32 < count else places[(key >> 32) - count] << 32 | key & _LOW for key in keys]
+        ordered = np.array(sorted(set(keys)), np.int64)
+        return ordered >> 32, ordered.astype(np.int32)
 
-    def _with_affixes(self, folded: list[str]) -> Array:
-        """A row of a word's place and a pattern, for each start and each end that it has."""
+    def _with_affixes(self, folded: list[str]) -> list[int]:
+        """A word's place and then 32 bits of a pattern, for each start and each end that it has."""
         if not len(self._affixes):
-            return np.zeros((0, 2), np.int64)
+            return []
         if not (text := "$^".join(folded)).isascii():
             text = "$^".join(folded := list(map(self._analysis.plain, folded)))
-        found = np.fromiter(chain.from_iterable(self._affixes.iter(f"^{text}$")), np.int64).reshape(-1, 2)
-        ends = np.cumsum(np.fromiter(map(len, folded), np.int64, len(folded)) + 2)
-        found[:, 0] = ends.searchsorted(found[:, 0], "right")
-        return found
+        ends = list(accumulate(map(add, map(len, folded), repeat(2))))
+        return [bisect(ends, end) << 32 | pattern for end, pattern in self._affixes.iter(f"^{text}$")]
 
     def _others(self, spelled: str, folded: str) -> list[int]:
         plain = self._analysis.plain(folded)

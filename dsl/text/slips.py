@@ -49,9 +49,8 @@ class Slips:
             return {}
         (targets, index), text = self._index, "\n".join([*words, ""])
         found = _nearest(np.frombuffer(text.encode("utf-32-le"), np.int32), len(words), index)
-        near = np.flatnonzero(found >= 0)
-        pairs = zip(map(words.__getitem__, near.tolist()), found[near].tolist(), strict=True)
-        return {word: targets[target] for word, target in pairs if word not in self._ranks and word.isalpha()}
+        pairs = zip(words, found.tolist(), strict=True)
+        return {word: targets[near] for word, near in pairs if near >= 0 and word not in self._ranks and word.isalpha()}
 
     @cached_property
     def _index(self) -> tuple[list[str], _Index]:
