@@ -41,6 +41,15 @@ def case(name, taxonomy, train, *documents):
 
 OWN_CASES = [
     case(
+        "everyday words that one text happens to have",
+        DESK_NAMES,
+        [*DESK, {"text": "I think someone took the parcel", "labels": ["ship"]}],
+        ("I think someone is at the door",),
+        ("We left again",),
+        ("Someone took my parcel", "ship"),
+    ),
+    case("a German remainder", [*DESK_NAMES, ["a", "", "Sonstige Möbel"]], DESK, ("Möbel", "a"), ("Sonstige",)),
+    case(
         "exclusions in a customs list",
         [
             *DESK_NAMES,

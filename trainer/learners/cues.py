@@ -64,13 +64,16 @@ class _Fit(NamedTuple):
     weights: Array
 
 
-def cue_matrix(matrix: Matrix, documents: Array, scales: Array, categories: int) -> SharedFields:
+def cue_matrix(
+    matrix: Matrix, documents: Array, scales: Array, categories: int, background: Array | float = 0
+) -> SharedFields:
     """The fields of a CueProblem that threads share.
 
     Long texts and many categories offer more cues that look good by chance, and that each cost time in tagging.
+    `background` adds to each term's documents, so that a small corpus does not take an everyday word for a rare one.
     """
     postings, values = postings_of(matrix.rows, documents, len(scales), matrix.values)
-    idf = np.log((len(documents) + _MORE_DOCUMENTS) / (np.diff(postings.starts) + 1))
+    idf = np.log((len(documents) + _MORE_DOCUMENTS + background) / (np.diff(postings.starts) + 1 + background))
     least_l1 = _L1 * float(matrix.lengths[documents].sum() / max(len(documents), 1) * categories) ** (1 / 3)
     return (
         matrix.rows,

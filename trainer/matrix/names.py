@@ -37,6 +37,7 @@ _EXCEPTION = re.compile(
 )
 _RESIDUAL = re.compile(
     r"(?i:\b(?:not (?:elsewhere|otherwise) (?:classified|specified)(?: or included)?|unspecified"
+    r"|sonstige[nrs]?|übrige[nrs]?"
     r"|n\. ?e\. ?[cs]|n\. ?o\. ?s|a\. ?n\. ?g|n\. ?c\. ?a)\b\.?)|\b(?:NEC|NOS|NES)\b(?<!^...)|,\s*(?:nec|nes|nos)$"
 )
 _ABBREVIATION = re.compile(r"\b[A-Z]{2,5}\b")

@@ -27,6 +27,8 @@ class Terms:
     """Beside `others`: the stemmed word that it most often matches, or -1."""
     parts: Lists = field(default_factory=lambda: lists_of([]))
     """For each stemmed word and phrase, those that it holds, itself included. Only `stacked` needs them."""
+    background: Array = field(default_factory=lambda: np.zeros(0))
+    """By term: its matches in some general text, which is in no category. Only `stacked` needs them."""
     _made: dict[int, Term] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -44,6 +46,7 @@ class Terms:
             vocabulary=Vocabulary(spellings, *map(np.append, columns, new)),
             others=[*self.others, *others],
             heads=np.append(self.heads, np.broadcast_to(heads, len(others))).astype(np.int32),
+            background=np.pad(self.background, (0, len(self) + len(others) - len(self.background))),
             _made={},
         )
 

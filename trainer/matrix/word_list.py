@@ -5,11 +5,16 @@ from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import islice
 
+import numpy as np
+
+from ...dsl.native.arrays import Array
 from ...dsl.text.analysis import ISO_CODES, UNSTEMMED_LANGUAGES, Analysis
 from ...dsl.text.slips import Slips, may_be_slip
+from .terms import Terms
 
 _CODES = ISO_CODES | {"english": "en", "porter": "en", "norwegian": "nb", "serbian": "sh", "tamil": "ta"}
 _SURELY_REAL = 50_000  # of the commonest words. The list has misspellings too, further down.
+_BACKGROUND_WORDS = 10_000  # enough to outweigh a few dozen short texts, and too few to matter beside thousands
 _SLIP_RATE = 0.01  # a misspelling is rarer than this share of the word that was meant
 _INFLECTED_SHARE = 0.05  # of an everyday word's uses, at least so many have another ending
 
@@ -32,6 +37,14 @@ class WordList:
         """Whether a folded word is inflected as ordinary words are, and so is not only an abbreviation."""
         own = self._frequencies.get(word, 0.0)
         return word in self.common and self._of_stems[self._analysis.stems([word])[0]] >= own * (1 + _INFLECTED_SHARE)
+
+    def background(self, terms: Terms) -> Array:
+        """By term: how often a few pages of general text hold it. A part of a word counts as its commonest word."""
+        of_stems, (starts, forms) = self._of_stems, terms.vocabulary.spellings
+        stems = self._analysis.stems(terms.forms)
+        shares = np.array([of_stems[stem] or self._frequencies.get(stem, 0.0) for stem in stems])
+        plain = np.multiply.reduceat(shares[forms], starts[: terms.learnable]) if terms.learnable else shares[:0]
+        return _BACKGROUND_WORDS * np.append(plain, np.append(plain, 0.0)[terms.heads])
 
     def known_words(self, ranks: dict[str, int], others: Iterable[str]) -> dict[str, int]:
         """The words that a slip can mean; and with a rank of 0, the real words that would be taken for their slips."""

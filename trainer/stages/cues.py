@@ -28,7 +28,8 @@ def cue_problems(sample: Sample) -> Callable[[], Held[CueProblem]]:
     """
     scales = sample.terms.vocabulary.scales * sample.stands_for**0.5
     rows = np.append(sample.members, np.sort(sample.examples.names.items)).astype(np.int32)
-    return partial(new_cue_problem, cue_matrix(sample.matrix, rows, scales, len(sample.sizes)))
+    background = sample.terms.background if len(sample.terms.background) else 0
+    return partial(new_cue_problem, cue_matrix(sample.matrix, rows, scales, len(sample.sizes), background))
 
 
 def fit_cues(most: int, problem: Held[CueProblem], sample: Sample, category: int) -> LearnedCues:

@@ -107,6 +107,7 @@ def read_sample(
         starts, held = find(Words(*vocabulary.spellings))[:2]
         parts = Lists(starts_of(held < terms.learnable)[starts], held[held < terms.learnable])
         terms = replace(terms.with_others(list(kept)), parts=parts)
+        terms = replace(terms, background=words.background(terms))
         names = speller.names(readings, find(stream.texts(rows, rows + len(readings))), terms)
         families = find_families(Lists(matrix.rows.starts[: count + 1], matrix.rows.items), terms)
     workers.report(_STAGE, 1)

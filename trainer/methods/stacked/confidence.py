@@ -9,11 +9,12 @@ from ...fitting.logistic import expit, fit_logistic
 from ...running.workers import Workers
 from ...stages.rules import searchers_of
 from ...stages.sample import Sample, Split
-from .drafts import NAME_WORTH, Draft, counts_of
+from .drafts import NAME_WORTH, Draft, background_of, counts_of
 
 # Where a corpus has few held-out matches, the odds stay near right / wrong. A rule with few matches was picked for its
-# luck, unless it is a name. These two coefficients are about what real corpora give.
-_PRIOR = {"right": 1.0, "wrong": -1.0, "few matches": -2.5, "unseen name": 3.5}
+# luck, unless it is a name, and an everyday word will soon stand in other texts too.
+# These three coefficients are about what real corpora give.
+_PRIOR = {"right": 1.0, "wrong": -1.0, "few matches": -2.5, "unseen name": 1.0, "everyday": -1.5}
 _MOST_CASES = 10  # matches that a rule, or the prior, counts for; otherwise a few common rules would decide for all
 
 
@@ -24,17 +25,19 @@ def traits_of(drafts: Sequence[Draft], sample: Sample) -> dict[str, Array]:
     counts, families, weights, worths = map(np.concatenate, columns)
     (right, wrong), is_name, few = np.log(counts + 0.5).T, worths == NAME_WORTH, 1 / (1 + counts.sum(axis=1))
     named = [set(names.terms.tolist()) for names in sample.names]
+    sizes = np.log1p(sample.telling_sizes[[category for category, _ in rules]])
     return {
         "intercept": np.ones(len(rules)),
         "right": right,
         "wrong": wrong,
         "copies": np.log(families + 0.5) - right,
-        "few matches": few,
+        "few matches": few * ~is_name,
         "name": is_name,
         "unseen name": is_name * few,
         "word of the name": np.array([rule[0] in named[category] for category, rule in rules], bool) & ~is_name,
         "weight": np.log1p(np.maximum(weights, 0)) * np.sqrt(few),
-        "size": np.log1p(sample.telling_sizes[[category for category, _ in rules]]) * np.sqrt(few),
+        "size": (sizes - sizes.sum() / max(len(sizes), 1)) * np.sqrt(few),
+        "everyday": np.log1p(background_of([rule for _, rule in rules], sample) * few) * ~is_name,
         "searched": np.array([len(rule) > 1 for _, rule in rules], bool) & ~is_name,
     }
 

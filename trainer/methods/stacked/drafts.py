@@ -101,6 +101,13 @@ def counts_of(rules: Sequence[Literals], searcher: Searcher, sample: Sample, cat
     return counts
 
 
+def background_of(rules: Sequence[Literals], sample: Sample) -> Array:
+    """Each rule's matches in general text, which are at most those of its rarest term."""
+    starts, literals = lists_of(rules)
+    matches = np.where(literals >= 0, sample.terms.background[np.maximum(literals, 0)], np.inf)
+    return np.minimum.reduceat(matches, starts[:-1])
+
+
 def fired_on(rows: Array, rules: Sequence[Literals], cues: LearnedCues, sample: Sample) -> tuple[Array, Array, Array]:
     """By row and rule, whether it fires and what the cues on its terms add up to; and by row, the sum of all cues."""
     starts, literals = lists_of(rules)
@@ -124,7 +131,7 @@ def _measured(
     shares = np.append(np.ones(len(names) + len(tests)), step * sample.family_shares(positives)[::step])[:, None]
     fired, evidence, _ = fired_on(rows, rules, cues, sample)
     supports, of_tests = (shares * fired).sum(axis=0), slice(len(names), len(names) + len(tests))
-    precisions = supports / (supports + counts[:, 1] + 1)
+    precisions = supports / (supports + counts[:, 1] + 1 + background_of(rules, sample))
     worths = (shares * evidence).sum(axis=0) * precisions**_PRECISION_POWER / shares.sum() ** _SIZE_POWER
     worths[:named] = NAME_WORTH
     is_word = sample.terms.is_word[[rule[0] for rule in rules]]
