@@ -55,7 +55,7 @@ def command(
 
 def _load(side: str, other: str) -> "RuleSet":
     from ..dsl.tagging.loading import load_rule_set
-    from ..trainer.retraining.git import checked_out
+    from ..trainer.merging.git import checked_out
 
     if Path(side).exists():
         return load_rule_set(Path(side))

@@ -16,7 +16,9 @@ def command(
     rules: Rules,
     target: Annotated[Literal["sas", "lucene", "tables"], Option("--to", help="A query language, or CSV files.")],
     out: Annotated[Path | None, Option(help="A file instead of standard output; for tables, a folder.")] = None,
-    min_confidence: Annotated[float, Option(min=0, max=1, help="Leave out rules with a lower one.")] = 0,
+    min_confidence: Annotated[
+        float | None, Option(min=0, max=1, help="Leave out rules with a lower one (0.9 where a scorer weighs them).")
+    ] = None,
     corpus: Annotated[list[Path] | None, Option(help="For tables: where candidate terms come from.")] = None,
     as_json: AsJson = False,
     *,

@@ -15,6 +15,7 @@ import numpy as np
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.generated import CORRECTIONS_FILE, LEDGER_FILE
 from ..dsl.folder.layout import RETIRED_FOLDER, refuse_incomplete
+from ..dsl.folder.placement import refuse_lost_files
 from ..dsl.folder.project import Project
 from ..dsl.folder.settings import SETTINGS_FILE, WORDS_FILE, line_of_key
 from ..dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy, read_taxonomy
@@ -153,6 +154,11 @@ class Job:
         if self.options[DECISION] == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
             place, fix = corpus.place(int(has_many.argmax())), "give each document one, or use --target binary"
             raise InputError(Diagnostic("multiclass", "this document has several labels", *place, fix=fix))
+        if TAXONOMY_FILE in folder.texts:
+            own = read_taxonomy(folder.path / TAXONOMY_FILE) if taxonomy or not known else known
+            leaving = own.number.keys() - {*taxonomy.ids, *self._renames} if taxonomy else ()
+            stated = (c for files in (folder.rules, folder.retired) for c, blocks in files.blocks.items() if blocks)
+            refuse_lost_files(folder.path, own, {*stated, *leaving})
         categories = Categories(folder, taxonomy, labels.own_taxonomy, self._renames)
         if categories.retired:
             self.notes.append(

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.generated import CORRECTIONS_FILE, run_of
-from ..dsl.folder.layout import is_rule_file, source_files
+from ..dsl.folder.layout import base_of, is_rule_file, source_files
 from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.io.files import file_stamp, read_text
 from ..dsl.language.syntax import Rule
@@ -20,7 +20,7 @@ from ..trainer.retraining.recovery import write_files, writing
 from .corpus.index import Index
 from .corpus.store import open_store
 from .corpus.truth import Truth
-from .editing.draft import DRAFT_FILE, Change, read_draft, write_draft
+from .editing.draft import Change, Drafts
 from .editing.edits import Edit, read_rule
 from .editing.standing import Standing
 from .editing.versions import Compiled, NeedsCompiling, Version
@@ -49,7 +49,10 @@ class Bench:
         tell: Callable[[str], None] = lambda _: None,
         with_draft: bool = False,
     ) -> None:
-        self.path, self.corpora, self.columns, self._tell, self._with_draft = rules, corpora, columns, tell, with_draft
+        self.path, self.corpora, self.columns, self._tell = rules, corpora, columns, tell
+        self._drafts = Drafts(base_of(rules)) if with_draft else None
+        for file in self._drafts.adopt() if self._drafts else ():
+            tell(f"Another branch has unsaved changes, in {file}.")
         self.draft, self._saves, self.faults = list[Change](), list[_Save](), list[Diagnostic]()
         self.edition = 0
         """Rises whenever anything that a view shows may have changed."""
@@ -77,7 +80,7 @@ class Bench:
         self._stamps, self.edition, texts = stamps, self.edition + 1, dict(self.saved.version.texts)
         try:
             try:
-                for file in changed - {self.compiled.folder / CORRECTIONS_FILE, self.compiled.folder / DRAFT_FILE}:
+                for file in (each for each in changed if each.suffix not in (".json", ".jsonl")):
                     name = Path(os.path.relpath(file, self.compiled.folder)).as_posix()
                     is_peoples = name in texts or (is_rule_file(file) and name not in self.compiled.generated)
                     if self.faults or not is_peoples or not file.exists() or run_of(text := read_text(file)):
@@ -142,7 +145,7 @@ class Bench:
 
     def _refuse_outside(self, names: Iterable[str]) -> None:
         for file in (self.compiled.folder / name for name in names):
-            if self._with_draft and not file.resolve().is_relative_to(self.compiled.folder.resolve()):
+            if self._drafts and not file.resolve().is_relative_to(self.compiled.folder.resolve()):
                 message, fix = "this is a link out of the folder, where the workbench never writes", "edit it by hand"
                 raise InputError(Diagnostic("outside", message, str(file), fix=fix))
 
@@ -154,10 +157,10 @@ class Bench:
         former, self.draft, self.edition = self.draft, draft, self.edition + 1
         try:
             self._stand_draft(relabel=_corrections(former) != _corrections(draft))
-            if self._with_draft:
-                self._refuse_outside([DRAFT_FILE])
-                write_draft(self.compiled.folder, draft)
-                self._stamps |= {(file := self.compiled.folder / DRAFT_FILE): file_stamp(file)}
+            if self._drafts:
+                self._refuse_outside([os.path.relpath(file := self._drafts.file, self.compiled.folder)])
+                self._drafts.write(draft)
+                self._stamps |= {file: file_stamp(file)}
         except (InputError, NeedsCompiling):
             self.draft = former
             self._stand_draft(relabel=True)
@@ -178,7 +181,7 @@ class Bench:
             raise InputError(Diagnostic("draft", message)) from None
 
     def _stamp_files(self) -> dict[Path, Any]:
-        more = [self.path / CORRECTIONS_FILE, self.path / DRAFT_FILE] if self.path.is_dir() else []
+        more = [self.path / CORRECTIONS_FILE] * self.path.is_dir() + ([self._drafts.file] if self._drafts else [])
         return {file: file_stamp(file) for file in (*source_files(self.path), *more)}
 
     def _compile(self) -> None:
@@ -191,7 +194,7 @@ class Bench:
     def _stand(self, version: Version, relabel: bool) -> None:
         before: Standing | None = getattr(self, "now", None)
         self.saved = self.now = Standing(version, self.index, self._truth([]) if relabel else self.saved.truth, before)
-        self.draft = read_draft(self.compiled.folder) if self._with_draft else self.draft
+        self.draft = self._drafts.read() if self._drafts else self.draft
         self._stand_draft(relabel=True)
 
     def _stand_draft(self, relabel: bool) -> None:
@@ -201,7 +204,7 @@ class Bench:
             version, self.draft_fault = self.saved.version, error.diagnostics[0].message
         rows = _corrections(self.draft)
         truth = self.saved.truth if not rows else self._truth(rows) if relabel else self.now.truth
-        if self.draft and self._with_draft:
+        if self.draft and self._drafts:
             _ = self.saved.scores  # the page shows both, and the second is then quick
         self.now = Standing(version, self.index, truth, self.now) if self.draft else self.saved
 

@@ -20,6 +20,7 @@ from ..tools.check import located_rules
 from .dialects import Unconvertible
 from .queries import MOST_CLAUSES, lucene_query, sas_query
 
+_STANDS_ALONE = 0.9  # the confidence from which a rule needs no scorer to weed out its wrong matches
 _SOME_TERM = Term(("a",))
 
 
@@ -29,14 +30,21 @@ class Exported(NamedTuple):
     """What could not be carried over, as sentences."""
 
 
-def export_queries(rule_set: RuleSet, target: str, min_confidence: float = 0) -> Exported:
-    """A query holds where one of the category's rules fires, and no `never` rule of its own or an ancestor's does."""
+def export_queries(rule_set: RuleSet, target: str, min_confidence: float | None = None) -> Exported:
+    """A query holds where one of the category's rules fires, and no `never` rule of its own or an ancestor's does.
+
+    Without a `min_confidence`, the rules are those that can stand alone.
+    """
     write = partial(sas_query, is_stemmed=rule_set.settings.stemming) if target == "sas" else lucene_query
     taxonomy, losses = rule_set.taxonomy, []
     rules: dict[int, list[Rule]] = defaultdict(list)
-    unbarred: set[int] = set()
+    unbarred, weak, weights = set[int](), list[int](), rule_set.weights
     for located in located_rules(with_other_spellings(rule_set)):
         category = taxonomy.number[located.block.category]
+        least = _STANDS_ALONE if weights and weights.seen[category] else 0
+        if (located.rule.confidence or 1) < (least if min_confidence is None else min_confidence):
+            weak.append(category)
+            continue
         try:
             if located.rule.expression == ANY_WORD and located.rule.confidence:
                 raise Unconvertible("cues to decide on a catch-all")
@@ -47,8 +55,7 @@ def export_queries(rule_set: RuleSet, target: str, min_confidence: float = 0) ->
             losses.append(f"{located}: {target} has no {reason}, {what}.")
             unbarred |= taxonomy.with_descendants(category) if located.rule.never else set()
         else:
-            if (located.rule.confidence or 1) >= min_confidence:
-                rules[category].append(located.rule)
+            rules[category].append(located.rule)
     queries = {}
     for category in sorted(rules.keys() - unbarred):
         above = (rule for each in sorted(taxonomy.with_ancestors([category])) for rule in rules.get(each, ()))
@@ -63,6 +70,11 @@ def export_queries(rule_set: RuleSet, target: str, min_confidence: float = 0) ->
             queries[taxonomy.ids[category]] = (
                 f"(OR,{text})" if target == "sas" and (barring or not isinstance(body, Or)) else text
             )
+    if weak:
+        bare = ", ".join(taxonomy.ids[each] for each in sorted(set(weak)) if taxonomy.ids[each] not in queries)
+        why = "Rules that are too weak to stand alone" if min_confidence is None else "Rules under that confidence"
+        losses.append(f"{why} are left out: {len(weak):,}. --min-confidence 0 exports them all.")
+        losses += [f"So these categories have no query: {bare}."] * bool(bare)
     return Exported(
         queries, losses + _general_losses(rule_set, target, [rule for each in rules.values() for rule in each])
     )

@@ -10,12 +10,14 @@ from filelock import lock_descriptor
 from ..errors import Diagnostic, InputError
 from ..io.platforms import refuse_windows
 
+_LOCK_FILE = ".taxorule-lock"
+
 
 @contextlib.contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Lock a folder, or raise InputError if another command has. A new folder stays only if it gets a file.
 
-    The lock is on the folder itself, so it leaves no file behind, and it ends with its process.
+    The lock ends with its process. It is on a file, since one on a folder would not reach other clients of NFS.
     """
     refuse_windows("write to a rule folder")
     if folder.exists() and not folder.is_dir():
@@ -23,18 +25,26 @@ def locked(folder: Path) -> Iterator[None]:
     new = [each for each in (folder, *folder.parents) if not each.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        descriptor = os.open(folder, os.O_RDONLY)
+        descriptor = os.open(file := folder / _LOCK_FILE, os.O_RDWR | os.O_CREAT, 0o666)
     except OSError as error:
         raise InputError(Diagnostic("unwritable", f"nothing was written: {error.strerror}", str(folder))) from None
     try:
-        if not (lock_descriptor(descriptor, blocking=False) and os.path.samestat(os.fstat(descriptor), folder.stat())):
+        if not (lock_descriptor(descriptor, blocking=False) and _is_at(descriptor, file)):
             message, fix = "another taxorule command is writing this folder", "run this one again when that has ended"
             raise InputError(Diagnostic("locked", message, str(folder), fix=fix))
         try:
             yield
         finally:
             with contextlib.suppress(OSError):
+                file.unlink()
                 for each in new:
                     each.rmdir()
     finally:
         os.close(descriptor)
+
+
+def _is_at(descriptor: int, file: Path) -> bool:
+    """The last holder removes the file, and may have done so since it was opened."""
+    with contextlib.suppress(FileNotFoundError):
+        return os.path.samestat(os.fstat(descriptor), file.stat())
+    return False

@@ -1,7 +1,6 @@
 """A rule folder in memory, whose rule files an editor can change without saving them."""
 
 import os
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +11,9 @@ from ..language.lists import fill_in_lists
 from ..language.parser import Statement, blocks_of
 from ..language.remembered import parse_once
 from ..language.syntax import Block, Definition
-from .generated import LEDGER_FILE, copy_faults, run_of
+from .generated import LEDGER_FILE, generated_faults, run_of
 from .layout import JOURNAL, base_of, folder_of_file, refuse_incomplete, rule_files
+from .placement import refuse_lost_files
 from .rule_set import RuleSet
 from .scorer_files import cue_faults, read_scorer
 from .settings import SETTINGS_FILE, settings_in
@@ -79,6 +79,8 @@ class Project:
             if (self.path / LEDGER_FILE).exists() and not (self.settings.training or self.settings.scorer):
                 message, fix = "this file has lost the settings that the folder was trained with", "restore it"
                 raise InputError(Diagnostic("incomplete-folder", message, str(self.path / SETTINGS_FILE), fix=fix))
+            if self.taxonomy and not faults:
+                refuse_lost_files(self.path, self.taxonomy, {b.category for b in blocks if not b.is_generated})
         taxonomy = self.taxonomy or flat_taxonomy(block.category for block in blocks)
         faults += self._unknown_categories(blocks, taxonomy)
         blocks = [block for block in blocks if block.category in taxonomy.number]
@@ -91,24 +93,23 @@ class Project:
     def _blocks(self) -> tuple[list[Block], dict[Path, str], list[Diagnostic]]:
         """The blocks of all files, the training run of each generated file, and the faults."""
         blocks, definitions, faults = list[Block](), list[Definition](), list[Diagnostic]()
-        runs, generated, files_of = dict[Path, str](), list[Block](), defaultdict[str, list[Path]](list)
+        runs, generated, texts = dict[Path, str](), list[Block](), dict[Path, str]()
         for name, file in sorted(self.files.items(), key=lambda pair: pair[0].split("/")):
             parsed, defined = blocks_of(file.statements, name)
             blocks += parsed
             definitions += defined
             faults += file.faults
             if run := run_of(file.text):
-                runs[self.base / name] = run
+                runs[self.base / name], texts[self.base / name] = run, file.text
                 generated += parsed
         manual = {block.category for block in blocks if block.is_manual}
         for block in generated:
-            files_of[block.category].append(self.base / block.file)
             block.is_generated = True
             if block.category in manual or not self.settings.scorer:
                 block.cues = []
         list_faults = fill_in_lists(blocks, definitions, self.base)
         # A list that did not parse would be reported again wherever it is used.
-        return blocks, runs, faults or copy_faults(files_of) or list_faults
+        return blocks, runs, faults or generated_faults(texts) or list_faults
 
     def _unknown_categories(self, blocks: list[Block], taxonomy: Taxonomy) -> list[Diagnostic]:
         faults = []

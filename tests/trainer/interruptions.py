@@ -17,6 +17,7 @@ from tests.folders import TAXONOMY, ids, news, write_lines
 
 ROOT, SIGNAL = Path(sys.argv[1]), {"kill": signal.SIGKILL, "pause": signal.SIGSTOP}[sys.argv[2]]
 FOLDER = ROOT / "folder"
+COCOA = [folder + name for folder in ("rules", "cues") for name in ("farming", "money")]
 
 
 def train(documents):
@@ -59,12 +60,14 @@ def edit_everywhere():
     edit("rules/money.rules", r"(category rates.*\n)", r"\1    overdraft\n")
     edit("cues/money.rules", r"(category stocks.*\n)", r"\1    +1.5 brokers\n")
     edit("taxorule.toml", r"\A", "# Ask the desk first.\n")
+    for file in FOLDER.rglob("[a-z]*.rules"):
+        file.write_text(f"{file.read_text()}category cocoa\n    {file.parent.name}{file.stem}\n")
 
 
 def check(step):
     assert train(500) is None, step
     rules = "".join(file.read_text() for file in sorted((FOLDER / "rules").iterdir()))
-    for line in ("heifers  # mine", "overdraft", "+1.5 brokers", "reject (beef)", "reject"):
+    for line in ("heifers  # mine", "overdraft", "+1.5 brokers", "reject (beef)", "reject", *COCOA):
         assert rules.count(line) == 1, (step, line, rules)
     assert "# Ask the desk first." in (FOLDER / "taxorule.toml").read_text(), step
     assert ids(Tagger.load(FOLDER).tag("heifers", most_specific=True)) == ["cattle"], step

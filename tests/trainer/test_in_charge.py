@@ -236,3 +236,13 @@ def test_weak_manual_rules_are_found_and_catch_alls_are_not_exported(taxorule, t
     assert "a.rules:3:1: warning[weak-rule]" in "".join(taxorule("check", rules)[1:])
     exported = taxorule("export", rules, "--to", "lucene")
     assert ("*" in exported.out, "catch-all" in exported.err) == (False, True)
+
+
+def test_export_leaves_out_the_rules_that_need_the_scorer(taxorule, tmp_path):
+    corpus, folder = write_lines(tmp_path / "a.jsonl", news(300)), tmp_path / "out"
+    assert taxorule("train", corpus, "--out", folder).status == 0
+    (folder / "a.rules").write_text("category wheat\n(rye) @0.4\n(spelt) @0.9\ncategory rates\n@manual\n(loan) @0.4\n")
+    run = taxorule("export", folder, "--to", "lucene")
+    assert [word in run.out for word in ("rye", "spelt", "loan")] == [False, True, True]
+    assert "too weak to stand alone" in run.err
+    assert "rye" in taxorule("export", folder, "--to", "lucene", "--min-confidence", 0).out

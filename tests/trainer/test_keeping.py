@@ -52,12 +52,62 @@ def test_a_corpus_without_most_of_the_earlier_documents_is_refused(project, has_
     project.train("--replace-corpus", documents=news(40, seed=6))
 
 
-@pytest.mark.parametrize("name", ["taxorule.toml", "taxonomy.tsv", "scorer.tsv", "cues/money.rules"])
+@pytest.mark.parametrize(
+    "name", ["taxorule.toml", "taxonomy.tsv", "scorer.tsv", "cues/money.rules", "rules/money.rules"]
+)
 def test_a_folder_without_one_of_its_files_does_not_load(project, name):
     project.train()
     (project.rules / name).unlink()
     with pytest.raises(InputError, match="restore"):
         Tagger.load(project.rules)
+
+
+@pytest.mark.parametrize("method", ["stacked", "boollear"])
+def test_a_lost_rule_file_is_no_deletion_but_an_empty_one_is(project, method):
+    project.train("--method", method)
+    (file := project.rules / "rules/money.rules").rename(project.rules / "finance.rules")
+    assert project.tags("dividends shares") == ["stocks"]
+    (project.rules / "finance.rules").unlink()
+    assert "leave an empty file" in project.train(status=1)
+    file.touch()
+    assert project.tags("dividends shares") == []
+    project.train()
+    assert "reject" in project.block("stocks")
+
+
+def test_a_file_of_cues_that_was_cut_short_is_refused(project):
+    project.train()
+    lines = project.text("cues/money.rules").splitlines(True)
+    (file := project.rules / "cues/money.rules").write_text("".join(lines[: len(lines) // 2]))
+    with pytest.raises(InputError, match="lost its end"):
+        Tagger.load(project.rules)
+    assert "lost its end" in project.train(status=1)
+    file.write_text(file.read_text() + lines[-1])
+    project.train()
+    assert "reject cue" in project.block("stocks") and "End of" not in project.text("rules/money.rules")
+
+
+def test_a_faulty_edit_that_a_training_overtook_is_put_back_to_be_mended(project, monkeypatch):
+    project.train()
+    write = job.write_files
+
+    def edit_first(*given):
+        project.edit("cattle", r"\n", "\n    (oxen ^\n")
+        write(*given)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(job, "write_files", edit_first)
+        assert re.search(r"rules/farming\.rules:\d+", project.train(documents=600, status=1))
+    project.edit("cattle", r"\(oxen \^", "(oxen)")
+    project.train(documents=600)
+    assert project.tags("oxen") == ["cattle"]
+
+
+def test_a_correction_does_not_follow_a_reused_id(project):
+    correction = write_lines(project.root / "a.jsonl", [{"id": "a", "labels": ["cattle"]}])
+    first, later = ([*news(300), {"id": "a", "text": text, "labels": ["wheat"]}] for text in ("oxen", "barley"))
+    assert "corrections.jsonl: 1." in project.train("--corrections", correction, documents=first)
+    assert "corrections.jsonl: 0. Corrections that found no document: 1." in project.train(documents=later)
 
 
 def test_a_scorer_that_was_cut_short_does_not_load(project):

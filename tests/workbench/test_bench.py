@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import subprocess
 
 import pytest
 
@@ -169,3 +170,32 @@ def test_an_edited_rule_keeps_its_line_breaks_and_comments():
 def test_the_overview_knows_the_training_corpus_from_another(trained, tmp_path):
     other = write_lines(tmp_path / "other.jsonl", news(50, 77))
     assert [overview(Bench(trained[0], [each]))["is_training_corpus"] for each in (trained[1], other)] == [True, False]
+
+
+def test_a_draft_stays_on_its_branch_and_out_of_git(opened):
+    folder, bench = opened
+
+    def git(*arguments):
+        command = ["git", "-c", "user.name=t", "-c", "user.email=t@t.invalid", *arguments]
+        return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+    (folder / ".taxorule-draft.json").write_text('[[[["wheat", null, "test \\"a pasted text\\""]], [], []]]')
+    assert len(bench().draft) == 1
+    for command in ("init -q -b main", "add .", "commit -qm rules"):
+        git(*command.split())
+    assert "draft" not in git("ls-files")
+    running = bench()
+    for command, changes in (("checkout -qb other", 0), ("checkout -q main", 1)):
+        git(*command.split())
+        running.refresh()
+        assert len(running.draft) == len(bench().draft) == changes
+
+
+@pytest.mark.parametrize(
+    "text", ["7", "[[]]", "[[[[1, 2, 3]], [], []]]", "[[[], 1, 2]]", "[[[], [{}], [[]]]]", '["a"]']
+)
+def test_a_malformed_draft_is_named(opened, text):
+    folder, bench = opened
+    (folder / ".taxorule-draft.json").write_text(text)
+    with pytest.raises(InputError, match=r"draft\.json: error\[draft\]"):
+        bench()

@@ -50,9 +50,7 @@ class Corrections:
         """The documents, with their corrected labels."""
         by_key: dict[tuple[str | None, ...], list[int]] = defaultdict(list)
         for i, each in enumerate(self._all):
-            by_key[(each.digest,)].append(i)
-            if each.id is not None and (each.source or not each.digest):
-                by_key[each.id, each.source].append(i)
+            by_key[(each.digest,) if each.digest else (each.id, each.source)].append(i)  # exports reuse their ids
         for document in documents:
             if self._all:
                 digest, identifier = text_digest(document.content), str(document.id)
@@ -72,7 +70,9 @@ class Corrections:
     def keys(self) -> tuple[list[int], list[str]]:
         """The digests, as numbers, and the ids of which a document must have one to be corrected."""
         digests = (each.digest for each in self._all if each.digest and re.fullmatch("[0-9a-f]{16}", each.digest))
-        return [int(each, 16) for each in digests], [each.id for each in self._all if each.id is not None]
+        return [int(each, 16) for each in digests], [
+            each.id for each in self._all if each.id is not None and not each.digest
+        ]
 
     @property
     def idle(self) -> int:
@@ -124,7 +124,7 @@ def _read(path: Path) -> Iterator[_Correction]:
 
 
 def _correction(row: dict[str, Any], path: Path, line: int) -> _Correction:
-    if not _is_sound(row):
+    if not is_correction(row):
         message = 'a correction needs a list of "labels", and the "id" or the "text" of a document'
         raise InputError(Diagnostic("correction", message, str(path), line))
     digest = row.get("digest") or (text_digest(row["text"]) if row.get("text") else None)
@@ -132,7 +132,7 @@ def _correction(row: dict[str, Any], path: Path, line: int) -> _Correction:
     return _Correction(identifier, digest, row.get("file"), labels, str(path), line, bool(row.get("digest")))
 
 
-def _is_sound(row: dict[str, Any]) -> bool:
+def is_correction(row: dict[str, Any]) -> bool:
     return (
         isinstance(row.get("labels"), list)
         and all(isinstance(row.get(key, ""), str) for key in ("digest", "text", "file"))

@@ -1,47 +1,85 @@
 """Carries people's edits from one version of a trained folder to another."""
 
 from collections import Counter
-from collections.abc import Iterator
+from typing import NamedTuple
 
+from ...dsl.folder.placement import RULES_FOLDER
 from ...dsl.language.outline import Item
-from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
+from .edits import INDENT, LEARNED, MEASURED, NO_RULE, PINNED, EditedFolder
 from .figures import MEASURES
-from .learned_lines import RULES_FOLDER
 from .rule_files import Block, append
 
-_Key = tuple[object, ...]
+Key = tuple[object, ...]
 
 
-def carry_edits(base: EditedFolder, ours: EditedFolder, theirs: EditedFolder) -> tuple[int, int]:
-    """Make in `ours` the edits that lead from `base` to `theirs`. Gives the numbers of lines added and removed."""
-    base_keys, our_keys, their_keys = (
-        Counter(_key(side, item) for _, item in _edits(side)) for side in (base, ours, theirs)
+class Edit(NamedTuple):
+    """A line that people wrote, or that stands for one of their deletions. Only the first kind has a file."""
+
+    key: Key
+    file: str
+    item: Item
+
+
+class Edits(NamedTuple):
+    """All that people have done to one version of a folder."""
+
+    lines: list[Edit]
+    learned: set[tuple[str, str]]
+    """The category and the form of each rule that is still as it was learned."""
+
+    @property
+    def keys(self) -> Counter[Key]:  # pyright: ignore[reportIncompatibleMethodOverride]
+        return Counter(each.key for each in self.lines)
+
+
+def edits_of(side: EditedFolder) -> Edits:
+    placed = [*side.rules.items(), *(("", item) for items in side.additions.values() for item in items)]
+    written = (pair for pair in placed if pair[1].kind != "blank" and pair[1].lines[0].strip() != NO_RULE)
+    return Edits(
+        [Edit(key_of(side, item), name, item) for name, item in written if item.role != LEARNED],
+        {_rule_of(side, item) for _, item in placed if item.role in (LEARNED, PINNED)},
     )
+
+
+def carry_edits(base: Edits, ours: EditedFolder, theirs: Edits) -> tuple[int, int]:
+    """Make in `ours` the edits that lead from `base` to `theirs`. Gives the numbers of lines added and removed."""
+    base_keys, our_keys, their_keys = base.keys, edits_of(ours).keys, theirs.keys
     added, removed = their_keys - base_keys - (our_keys - base_keys), base_keys - their_keys - (base_keys - our_keys)
-    counts = added.total(), removed.total()
+    counts, dropped = (added.total(), removed.total()), _headings(base) - _headings(theirs)
     for name, blocks in ours.rules.files.items():
         for block in blocks:
             for item in [each for each in block if each.role != LEARNED and each.kind != "category"]:
-                if not _take(removed, _key(ours, item)):
+                if not _take(removed, key_of(ours, item)):
                     continue
-                if item.role == PINNED and _learned_line(theirs, item):  # only its comment went
+                if item.role == PINNED and _rule_of(ours, item) in theirs.learned:  # only its comment went
                     _annotate(item, "")
+                    item.role = LEARNED
                 else:
                     block.remove(item)
-            if block and _is_dropped(name, block, base, theirs):
+            is_bare = all(item.kind in ("category", "blank") for item in block)
+            if block and is_bare and (name, block[-1].category) in dropped:
                 block.clear()
     following = None
-    for name, item in reversed(list(_edits(theirs))):
-        if _take(added, key := _key(theirs, item)):
+    for key, name, item in reversed(theirs.lines):
+        if _take(added, key):
             _insert(ours, name, item, following)
         following = key
     return counts
 
 
-def _is_dropped(name: str, block: Block, base: EditedFolder, theirs: EditedFolder) -> bool:
-    """Whether the other side deleted this block, and nothing but its heading is left of it."""
-    had, has = (any(file == name for file, _ in side.rules.blocks[block[-1].category]) for side in (base, theirs))
-    return had and not has and all(item.kind in ("category", "blank") for item in block)
+def drop_rejected(folder: EditedFolder) -> None:
+    """Take out the learned lines that a `reject` line names, so that a deletion holds before the next training."""
+    rejected = {_rule_of(folder, item) for _, item in folder.rules.items() if item.kind == "reject"}
+    for block in (block for blocks in folder.rules.files.values() for block in blocks if rejected):
+        block[:] = [item for item in block if item.role != LEARNED or _rule_of(folder, item) not in rejected]
+
+
+def _headings(side: Edits) -> set[tuple[str, str]]:
+    return {(name, item.category) for _, name, item in side.lines if item.kind == "category"}
+
+
+def _rule_of(side: EditedFolder, item: Item) -> tuple[str, str]:
+    return item.category, side.forms.of(item.value.expression)
 
 
 def _learned_line(side: EditedFolder, like: Item) -> Item | None:
@@ -57,29 +95,27 @@ def _annotate(item: Item, note: str) -> None:
     item.comment = comment
 
 
-def _edits(side: EditedFolder) -> Iterator[tuple[str, Item]]:
-    """All that people wrote, each with its file."""
-    for name, item in side.rules.items():
-        if item.kind != "blank" and item.role != LEARNED and item.lines[0].strip() != NO_RULE:
-            yield name, item
-    yield from (("", item) for items in side.additions.values() for item in items)
-
-
-def _key(side: EditedFolder, item: Item) -> _Key:
+def key_of(side: EditedFolder, item: Item) -> Key:
     """What a line is compared by. It is equal for lines that differ only in what training maintains."""
     if item.kind not in ("rule", "reject"):
         return item.category, *(line.strip() for line in item.lines)
-    rule, note = item.value, MEASURES.sub("", item.comment, 1).strip()
-    meaning = side.forms.of(rule.expression), rule.never, None if item.role else rule.confidence
-    return item.category, item.kind, *meaning, note, *(line.partition("#")[2] for line in item.lines[:-1])
+    note = MEASURES.sub("", item.comment, 1).strip()
+    return item.category, *meaning_of(side, item), note, *(line.partition("#")[2] for line in item.lines[:-1])
 
 
-def _take(wanted: Counter[_Key], key: _Key) -> bool:
+def meaning_of(side: EditedFolder, item: Item) -> Key:
+    """What people have said by a rule or a rejection. Under `stacked`, training leaves an edited rule's confidence."""
+    rule, is_stacked = item.value, side.settings.training.get("method", "stacked") == "stacked"
+    is_trainings = item.role in (LEARNED, PINNED) or (item.role == MEASURED and not is_stacked)
+    return item.kind, side.forms.of(rule.expression), rule.never, None if is_trainings else (rule.confidence, rule.rank)
+
+
+def _take(wanted: Counter[Key], key: Key) -> bool:
     wanted[key] -= 1
     return wanted[key] >= 0
 
 
-def _insert(ours: EditedFolder, name: str, item: Item, following: _Key | None) -> None:
+def _insert(ours: EditedFolder, name: str, item: Item, following: Key | None) -> None:
     block = _home(ours, name, item.category)
     if item.kind == "category":
         if item.comment and all(item.comment != each.comment for each in block):
@@ -98,7 +134,7 @@ def _insert(ours: EditedFolder, name: str, item: Item, following: _Key | None) -
         form = ours.forms.of(item.value.expression)
         for _, each in ours.rules.blocks[item.category]:
             each[:] = [old for old in each if old.role != LEARNED or ours.forms.of(old.value.expression) != form]
-    places = (i for i, each in enumerate(block) if _key(ours, each) == following)
+    places = (i for i, each in enumerate(block) if key_of(ours, each) == following)
     if (place := next(places, None)) is not None and (item.kind == "comment" or block[place].kind != "category"):
         block.insert(place, item)
     else:

@@ -10,8 +10,9 @@ from ...dsl.folder.generated import (
     COPY_FIX,
     CORRECTIONS_FILE,
     LEDGER_FILE,
-    copy_faults,
     cue_files_of,
+    generated_faults,
+    is_generated_line,
     is_untouched,
     run_of,
 )
@@ -67,12 +68,16 @@ class EditedFolder:
     """`additions` holds, by category, lines that put people's changes where retraining will not undo them."""
 
     def __init__(
-        self, path: Path, renames: Mapping[str, str] | None = None, texts: dict[str, str] | None = None
+        self,
+        path: Path,
+        renames: Mapping[str, str] | None = None,
+        texts: dict[str, str] | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
         self.path, self.texts = path, read_texts(path) if texts is None else texts
         self.settings = parse_settings(self.texts.get(SETTINGS_FILE, ""), path / SETTINGS_FILE)
-        has_ledger = bool(self.texts.get(LEDGER_FILE, "").strip())
-        self.ledger = parse_ledger(self.texts[LEDGER_FILE], path / LEDGER_FILE) if has_ledger else Ledger()
+        record = self.texts.get(LEDGER_FILE, "")
+        self.ledger = ledger or (parse_ledger(record, path / LEDGER_FILE) if record.strip() else Ledger())
         self.forms, self.notation = Forms(self.settings.analysis), NOTATIONS[self.settings.notation]
         self.rules, self.cues, self.retired = RuleFiles(), RuleFiles(), RuleFiles()
         self.additions: dict[str, list[Item]] = defaultdict(list)
@@ -107,8 +112,8 @@ class EditedFolder:
         fix = f"restore {LEDGER_FILE} from the same commit; or move your own cues to a rule file, and delete this one"
         of_other_runs = (name for name in self.cues.files if run_of(self.texts[name]) != self.ledger.run)
         edited = (name for name in of_other_runs if not is_untouched(self.texts[name]))
-        files_of = {c: [self.path / name for name, _ in blocks] for c, blocks in self.cues.blocks.items() if c}
-        return copy_faults(files_of) or [Diagnostic("no-record", message, str(self.path / n), fix=fix) for n in edited]
+        faults = generated_faults({self.path / name: self.texts[name] for name in self.cues.files})
+        return faults or [Diagnostic("no-record", message, str(self.path / n), fix=fix) for n in edited]
 
     def _refuse_copies(self, category: str) -> None:
         """A learned rule in two files would become a person's in the second, and outlive its deletion."""
@@ -210,7 +215,7 @@ class EditedFolder:
                     if item.comment.count("#") > 1 or any(item.comment.startswith(each) for each in headers):
                         self._add(Item("comment", [INDENT + item.comment], category))
                     continue
-                elif item.kind in ("blank", "category") or run_of(item.lines[0]):
+                elif item.kind in ("blank", "category") or is_generated_line(item.lines[0]):
                     continue
                 block.remove(item)
                 self._add(item)

@@ -119,11 +119,10 @@ def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str
 
 def _with_attributes(text: str) -> str:
     """People may change the lines that follow the note."""
-    if _ATTRIBUTES_NOTE in text:
-        return text
+    if _ATTRIBUTES_NOTE in text:  # a union would let either of two branches' corrections of one document win
+        return text.replace(f"/{CORRECTIONS_FILE} merge=union\n", "")
     generated = (f"{CUES_FOLDER}/*.rules", SCORER_FILE, LEDGER_FILE, NEIGHBOURS_FILE, WORDS_FILE)
     lines = [_ATTRIBUTES_NOTE, *(f"/{name} linguist-generated gitlab-generated" for name in generated)]
-    lines.append(f"/{CORRECTIONS_FILE} merge=union")
     return "".join(f"{line}\n" for line in (*text.splitlines(), *lines))
 
 

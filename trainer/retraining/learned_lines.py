@@ -6,6 +6,7 @@ from functools import cache
 
 from ...dsl.errors import printable
 from ...dsl.folder.generated import CUES_FOLDER
+from ...dsl.folder.placement import RULES_FOLDER, file_names
 from ...dsl.language.canonical import Forms
 from ...dsl.language.outline import Item
 from ...dsl.language.postfix import term_cell
@@ -14,11 +15,8 @@ from ...dsl.language.syntax import Rule, Term
 from ..training.run import Training
 from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
 from .figures import MEASURES, importance, measures_text, restate
-from .placement import file_names
 from .rule_files import Block, append
 from .steadying import Line
-
-RULES_FOLDER = "rules"
 
 
 class LearnedLines:

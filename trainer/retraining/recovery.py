@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from ...dsl.folder.taxonomy import TAXONOMY_FILE
 from ...dsl.folder.weights import SCORER_FILE
 from ...dsl.io.files import encoded_like, write_atomically
 from ...dsl.io.tsv import tsv_rows, tsv_text
-from .branches import carry_edits
+from .branches import carry_edits, edits_of
 from .edits import EditedFolder, read_texts
 from .ledger import digest
 from .transaction import Overtaken, Texts, change_files, complete_change
@@ -53,7 +52,7 @@ def _rescue(folder: Path, overtaken: Overtaken) -> None:
         sides = _side(folder, base, overtaken), _side(folder, base | of_rules, overtaken)
         for side, (old, new) in product(sides, renames.items()):
             side.rename(old, new)
-        carry_edits(sides[0], ours, sides[1])
+        carry_edits(edits_of(sides[0]), ours, edits_of(sides[1]))
         results = {name: text for name, text in ours.rules.texts().items() if text != before.get(name)}
     for name, text in overtaken.edited.items():
         if text is None or (name in of_rules and not name.startswith(f"{RETIRED_FOLDER}/")):
@@ -89,9 +88,8 @@ def _with_renames(name: str, text: str, renames: dict[str, str]) -> str:
 
 
 def _side(folder: Path, texts: Texts, overtaken: Overtaken) -> EditedFolder:
-    """A fault is reported in the held file, since that is the one to mend."""
     try:
         return EditedFolder(folder, texts={name: text for name, text in texts.items() if text is not None})
-    except InputError as error:
-        held = {str(folder / name): str(overtaken.held[name]) for name in overtaken.edited}
-        raise InputError(*(replace(each, file=held.get(each.file, each.file)) for each in error.diagnostics)) from None
+    except InputError:
+        overtaken.put_back()
+        raise

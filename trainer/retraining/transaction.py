@@ -9,6 +9,7 @@ import contextlib
 import os
 import shutil
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,8 +30,8 @@ class Overtaken(NamedTuple):
     """Every file of the change, as it was read."""
     edited: Texts
     """The edited ones, as that person left them."""
-    held: Mapping[str, Path]
-    """Where each of those lies now."""
+    put_back: Callable[[], None]
+    """Returns those to their places, for a person to mend. The change is then still to be completed."""
 
 
 Rescue = Callable[[Path, Overtaken], None]
@@ -96,8 +97,7 @@ def change_files(folder: Path, changes: Texts, base: Texts, rescue: Rescue) -> N
             for swap in swaps:
                 swap.make()
         except (OSError, InputError):
-            for swap in swaps if journal.exists() else ():
-                swap.unmake()
+            _unmake(swaps if journal.exists() else [])
             _clear(folder, swaps)
             raise
     complete_change(folder, rescue)
@@ -121,7 +121,7 @@ def complete_change(folder: Path, rescue: Rescue) -> None:
             base = {name: text for name, (_, text) in plan.items()}
             found = {swap.name: read_text(swap.held) if swap.held.exists() else None for swap in swaps}
             if edited := {name: text for name, text in found.items() if text != base[name]}:
-                rescue(folder, Overtaken(base, edited, {swap.name: swap.held for swap in swaps}))
+                rescue(folder, Overtaken(base, edited, partial(_unmake, [s for s in swaps if s.name in edited])))
         _clear(folder, swaps)
 
 
@@ -132,6 +132,11 @@ def _swaps(folder: Path, plan: Mapping[str, tuple[bool, str | None]]) -> list[_S
         _Swap(name, folder / name if is_deletion else Path(os.path.realpath(folder / name)), is_deletion)
         for name, (is_deletion, _) in plan.items()
     ]
+
+
+def _unmake(swaps: list[_Swap]) -> None:
+    for swap in swaps:
+        swap.unmake()
 
 
 def _stage(swap: _Swap, text: str) -> None:

@@ -1,15 +1,21 @@
-"""The changes that have not been saved yet. A hidden file of the folder keeps them, so that nothing loses them."""
+"""The changes that have not been saved yet. A hidden subfolder keeps them, so that nothing loses them."""
 
+import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import orjson
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.files import read_text, write_atomically
+from ...trainer.corpus.corrections import is_correction
+from ...trainer.merging.git import head_file
 from .edits import Edit
 
-DRAFT_FILE = ".taxorule-draft.json"
+_DRAFTS_FOLDER = ".taxorule-drafts"
+_FIRST_DRAFT_FILE = ".taxorule-draft.json"  # where folders of format 2 have their one draft
+_NO_BRANCH = "no branch"  # which no branch can be named
 
 
 class Change(NamedTuple):
@@ -22,18 +28,60 @@ class Change(NamedTuple):
     """Beside the corrections: the labels that each document had."""
 
 
-def read_draft(folder: Path) -> list[Change]:
-    if not (path := folder / DRAFT_FILE).exists():
-        return []
+class Drafts:
+    """Each git branch has a draft of its own. They can hold pasted texts, so git is told to pass them over."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._unbound = folder / _DRAFTS_FOLDER, folder / _FIRST_DRAFT_FILE
+        self._head = head_file(folder)
+
+    @property
+    def file(self) -> Path:
+        """That of the branch which is checked out now."""
+        head = read_text(self._head).strip() if self._head and self._head.exists() else ""
+        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+        return self._folder / f"{quote(branch, safe='')[-200:] or _NO_BRANCH}.json"
+
+    def adopt(self) -> list[Path]:
+        """Take over the changes that were made on no branch. Gives the drafts of other branches."""
+        for file in (self._unbound, self._folder / f"{_NO_BRANCH}.json"):
+            if file.exists() and file != self.file:
+                self.write(self.read() + _changes_in(file))
+                file.unlink()
+        return [file for file in sorted(self._folder.glob("*.json")) if file != self.file]
+
+    def read(self) -> list[Change]:
+        return _changes_in(file) if (file := self.file).exists() else []
+
+    def write(self, changes: list[Change]) -> None:
+        if changes:
+            write_atomically(self._folder / ".gitignore", b"*\n")
+            write_atomically(self.file, orjson.dumps(changes, list, orjson.OPT_INDENT_2))
+            return
+        self.file.unlink(missing_ok=True)
+        if not any(self._folder.glob("*.json")):
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _changes_in(file: Path) -> list[Change]:
     try:
-        return [Change([Edit(*edit) for edit in edits], *rest) for edits, *rest in orjson.loads(read_text(path))]
-    except (orjson.JSONDecodeError, TypeError):
-        message, fix = "this is not the workbench's list of unsaved changes", "move it away"
-        raise InputError(Diagnostic("draft", message, str(path), fix=fix)) from None
+        changes = [Change([Edit(*edit) for edit in edits], *rest) for edits, *rest in orjson.loads(read_text(file))]
+        if all(map(_is_sound, changes)):
+            return changes
+    except InputError:
+        raise
+    except (ValueError, TypeError):
+        pass
+    message, fix = "this is not the workbench's list of unsaved changes", "move it away"
+    raise InputError(Diagnostic("draft", message, str(file), fix=fix))
 
 
-def write_draft(folder: Path, changes: list[Change]) -> None:
-    if changes:
-        write_atomically(folder / DRAFT_FILE, orjson.dumps(changes, list, orjson.OPT_INDENT_2))
-    else:
-        (folder / DRAFT_FILE).unlink(missing_ok=True)
+def _is_sound(change: Change) -> bool:
+    texts = [*(part for edit in change.edits for part in edit), *(label for each in change.former for label in each)]
+    return (
+        all(isinstance(text, str | None) for text in texts)
+        and all(edit.category and (edit.old or edit.new) for edit in change.edits)
+        and all(isinstance(each, list) for each in (change.corrections, change.former, *change.former))
+        and all(isinstance(row, dict) and is_correction(row) for row in change.corrections)
+        and len(change.former) == len(change.corrections)
+    )

@@ -18,7 +18,7 @@ def checked_out(commit: str, path: Path) -> Iterator[Path]:
     root = _root(path)
     inside = path.resolve().relative_to(root)
     above = [parent / name for parent in inside.parents for name in (SETTINGS_FILE, TAXONOMY_FILE)]
-    found = _git(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{commit}}").strip()
+    found = _git(root, "rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}").strip()
     files = _git(
         root, "ls-tree", "-r", "-z", "--name-only", found, "--", *(each.as_posix() for each in (inside, *above))
     )
@@ -30,13 +30,33 @@ def checked_out(commit: str, path: Path) -> Iterator[Path]:
 
 
 def merge_parties(path: Path) -> list[str]:
-    """The base, ours and theirs of the merge that is under way."""
+    """The base, ours and theirs of the merge, rebase or cherry-pick that is under way; and git's own result."""
     root = _root(path)
-    try:
-        return [_git(root, "merge-base", "HEAD", "MERGE_HEAD").strip(), "HEAD", "MERGE_HEAD"]
-    except InputError:
+
+    def has(name: str) -> bool:
+        return (root / _git(root, "rev-parse", "--git-path", name).rstrip("\n")).exists()
+
+    if has("MERGE_HEAD"):
+        parties = [_git(root, "merge-base", "HEAD", "MERGE_HEAD").strip(), "HEAD", "MERGE_HEAD"]
+    elif has("CHERRY_PICK_HEAD"):
+        parties = ["CHERRY_PICK_HEAD^", "HEAD", "CHERRY_PICK_HEAD"]
+    elif has("REBASE_HEAD") and (has("rebase-merge") or has("rebase-apply")):
+        parties = ["REBASE_HEAD^", "HEAD", "REBASE_HEAD"]
+    else:
         fix = "start one with `git merge --no-commit --no-ff BRANCH`"
-        raise InputError(Diagnostic("git", "no merge is under way", str(path), fix=fix)) from None
+        raise InputError(Diagnostic("git", "no merge or rebase is under way", str(path), fix=fix))
+    if not has("AUTO_MERGE"):
+        message = "git has kept no AUTO_MERGE, so your own changes cannot be told from git's"
+        raise InputError(Diagnostic("git", message, str(path), fix="use git 2.38 or later, with its default strategy"))
+    return [*parties, "AUTO_MERGE"]
+
+
+def head_file(path: Path) -> Path | None:
+    """The file in which git names the branch that is checked out, if the path is in a repository."""
+    try:
+        return _root(path) / _git(_root(path), "rev-parse", "--git-path", "HEAD").rstrip("\n")
+    except InputError:
+        return None
 
 
 def _root(path: Path) -> Path:
@@ -46,7 +66,10 @@ def _root(path: Path) -> Path:
 
 def _git(folder: Path, *arguments: str, env: dict[str, str] | None = None, stdin: str = "") -> str:
     command = ["git", "--literal-pathspecs", "-C", str(folder), *arguments]
-    done = subprocess.run(command, input=os.fsencode(stdin), env=os.environ | (env or {}), capture_output=True)
+    try:
+        done = subprocess.run(command, input=os.fsencode(stdin), env=os.environ | (env or {}), capture_output=True)
+    except OSError as error:
+        raise InputError(Diagnostic("git", f"git cannot be run: {error.strerror}")) from None
     if done.returncode:
         raise InputError(Diagnostic("git", f"git {' '.join(arguments[:4])}: {os.fsdecode(done.stderr).strip()}"))
     return os.fsdecode(done.stdout)

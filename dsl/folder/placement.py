@@ -1,7 +1,16 @@
 """Which file a category's learned rules go to."""
 
-from ...dsl.folder.taxonomy import Taxonomy
-from ...dsl.text.words import split_words
+from collections.abc import Container
+from pathlib import Path
+
+from ..errors import Diagnostic, InputError
+from ..io.files import read_text
+from ..io.tsv import tsv_cells
+from ..text.words import split_words
+from .generated import LEDGER_FILE
+from .taxonomy import Taxonomy
+
+RULES_FOLDER = "rules"
 
 _CATEGORIES_A_FILE = 200
 _LONGEST_NAME_BYTES = 80
@@ -31,6 +40,21 @@ def file_names(taxonomy: Taxonomy) -> dict[int, str]:
             slug = _slug(taxonomy.names[category])
             names[category] = slug[:2] if is_long_list and sizes[category] == 1 else slug
     return names
+
+
+def refuse_lost_files(folder: Path, taxonomy: Taxonomy, stated: Container[str]) -> None:
+    """Raises InputError if a file of learned rules is gone, unless its categories are `stated` in other files."""
+    lacking = {category for category, identifier in enumerate(taxonomy.ids) if identifier not in stated}
+    if not (lacking and (ledger := folder / LEDGER_FILE).exists()):
+        return
+    files = {c: folder / RULES_FOLDER / f"{name}.rules" for c, name in file_names(taxonomy).items() if c in lacking}
+    if not (gone := {file for file in set(files.values()) if not file.exists()}):
+        return
+    learned = {tsv_cells(row)[1] for row in read_text(ledger).split("\n") if row.startswith("rule\t")}
+    message = "this file of learned rules is missing"
+    fix = "restore it from version control; or, to delete all its rules, leave an empty file of that name"
+    if lost := sorted({file for c, file in files.items() if file in gone and taxonomy.ids[c] in learned}):
+        raise InputError(*(Diagnostic("incomplete-folder", message, str(file), fix=fix) for file in lost))
 
 
 def _slug(name: str) -> str:

@@ -1,0 +1,1 @@
+"""Joins two git branches' edits of a trained folder."""
