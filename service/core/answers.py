@@ -98,29 +98,29 @@ class Answers:
             all_texts = (Texts(data, texts[cut]) for cut in cuts)
         part = slice(0, 0)
         for some in all_texts:
-            self._turns.get()
+            self._turns.get()  # the arrays of one slice can be far larger than its part of the reply
             try:
                 if not is_wanted():
                     raise Refusal(Code.CANCELLED, "the call has ended")
                 _, tags, marks, trace, ranked = found = self.tagger.run(some, selection, reasons)
-            finally:
-                self._turns.put(None)
-            part = slice(part.stop, part.stop + len(tags.starts) - 1)
-            encoded, bare = encode_results(
-                data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
-            )
-            if (errors or trace or ranked or selection.boundary or names) and len(encoded) <= room:
-                try:
+                part = slice(part.stop, part.stop + len(tags.starts) - 1)
+                encoded, bare = encode_results(
+                    data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
+                )
+                if (errors or trace or ranked or selection.boundary or names) and len(encoded) <= room:
                     named = Column(data, ids[part, 0].copy(), ids[part, 1].copy())
                     encoded = self._details.encode(found, named, list(map(errors.get, range(count)[part])), room, names)
-                except TooManySpans:
-                    room = -1
+                doubtful += int(np.count_nonzero(marks.is_doubtful)) if marks else 0
+                del found, tags, marks, trace, ranked
+            except TooManySpans:
+                encoded, bare, room = b"", 0, -1
+            finally:
+                self._turns.put(None)
             if (room := room - len(encoded)) < 0:
                 message = f"the reply would be over {limits.reply_bytes:,} bytes; send fewer documents"
                 raise Refusal(Code.RESOURCE_EXHAUSTED, message)
             parts.append(encoded)
             untagged += bare
-            doubtful += int(np.count_nonzero(marks.is_doubtful)) if marks else 0
         parts.append(self._revision)
         return Answer(b"".join(parts), count - untagged, untagged - len(errors), doubtful, list(errors.values()))
 

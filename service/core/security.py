@@ -1,6 +1,7 @@
 """TLS keys and bearer tokens."""
 
 import hashlib
+import re
 import ssl
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,17 +11,28 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.files import read_text, unreadable
 from ..config import Config
 
+_CERTIFICATE = re.compile(rb"-----BEGIN.*?-----END", re.DOTALL)
+
 
 class Keys(NamedTuple):
     certificate: bytes
     key: bytes
     client_ca: bytes | None
 
+    def admits_all_of(self, earlier: "Keys") -> bool:
+        """Whether every authority of the earlier keys is still trusted, and so every connection that they let in."""
+        now, before = (set(_CERTIFICATE.findall(each.client_ca or b"")) for each in (self, earlier))
+        return now >= before
+
 
 class Secrets(NamedTuple):
     keys: Keys | None
     tokens: frozenset[bytes] | None
     """The tokens' hashes, so that looking one up tells nothing by its timing."""
+
+    def keep(self, keys: Keys | None) -> bool:
+        """Whether a connection that was made under these keys may go on."""
+        return keys == self.keys or bool(keys and self.keys and self.keys.admits_all_of(keys))
 
     def admit(self, metadata: Iterable[tuple[str, Any]]) -> bool:
         offered = (value.partition(" ") for key, value in metadata if key == "authorization")

@@ -12,11 +12,13 @@ from ...dsl.native.arrays import lists_of
 from ...dsl.native.jit import stop_interpreting
 from ..config import Limits
 from .answers import Answers
+from .json_replies import JsonReplies
 
 
 def compile_all() -> None:
     """Serve a tiny rule set of each kind: without a scorer, and with each scorer and a second level."""
     stop_interpreting()
+    JsonReplies()
     blocks, one = [Block("a", rules=[Rule(Term(("a", "b*"), "title"), 0.5)])], lists_of([[0]])
     rule_sets = [RuleSet(Settings(decision="first-match"), flat_taxonomy("a"), blocks)]
     for kind in KINDS.values():

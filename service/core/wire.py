@@ -35,7 +35,7 @@ def find_documents(data: Array, end: int, most: int) -> tuple[int, Array, Array,
     while 0 <= at < end:
         field, start, at = _next_field(data, at, end)
         if at >= 0 and field == _OPTIONS:
-            used = _copy(options, used, data, start, at)
+            used = copy_bytes(options, used, data, start, at)
         elif at >= 0 and field == _DOCUMENT:
             if count < most:
                 ids[count, 0] = ids[count, 1] = texts[count, 0] = texts[count, 1] = whole = start
@@ -56,7 +56,7 @@ def find_documents(data: Array, end: int, most: int) -> tuple[int, Array, Array,
 
 
 @inline
-def _varint(data: Array, at: int, end: int) -> tuple[int, int]:
+def read_varint(data: Array, at: int, end: int) -> tuple[int, int]:
     """A number and the place after it, or MALFORMED for that."""
     value = 0
     for i in range(min(10, end - at) if at >= 0 else 0):
@@ -80,12 +80,12 @@ def _next_field(data: Array, at: int, end: int) -> tuple[int, int, int]:
 @inline
 def _next_part(data: Array, at: int, end: int) -> tuple[int, int, int]:
     """What `_next_field` gives, where the start and the end of a group are fields without a value."""
-    field, start = _varint(data, at, end)
+    field, start = read_varint(data, at, end)
     size = -1
     if field & 7 == 0 and field > 7:
-        return field, start, _varint(data, start, end)[1]
+        return field, start, read_varint(data, start, end)[1]
     if field & 7 == 2:
-        size, start = _varint(data, start, end)
+        size, start = read_varint(data, start, end)
     elif field & 3 == 1:
         size = 4 if field & 4 else 8
     elif field & 7 == _START_GROUP or field & 7 == _END_GROUP:
@@ -143,13 +143,13 @@ def encode_results(
     for d in range(len(ids)):
         at = _open_field(out, at, _RESULT, sizes[d])
         if ids[d, 1] > ids[d, 0]:
-            at = _copy(out, _open_field(out, at, _ID, ids[d, 1] - ids[d, 0]), data, ids[d, 0], ids[d, 1])
+            at = copy_bytes(out, _open_field(out, at, _ID, ids[d, 1] - ids[d, 0]), data, ids[d, 0], ids[d, 1])
         for tag in range(starts[d], starts[d + 1]):
             head = int(categories[tag])
-            at = _copy(out, at, heads.data, heads.starts[head], heads.starts[head + 1])
+            at = copy_bytes(out, at, heads.data, heads.starts[head], heads.starts[head + 1])
             if len(regions):
                 out[at - 2] = regions[tag]
-            at = _copy(out, at, score_bytes, 8 * tag, 8 * tag + 8)
+            at = copy_bytes(out, at, score_bytes, 8 * tag, 8 * tag + 8)
     return out, untagged
 
 
@@ -173,7 +173,7 @@ def _open_field(out: Array, at: int, field: int, length: int) -> int:
 
 
 @inline
-def _copy(out: Array, at: int, source: Array, start: int, end: int) -> int:
+def copy_bytes(out: Array, at: int, source: Array, start: int, end: int) -> int:
     for i in range(end - start):
         out[unsigned(at + i)] = source[unsigned(start + i)]
     return at + end - start

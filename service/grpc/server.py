@@ -1,5 +1,6 @@
 """The grpcio servers: a worker's, and the plain one for health probes."""
 
+import resource
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
@@ -43,7 +44,11 @@ def start_tagging_server(config: Config, service: Service, health_service: Healt
     limits = config.limits
     threads = limits.calls + limits.streams + _SPARE_CALLS
     options = {
-        "grpc.so_reuseport": int(config.workers > 1),
+        "grpc.so_reuseport": int(
+            config.workers > 1 or bool(config.tls_client_ca)
+        ),  # a new authority needs a new server
+        "grpc.server_handshake_timeout_ms": 10_000,
+        "grpc.max_allowed_incoming_connections": min(resource.getrlimit(resource.RLIMIT_NOFILE)[0] // 3, 1 << 20),
         "grpc.max_receive_message_length": limits.message_bytes,
         # Finds peers that have vanished, whose streams would keep their places.
         "grpc.keepalive_time_ms": 60_000,

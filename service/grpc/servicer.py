@@ -13,6 +13,7 @@ import grpc
 from ..core.calls import Busy, Code, Method, Refusal
 from ..core.service import Service, refusal_for
 
+_SENT_AT_ONCE = 65_535  # bytes, which HTTP/2 lets a server send before the caller has read any
 _BUSY = ("grpc-retry-pushback-ms", "20")  # trailing metadata that marks a refusal as worth a retry
 
 
@@ -24,28 +25,34 @@ def handlers(service: Service) -> dict[str, Any]:
 
 def _unary(service: Service, method: Method, requests: Iterator[bytes], context: grpc.ServicerContext) -> bytes:
     _admit(service, method, context)
-    code = Code.OK
+    code, is_sending = Code.OK, False
     try:
         if (request := next(requests, None)) is None:
             raise Refusal(Code.INVALID_ARGUMENT, "the call has no request")
-        return service.reply(method, request, _is_wanted(context))
+        reply = service.reply(method, request, _is_wanted(context))
+        # A long reply stays in memory until the caller has read it, and so keeps its place until then.
+        is_sending = len(reply) > _SENT_AT_ONCE and context.add_callback(partial(service.finish, method, code))
+        return reply
     except Exception as error:
         code = _fail(error, context)
         return b""
     finally:
-        service.finish(method, code)
+        if not is_sending:
+            service.finish(method, code)
 
 
 def _stream(service: Service, requests: Iterator[bytes], context: grpc.ServicerContext) -> Iterator[bytes]:
     """grpcio asks for the next reply only when the last is sent, so a slow reader holds up just its own stream."""
     _admit(service, Method.TagStream, context)
-    code, admitted_by = Code.OK, None
+    code, admitted_by, keys = Code.OK, None, service.secrets.keys
     try:
         for request in requests:
-            if admitted_by is not service.secrets and not (admitted_by := service.secrets).admit(
-                context.invocation_metadata()
-            ):
-                raise Refusal(Code.UNAUTHENTICATED, "the token was revoked")
+            if admitted_by is not service.secrets:
+                admitted_by = service.secrets
+                if not admitted_by.admit(context.invocation_metadata()):
+                    raise Refusal(Code.UNAUTHENTICATED, "the token was revoked")
+                if not admitted_by.keep(keys):
+                    raise Refusal(Code.UNAUTHENTICATED, "the clients' authority was replaced; connect again")
             yield service.reply(Method.TagStream, request, _is_wanted(context))
         code = Code.OK if context.is_active() else _why_ended(context)
     except (Exception, GeneratorExit) as error:

@@ -1,8 +1,12 @@
-"""Carries Connect's unary calls to the service: a POST to the method's gRPC path."""
+"""Carries Connect's unary calls to the service: a POST or a GET to the method's gRPC path."""
 
 import asyncio
+import math
 import time
+from base64 import urlsafe_b64decode
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import parse_qsl, urlsplit
 
 import orjson
 from starlette.middleware.cors import CORSMiddleware
@@ -12,8 +16,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..config import Config
 from ..core.calls import SERVICE, Busy, Code, Method, Refusal
+from ..core.json_replies import JsonReplies
 from ..core.service import Service, refusal_for
-from .codecs import ENCODINGS, JSON, PROTO, decoded, encoded, too_long
+from .codecs import ENCODINGS, JSON, PROTO, decoded, too_long
+from .connections import IDLE_SECONDS, Connection
 
 _METHODS = {f"/{SERVICE}/{each.name}": each for each in Method}
 _STATUSES = {
@@ -25,29 +31,29 @@ _STATUSES = {
     Code.INTERNAL: 500,
     Code.UNAUTHENTICATED: 401,
 }
-_CALLERS_HEADERS = (
-    "authorization",
-    "connect-protocol-version",
-    "connect-timeout-ms",
-    "content-encoding",
-    "x-user-agent",
-)
-_BODY_SECONDS = 60  # after which a caller who has stalled loses its place
+_BODY_SECONDS = 60  # for which a caller may stall in sending its request, or in reading a part of its reply
+_PART_BYTES = 1 << 18
 _ENDED = "the call has ended"
 
 
 def application(config: Config, service: Service) -> ASGIApp:
     calls = _Calls(config, service)
-    return CORSMiddleware(calls, config.http_origins, ["POST"], _CALLERS_HEADERS, expose_headers=["retry-after"])
+    return CORSMiddleware(calls, config.http_origins, ["GET", "POST"], ["*"], expose_headers=["retry-after"])
 
 
 class _Calls:
     def __init__(self, config: Config, service: Service) -> None:
         self._config, self._service, self._threads = config, service, ThreadPoolExecutor(config.limits.calls)
+        self._json, self._hosts = JsonReplies(), {urlsplit(origin).hostname for origin in config.http_origins}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        await (self._turned_away(request) or await self._answer(request))(scope, receive, send)
+        request, connection = Request(scope, receive), scope["state"]["connection"]
+        if not self._service.secrets.keep(connection.keys):
+            refusal = Refusal(Code.UNAUTHENTICATED, "the clients' authority was replaced; connect again")
+            await _refused(refusal, {"Connection": "close"})(scope, receive, send)
+        elif response := self._turned_away(request) or await self._answer(request, connection, send):
+            await response(scope, receive, send)
+        connection.allow(IDLE_SECONDS)
 
     def _turned_away(self, request: Request) -> Response | None:
         """The response to a request that is no call of the service."""
@@ -59,32 +65,47 @@ class _Calls:
             return _failure(404, "unimplemented", f"send a POST to /{SERVICE}/Tag, TagBatch or GetRuleSet")
         if method is Method.TagStream:
             return _failure(501, "unimplemented", "only gRPC has streams; use TagBatch")
-        if request.method != "POST":
-            return _failure(405, "unimplemented", "send a POST", {"Allow": "POST"})
+        if request.method not in ("GET", "POST"):
+            return _failure(405, "unimplemented", "send a POST or a GET", {"Allow": "GET, POST"})
+        if request.method == "GET" and origin is None and self._may_be_a_page(request):
+            return _failure(403, "permission_denied", "under this host name, a GET needs a token or TLS; send a POST")
         if _content_type(request) not in (JSON, PROTO):
-            return _failure(415, "unimplemented", f"send Content-Type: {JSON}", {"Accept-Post": f"{JSON}, {PROTO}"})
+            wanted = "?encoding=json" if request.method == "GET" else f"Content-Type: {JSON}"
+            return _failure(415, "unimplemented", f"send {wanted}", {"Accept-Post": f"{JSON}, {PROTO}"})
         if _encoding(request) not in ENCODINGS:
             return _failure(501, "unimplemented", "compress with gzip, or not at all", {"Accept-Encoding": "gzip"})
         return None
 
-    async def _answer(self, request: Request) -> Response:
-        method, code = _METHODS[request.scope["path"]], Code.CANCELLED
+    def _may_be_a_page(self, request: Request) -> bool:
+        """Whether a GET could be from a page whose host name was pointed at this server. That names no origin."""
+        host = request.headers.get("host", "").lower().partition(":")[0]
+        is_open = self._service.secrets.tokens is None and not self._service.secrets.keys
+        return is_open and "." in host and bool(host.strip("0123456789.")) and host not in self._hosts
+
+    async def _answer(self, request: Request, connection: Connection, send: Send) -> Response | None:
+        """Send the reply, or give the response for a failure. The call keeps its place until all is read."""
+        method, code, content_type = _METHODS[request.scope["path"]], Code.CANCELLED, _content_type(request)
         try:
             self._service.admit(method, request.headers.items())
         except Refusal as refusal:
             return _refused(refusal)
         try:
-            body, code = await self._reply(method, request), Code.OK
-            return Response(body, media_type=_content_type(request))
+            connection.deadline, connection.was_admitted = math.inf, True
+            reply = await self._reply(method, request)
+            code = Code.OK
+            await _send(send, connection, content_type, self._parts(reply, method, content_type))
         except Exception as error:
             code = (refusal := refusal_for(error)).code
             return _refused(refusal)
         finally:
             self._service.finish(method, code)
 
+    def _parts(self, reply: bytes, method: Method, content_type: str) -> Iterator[bytes]:
+        for piece in self._json.parts(reply, method) if content_type == JSON else [reply]:
+            yield from (piece[start : start + _PART_BYTES] for start in range(0, len(piece), _PART_BYTES))
+
     async def _reply(self, method: Method, request: Request) -> bytes:
         deadline = time.monotonic() + _seconds(request)
-        content_type = _content_type(request)
         limits = self._config.limits
         try:
             async with asyncio.timeout(min(_BODY_SECONDS, deadline - time.monotonic())):
@@ -99,8 +120,8 @@ class _Calls:
             return not hangup.done() and time.monotonic() < deadline
 
         def work() -> bytes:
-            message = decoded(body, method, content_type, _encoding(request), limits)
-            return encoded(self._service.reply(method, message, is_wanted), method, content_type)
+            message = decoded(body, method, _content_type(request), _encoding(request), limits)
+            return self._service.reply(method, message, is_wanted)
 
         try:
             return await asyncio.wrap_future(self._threads.submit(work))
@@ -112,6 +133,21 @@ class _Calls:
             hangup.cancel()
 
 
+async def _send(send: Send, connection: Connection, content_type: str, parts: Iterator[bytes]) -> None:
+    """Each part waits until the one before it has left."""
+    part, following = next(parts, b""), next(parts, None)
+    headers = [(b"content-type", content_type.encode()), (b"cache-control", b"no-store")]
+    headers += [(b"content-length", b"%d" % len(part))] * (following is None)
+    connection.allow(_BODY_SECONDS)
+    await send({"type": "http.response.start", "status": 200, "headers": headers})
+    while following is not None:
+        await send({"type": "http.response.body", "body": part, "more_body": True})
+        connection.allow(_BODY_SECONDS)
+        await asyncio.sleep(0)
+        part, following = following, next(parts, None)
+    await send({"type": "http.response.body", "body": part})
+
+
 async def _body(request: Request, limit: int) -> bytes:
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_long(limit)
@@ -120,14 +156,30 @@ async def _body(request: Request, limit: int) -> bytes:
         if len(body) + len(part) > limit:
             raise too_long(limit)
         body += part
-    return bytes(body)
+    return _message_in_query(request, limit) if request.method == "GET" else bytes(body)
+
+
+def _message_in_query(request: Request, limit: int) -> bytes:
+    message = dict(parse_qsl(request.scope["query_string"].decode("latin-1"), encoding="latin-1")).get("message", "")
+    try:
+        is_base64 = request.query_params.get("base64") == "1"
+        body = urlsafe_b64decode(message + "==") if is_base64 else message.encode("latin-1")
+    except ValueError:
+        raise Refusal(Code.INVALID_ARGUMENT, "the message is not in base64, as the query says") from None
+    if len(body) > limit:
+        raise too_long(limit)
+    return body
 
 
 def _content_type(request: Request) -> str:
+    if request.method == "GET":
+        return f"application/{request.query_params.get('encoding')}"
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
 def _encoding(request: Request) -> str:
+    if request.method == "GET":
+        return request.query_params.get("compression", "identity")
     return request.headers.get("content-encoding", "identity").lower()
 
 
@@ -139,8 +191,8 @@ def _seconds(request: Request) -> float:
     return int(given) / 1000
 
 
-def _refused(refusal: Refusal) -> Response:
-    headers = {"Retry-After": "1"} if isinstance(refusal, Busy) else {}
+def _refused(refusal: Refusal, more: dict[str, str] | None = None) -> Response:
+    headers = (more or {}) | ({"Retry-After": "1"} if isinstance(refusal, Busy) else {})
     headers |= {"WWW-Authenticate": "Bearer"} if refusal.code is Code.UNAUTHENTICATED else {}
     name = "canceled" if refusal.code is Code.CANCELLED else refusal.code.name.lower()
     return _failure(_STATUSES[refusal.code], name, refusal.message, headers)

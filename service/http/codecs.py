@@ -1,6 +1,8 @@
-"""From the body of an HTTP request to the bytes that the service reads, and from its reply to a body."""
+"""From the body of an HTTP request to the bytes that the service reads."""
 
+import threading
 import zlib
+from contextlib import nullcontext
 
 import orjson
 from google.protobuf import json_format
@@ -14,6 +16,8 @@ JSON, PROTO = "application/json", "application/proto"
 ENCODINGS = ("identity", "gzip")
 
 _LONGEST_FAULT = 300
+# Parsed JSON can take thirty times its size, so long bodies take turns. They could not use two cores anyway.
+_SHORT_BODY, _PARSING = 1 << 16, threading.Lock()
 
 
 def too_long(limit: int) -> Refusal:
@@ -21,30 +25,40 @@ def too_long(limit: int) -> Refusal:
 
 
 def decoded(body: bytes, method: Method, content_type: str, encoding: str, limits: Limits) -> bytes:
-    """A field that the schema lacks is refused in JSON, since it is most likely a slip. Raises Refusal."""
+    """Raises Refusal."""
     if encoding == "gzip" and body:
         body = _unzipped(body, limits.message_bytes)
     if content_type == PROTO:
         return body
     try:
-        if not isinstance(fields := orjson.loads(body), dict):
-            raise ValueError("it is not an object")
-        if isinstance(documents := fields.get("documents"), list) and len(documents) > limits.batch_documents:
-            message = f"the request has {len(documents):,} documents; the limit is {limits.batch_documents:,}"
-            raise Refusal(Code.INVALID_ARGUMENT, message)
-        listed = [fields.get("document"), *(documents if isinstance(documents, list) else ())]
-        if any(isinstance(each, str) for each in listed):
-            raise ValueError('a document is an object, such as {"text": "..."}')
-        return json_format.ParseDict(fields, getattr(api, f"{method.name}Request")()).SerializeToString()
+        with _PARSING if len(body) > _SHORT_BODY else nullcontext():
+            return _from_json(body, method, limits.batch_documents)
     except (ValueError, TypeError, json_format.ParseError) as error:
         reason = " ".join(str(error)[:_LONGEST_FAULT].split())
-        raise Refusal(Code.INVALID_ARGUMENT, f"this is not a {method.name}Request in JSON: {reason}") from None
+    raise Refusal(Code.INVALID_ARGUMENT, f"this is not a {method.name}Request in JSON: {reason}")
 
 
-def encoded(reply: bytes, method: Method, content_type: str) -> bytes:
-    if content_type == PROTO:
-        return reply
-    return orjson.dumps(json_format.MessageToDict(getattr(api, f"{method.name}Response").FromString(reply)))
+def _from_json(body: bytes, method: Method, most: int) -> bytes:
+    """A field that the schema lacks is passed over, as a newer client may send it; unless it stands in for the text."""
+    if not isinstance(fields := orjson.loads(body), dict):
+        raise ValueError("it is not an object")
+    if method is not Method.GetRuleSet:
+        name = "documents" if method is Method.TagBatch else "document"
+        _refuse_stand_ins(fields, (name,), "options")
+        documents = fields.get(name) if method is Method.TagBatch else [fields.get(name)]
+        if isinstance(documents, list) and len(documents) > most:
+            raise Refusal(Code.INVALID_ARGUMENT, f"the request has {len(documents):,} documents; the limit is {most:,}")
+        for document in documents if isinstance(documents, list) else ():
+            if not isinstance(document, dict | None):
+                raise ValueError('a document is an object, such as {"text": "..."}')
+            _refuse_stand_ins(document or {}, ("text", "fields"), "id")
+    request = getattr(api, f"{method.name}Request")()
+    return json_format.ParseDict(fields, request, ignore_unknown_fields=True).SerializeToString()
+
+
+def _refuse_stand_ins(fields: dict[str, object], needed: tuple[str, ...], beside: str) -> None:
+    if fields.keys().isdisjoint(needed) and (unknown := fields.keys() - {beside}):
+        raise ValueError(f'it has no field named "{min(unknown)}" here, and needs "{needed[0]}"')
 
 
 def _unzipped(body: bytes, limit: int) -> bytes:

@@ -7,6 +7,7 @@ import time
 from contextlib import ExitStack
 from dataclasses import replace
 from queue import Empty, SimpleQueue
+from typing import Any
 
 from prometheus_client import CollectorRegistry, start_http_server
 
@@ -26,6 +27,8 @@ _PORTS = ("listen", "http", "metrics", "health")
 _POLL_SECONDS = 0.2
 _CHECK_SECONDS = 2
 _LONGEST_ERROR = 4000
+
+_SCRAPE_SECONDS = 10  # for which a connection to the metrics may send nothing
 
 
 def serve(config: Config) -> None:
@@ -80,7 +83,8 @@ class _Supervisor:
         if address := self._config.metrics:
             registry = CollectorRegistry()
             registry.register(ServiceCollector(mapped(self._counts), self._status))
-            start_http_server(address.port, address.host, registry)
+            metrics: Any = start_http_server(address.port, address.host, registry)[0]
+            metrics.RequestHandlerClass.timeout, metrics.handle_error = _SCRAPE_SECONDS, lambda *_: None
         if address := self._config.health:
             self._resources.callback(start_health_server(address, self._health).stop, None)
 

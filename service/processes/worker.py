@@ -37,7 +37,7 @@ def main() -> None:
     health.report(True)
     gc.freeze()  # numba's many objects would lengthen every collection
     link.send(Report.READY)
-    prepared = None
+    prepared, trusted, stopping = None, service.secrets.keys, list[threading.Event]()
     while (received := orders.get())[0] is not Order.DRAIN:
         order, bundle = received
         if order is Order.PREPARE:
@@ -50,12 +50,18 @@ def main() -> None:
         elif isinstance(order, State):
             service.answers, prepared = prepared or service.answers, None
             service.secrets, service.reload_error = order
+        if not service.secrets.keep(trusted):  # grpcio closes its connections only by stopping
+            old, server = server, start_tagging_server(config, service, health)
+            stopping.append(old.stop(config.drain_seconds))
+        trusted = service.secrets.keys
+        if isinstance(order, State):
             link.send(Report.SWITCHED)
     health.enter_graceful_shutdown()
-    stopped = server.stop(config.drain_seconds)
+    stopping.append(server.stop(config.drain_seconds))
     if http:
         http.drain()
-    stopped.wait()
+    for stopped in stopping:
+        stopped.wait()
 
 
 def _listen(link: Link, orders: SimpleQueue[tuple[Any, Any]]) -> None:

@@ -1,10 +1,14 @@
 import gzip
 import json
 import os
+import resource
 import runpy
+import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import quote
 
 import grpc
 import pytest
@@ -52,6 +56,7 @@ def test_a_generated_connect_client_gets_what_grpc_does(server, tmp_path):
             f"http://{server.ports['http']}", timeout_ms=60_000, **options
         ) as client:
             assert client.tag_batch(REQUEST) == server.stub().TagBatch(REQUEST)
+            assert client.tag_batch(REQUEST, use_get=True) == server.stub().TagBatch(REQUEST)
             assert client.get_rule_set(api.GetRuleSetRequest()) == server.stub().GetRuleSet(api.GetRuleSetRequest())
             with pytest.raises(ConnectError, match="the limit is 1,000") as failure:
                 client.tag(api.TagRequest(document=REQUEST.documents[2]))
@@ -62,6 +67,7 @@ def test_a_generated_connect_client_gets_what_grpc_does(server, tmp_path):
     ("method", "body", "headers", "status", "words"),
     [
         ("Tag", b'{"text": "oil"}', {}, 400, 'no field named "text"'),
+        ("TagBatch", b'{"documents": [{"id": "1", "body": "oil"}]}', {}, 400, 'no field named "body"'),
         ("Tag", b'{"document": {"text": 5}}', {}, 400, "TagRequest in JSON"),
         ("Tag", b'{"document": [[]]}', {}, 400, "TagRequest in JSON"),
         ("TagBatch", b'{"documents": ["oil"]}', {}, 400, "a document is an object"),
@@ -79,7 +85,7 @@ def test_a_generated_connect_client_gets_what_grpc_does(server, tmp_path):
         ("TagStream", OIL, {}, 501, "TagBatch"),
         ("Other", OIL, {}, 404, "GetRuleSet"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_bad_request_is_told_why(server, method, body, headers, status, words):
     response = server.stub("http").send(method, body, JSON | headers)
@@ -87,9 +93,58 @@ def test_a_bad_request_is_told_why(server, method, body, headers, status, words)
     assert not server.events("call failed", "worker died")
 
 
+def test_unknown_fields_are_passed_over_and_a_get_is_a_call(server):
+    stub, newer = server.stub("http"), {"document": {"text": "é VAT", "tone": 1}, "options": {"new": True}, "x": []}
+    expected = stub.send("Tag", json.dumps({"document": {"text": "é VAT"}})).body
+    assert b"tags" in expected and stub.send("Tag", json.dumps(newer)).body == expected
+    query = f"Tag?connect=v1&encoding=json&message={quote(json.dumps(newer, ensure_ascii=False))}"
+    assert stub.send(query, None, {}, "GET").body == expected
+    hosts = ("localhost:80", "app.example.org", "rebound.example.org")
+    assert [stub.send(query, None, {"Host": host}, "GET").status for host in hosts] == [200, 200, 403]
+
+
+def test_silent_connections_neither_stop_the_server_nor_stay(tmp_path):
+    def few_descriptors():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (200, 200))
+
+    with Server(version(tmp_path, 0), preexec_fn=few_descriptors) as server, ExitStack() as stack:
+        known, (host, port) = server.stub("http"), server.ports["http"].split(":")
+        assert known.send("Tag", OIL).status == 200
+        silent = [stack.enter_context(socket.create_connection((host, port), 60)) for _ in range(300)]
+        silent[-1].sendall(b"POST /")
+        assert [
+            stub.Tag(api.TagRequest(), timeout=60).revision != ""
+            for stub in (server.stub("http"), known, server.stub())
+        ] == [True] * 3
+        assert [each.recv(1) for each in silent] == [b""] * 300
+        assert len(server.log) < 2000
+
+
+@pytest.mark.parametrize("transport", ["grpc", "http"])
+def test_an_unread_reply_keeps_its_place(tmp_path, transport):
+    request = api.TagBatchRequest(documents=[{"id": "i" * 3000, "text": "oil"}] * 10_000)
+    with Server(version(tmp_path, 0), "--max-calls", 1, "--max-message-bytes", 1 << 26) as server:
+        if transport == "http":
+            (connection := server.stub("http").connection()).request(
+                "POST", f"{PATH}TagBatch", json_format.MessageToJson(request), JSON
+            )
+            response = connection.getresponse()
+        else:  # as a stream, the reply is read only when it is asked for
+            call = server.channel().unary_stream(f"{PATH}TagBatch")(request.SerializeToString())
+        wait_for(lambda: server.metric("taxorule_documents_total") == 10_000)
+        assert server.stub("http").send("Tag", OIL).status == 429
+        reply = (
+            json_format.Parse(response.read(), api.TagBatchResponse())
+            if transport == "http"
+            else api.TagBatchResponse.FromString(next(call))
+        )
+        assert [ids(each.tags) for each in reply.results] == [["v0"]] * 10_000
+        wait_for(lambda: server.stub("http").send("Tag", OIL).status == 200)
+
+
 def test_only_named_origins_may_call(server):
     stub, asking = server.stub("http"), {"Access-Control-Request-Method": "POST"}
-    asking |= {"Access-Control-Request-Headers": "authorization,connect-protocol-version,content-type"}
+    asking |= {"Access-Control-Request-Headers": "authorization,connect-protocol-version,content-type,traceparent"}
     for origin, allowed in ((PAGE, PAGE), ("https://other.example.org", None)):
         responses = (
             stub.send("Tag", None, asking | {"Origin": origin}, "OPTIONS"),

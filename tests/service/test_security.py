@@ -1,6 +1,7 @@
 import queue
 import shutil
 import subprocess
+from pathlib import Path
 
 import grpc
 import pytest
@@ -106,9 +107,20 @@ def test_mutual_tls_with_a_plain_port_for_probes(tmp_path, taxorule, transport):
         with Client(server.address, credentials=credentials(ours)) as client:
             assert ids(client.tag("oil").tags) == ["v0"]
         assert server.stub(transport, [certificate, *ours]).Tag(api.TagRequest()).revision
-        former = [shutil.copy(each, tmp_path / f"former-{each.name}") for each in ours]
+        former = [Path(shutil.copy(each, tmp_path / f"former-{each.name}")) for each in ours]
+        connected, requests = server.stub(transport, [certificate, *former]), queue.SimpleQueue()
+        stream = server.stub("grpc", [certificate, *former]).TagStream(iter(requests.get, None))
+        for added in (strangers[1].read_text(), ""):  # one more authority ends nothing
+            requests.put(api.TagStreamRequest())
+            assert next(stream).revision and connected.Tag(api.TagRequest()).revision
+            ours[1].write_text(ours[1].read_text() + added)
+            server.reload()
         identity(tmp_path, "client")
         server.reload()
+        requests.put(api.TagStreamRequest())
+        requests.put(None)
+        assert status_of(next, stream) == grpc.StatusCode.UNAUTHENTICATED
+        assert connected.Tag.future(api.TagRequest()).code().name in ("UNAUTHENTICATED", "UNAVAILABLE")
         codes = [
             server.stub(transport, [certificate, *each]).Tag.future(api.TagRequest()).code() for each in (former, ours)
         ]
