@@ -6,11 +6,16 @@ import socket
 import subprocess
 import sys
 
+import huggingface_hub
 import numpy as np
+import onnx
+import pytest
+import safetensors.numpy
 
-from taxorule.dsl import Tagger
+from taxorule.dsl import InputError, Tagger
 from taxorule.trainer.embedding.encoder import Encoder, load_encoder
 from taxorule.trainer.embedding.models import ENGLISH, find_model
+from taxorule.trainer.teaching.teacher import unit
 from tests.folders import contents, ids, write_lines
 from tests.teaching.conftest import SUBJECTS, offers
 
@@ -128,3 +133,67 @@ def test_a_few_real_labels_promise_nothing_and_replace_a_models(taxorule, teach,
     assert int(re.search(r"on (\d+) documents", said)[1]) <= 300
     (shop / "texts.jsonl").write_text('{"text": " "}')
     assert "no document has any text" in teach("--replace-corpus").err
+
+
+def saved_model(folder, pooling, *more, settings=None):
+    """The default model's weights, as sentence-transformers would save them with these later steps."""
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        (folder / name).symlink_to(find_model(ENGLISH, print).folder / name)
+    steps = [("Transformer", "", None), ("Pooling", "pool", pooling), *more]
+    for _, path, config in steps[1:]:
+        (folder / path).mkdir(exist_ok=True)
+        (folder / path / "config.json").write_text(json.dumps(config))
+    (folder / "modules.json").write_text(json.dumps([{"type": f"st.{kind}", "path": path} for kind, path, _ in steps]))
+    (folder / "config_sentence_transformers.json").write_text(json.dumps(settings or {}))
+    return str(folder)
+
+
+def test_poolings_layers_and_prompts_are_followed(tmp_path):
+    weights = np.random.default_rng(0).normal(size=(8, 384)).astype(np.float32)
+    for name in "ab":
+        (tmp_path / name / "dense").mkdir(parents=True)
+    safetensors.numpy.save_file({"linear.weight": weights}, tmp_path / "b/dense/model.safetensors")
+    both = saved_model(tmp_path / "a", {"pooling_mode": ["mean", "cls"]})
+    dense = saved_model(
+        tmp_path / "b",
+        {"pooling_mode": "cls"},
+        ("Normalize", "unit", {}),
+        ("Dense", "dense", {"activation_function": "torch.nn.modules.activation.Tanh"}),
+        settings={"prompts": {"topic": "topic: "}, "default_prompt_name": "topic"},
+    )
+    mean, first = map(
+        unit, np.split(load_encoder(find_model(both, print)).encode(["topic: oil"]).astype(float), 2, axis=1)
+    )
+    assert (
+        (mean * load_encoder(find_model(ENGLISH, print)).encode(["topic: oil"])).sum()
+        > 0.999
+        > 0.9
+        > (mean * first).sum()
+    )
+    assert (load_encoder(find_model(dense, print)).encode(["oil"]) * unit(np.tanh(first @ weights.T))).sum() > 0.999
+    assert find_model("intfloat/e5-small-v2", print).recipe.prompt == "query: "
+
+
+def test_a_model_with_an_unknown_step_is_refused(tmp_path):
+    with pytest.raises(InputError, match="a step of the kind LSTM"):
+        find_model(saved_model(tmp_path, {"pooling_mode": "mean"}, ("LSTM", "lstm", {})), print)
+
+
+def test_an_export_with_its_tensors_in_a_linked_file(tmp_path):
+    whole = find_model("Xenova/all-MiniLM-L6-v2", print)
+    onnx.save(
+        onnx.load(whole.folder / whole.weights[0]), tmp_path / "model.onnx", save_as_external_data=True, location="data"
+    )
+    (tmp_path / "data").symlink_to((tmp_path / "data").rename(tmp_path / "blob"))
+    (tmp_path / "tokenizer.json").symlink_to(whole.folder / "tokenizer.json")
+    split, same = (
+        load_encoder(each).encode(["A silver necklace."]) for each in (find_model(str(tmp_path), print), whole)
+    )
+    assert (split.astype(float) * same).sum() > 0.999
+
+
+def test_a_tokenizer_that_another_program_cached_is_not_the_model(tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    huggingface_hub.hf_hub_download(ENGLISH, "tokenizer.json")
+    files = find_model(ENGLISH, print)
+    assert files.folder.is_relative_to(tmp_path) and (files.folder / files.weights[0]).is_file()

@@ -1,6 +1,7 @@
 """Runs a sentence-embedding model on the processor, with ONNX Runtime."""
 
 import logging
+import shutil
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -12,7 +13,8 @@ import numpy as np
 from ...dsl.io.extras import needs
 from ...dsl.native.arrays import Array
 from .bert import bert_graph
-from .models import CONFIG, POOLING, SAFETENSORS, TOKENIZER, ModelFiles, unsuitable
+from .models import TOKENIZER, ModelFiles, unsuitable
+from .recipe import ACTIVATIONS, POOLINGS, SAFETENSORS, Recipe
 
 MOST_TOKENS = 128
 """Of each text, from its start."""
@@ -23,22 +25,42 @@ LIBRARIES = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hu
 class Encoder:
     """It holds the whole model, so the workers of a cluster download nothing. It is thread-safe."""
 
-    def __init__(self, graph: bytes, tokenizer: str, takes_first_token: bool) -> None:
-        self._model, self._starting, self._started = (graph, tokenizer, takes_first_token), threading.Lock(), None
+    def __init__(self, graph: bytes, tokenizer: str, recipe: Recipe, layers: list[dict[str, Array]]) -> None:
+        """`layers` has the weights of each of the recipe's."""
+        self._model, self._starting, self._started = (graph, tokenizer, recipe, layers), threading.Lock(), None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, self._model
 
     def encode(self, texts: Sequence[str]) -> Array:
         """A float16 vector of length 1 for each text. Each is run alone, so its vector never depends on the others."""
-        (session, tokenizer), vectors = self._start(), []
+        (session, tokenizer), recipe, vectors = self._start(), self._model[2], []
+
+        def tokens_of(text: str) -> list[int]:
+            return tokenizer.encode(text.lower() if recipe.lowercases else text).ids
+
+        # The prompt's tokens are all that it shares with a text that starts with it. The rest is its closing mark.
+        pairs = zip(tokens_of(recipe.prompt), tokens_of(f"{recipe.prompt} a"), strict=False)
+        skipped = 0 if recipe.pools_prompt or not recipe.prompt else sum(a == b for a, b in pairs)
         for text in texts:
-            ids = np.array([tokenizer.encode(text).ids], np.int64)
+            ids = np.array([tokens_of(recipe.prompt + text)], np.int64)
             places = np.arange(ids.size, dtype=np.int64)[None]
             known = {"input_ids": ids, "position_ids": places, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-            tokens = session.run(None, {each.name: known[each.name] for each in session.get_inputs()})[0][0]
-            vectors.append(tokens[0] if self._model[2] else np.atleast_2d(tokens).mean(axis=0))
+            found = session.run(None, {each.name: known[each.name] for each in session.get_inputs()})[0][0]
+            vectors.append(found if found.ndim == 1 else self._pooled(found[skipped:], places[0, skipped:]))
         return (np.array(vectors) / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float16)
+
+    def _pooled(self, tokens: Array, places: Array) -> Array:
+        _, _, recipe, layers = self._model
+        vector = np.concatenate([POOLINGS[mode](tokens, places) for mode in recipe.poolings])
+        for layer, weights in zip(recipe.layers, layers, strict=True):
+            if layer.file:
+                vector = ACTIVATIONS[layer.activation](
+                    weights["linear.weight"] @ vector + weights.get("linear.bias", 0)
+                )
+            else:
+                vector = vector / np.linalg.norm(vector)
+        return vector[: recipe.dimensions]
 
     def _start(self) -> tuple[Any, Any]:
         with self._starting:
@@ -47,7 +69,8 @@ class Encoder:
                 runtime.disable_telemetry_events()
                 options, tokenizer = runtime.SessionOptions(), tokenizers.Tokenizer.from_str(self._model[1])
                 options.intra_op_num_threads, options.log_severity_level = 1, 4
-                tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MOST_TOKENS)
+                most = int(min(MOST_TOKENS, self._model[2].most_tokens or MOST_TOKENS))
+                tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(most)
                 session = runtime.InferenceSession(self._model[0], options, ["CPUExecutionProvider"])
                 self._started = session, tokenizer.compile()
             return self._started
@@ -58,22 +81,24 @@ def load_encoder(files: ModelFiles) -> Encoder:
     onnx, quantization, safetensors = (
         needs(each, "teacher") for each in ("onnx", "onnxruntime.quantization", "safetensors.numpy")
     )
-    config, weights, root = files.json(CONFIG), files.folder / files.weights, logging.getLogger()
-    if files.weights == SAFETENSORS and (config.get("model_type"), config.get("hidden_act")) != ("bert", "gelu"):
-        raise unsuitable(files.name, "this model is no BERT, and has no export to ONNX")
+    root = logging.getLogger()
     root.addFilter(_is_error)  # the rounding gives advice that is not for our users
     root.addHandler(quiet := logging.NullHandler())  # or that advice would set up logging for the whole process
     try:
-        graph = (
-            bert_graph(config, safetensors.load_file(weights))
-            if files.weights == SAFETENSORS
-            else onnx.load(weights, load_external_data=False)
-        )
         with tempfile.TemporaryDirectory() as scratch:
-            rounded, extra = Path(scratch, "model.onnx"), {"DefaultTensorType": onnx.TensorProto.FLOAT}
+            if files.weights == [SAFETENSORS]:
+                graph = bert_graph(files.config, safetensors.load_file(files.folder / SAFETENSORS))
+            else:  # onnx follows no link to a file of tensors, and the Hub's cache is made of links
+                graph = Path(scratch, files.weights[0])
+                for name in files.weights:
+                    Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copyfile(files.folder / name, Path(scratch, name))
+            rounded, extra = Path(scratch, "rounded.onnx"), {"DefaultTensorType": onnx.TensorProto.FLOAT}
             quantization.quantize_dynamic(graph, rounded, ["MatMul"], True, True, extra_options=extra)
-            tokenizer = (files.folder / TOKENIZER).read_text("utf-8")
-            encoder = Encoder(rounded.read_bytes(), tokenizer, bool(files.json(POOLING).get("pooling_mode_cls_token")))
+            layers = [
+                safetensors.load_file(files.folder / each.file) if each.file else {} for each in files.recipe.layers
+            ]
+            encoder = Encoder(rounded.read_bytes(), (files.folder / TOKENIZER).read_text("utf-8"), files.recipe, layers)
         encoder.encode(["a trial"])
     except Exception as error:  # each of the libraries has errors of its own for a damaged or strange model
         raise unsuitable(files.name, f"this model cannot be run: {str(error)[:200]}") from None

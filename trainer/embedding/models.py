@@ -1,35 +1,37 @@
 """Finds a model's files, in a folder or on the Hugging Face Hub. No code of a model's is ever run."""
 
 import hashlib
+import re
 from collections.abc import Callable, Collection
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-import orjson
-
 from ...dsl.errors import Diagnostic, InputError
+from ...dsl.io.cache import Shelf
 from ...dsl.io.extras import needs
+from .recipe import MODULES, SAFETENSORS, Fetch, Recipe, json_in, read_recipe
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
-TOKENIZER, CONFIG, POOLING, SAFETENSORS = "tokenizer.json", "config.json", "1_Pooling/config.json", "model.safetensors"
+TOKENIZER, _CONFIG = "tokenizer.json", "config.json"
 _WEIGHTS = ("onnx/model.onnx", "model.onnx", SAFETENSORS)  # the first that a model has
 _SUITABLE = f"give a sentence-embedding model with a {TOKENIZER}, such as {ENGLISH}"
+# The E5 models were trained with this before every text, which only their name and their README tell.
+_E5_NAME, _E5_README, _E5_PROMPT = re.compile(r"(?i)\be5\b(?!.*instruct)"), b'should start with "query: "', "query: "
 
 
 class ModelFiles(NamedTuple):
     name: str
     folder: Path
-    weights: str
-
-    def json(self, file: str) -> dict[str, Any]:
-        """What an optional file says."""
-        return orjson.loads((self.folder / file).read_bytes()) if (self.folder / file).exists() else {}
+    weights: list[str]
+    """The transformer's file, and then any in which an ONNX graph keeps its tensors."""
+    config: dict[str, Any]
+    recipe: Recipe
 
     def digest(self) -> str:
-        whole = hashlib.sha256(orjson.dumps([self.json(CONFIG), self.json(POOLING)]))
-        for name in (self.weights, TOKENIZER):
+        whole = hashlib.sha256(repr((self.config, self.recipe)).encode())
+        for name in (*self.weights, TOKENIZER, *(layer.file for layer in self.recipe.layers if layer.file)):
             with (self.folder / name).open("rb") as file:
                 whole.update(hashlib.file_digest(file, "sha256").digest())
         return whole.hexdigest()[:24]
@@ -42,46 +44,100 @@ def default_model(language: str) -> str:
 def find_model(name: str, say: Callable[[str], None]) -> ModelFiles:
     """A model that was once downloaded is used as it is, without the network. Raises InputError."""
     if (folder := Path(name).expanduser()).is_dir():
-        return ModelFiles(name, folder, _weights_among(_files_in(folder), name))
-    hub = needs("huggingface_hub", "teacher")
+        return _in_folder(name, folder)
+    hub, shelf = needs("huggingface_hub", "teacher"), Shelf("models")
     try:
         known = hub.try_to_load_from_cache(name, TOKENIZER)
     except hub.errors.HFValidationError:
         raise unsuitable(name, "this is neither a folder nor a model's name") from None
-    folder = Path(known).parent if isinstance(known, str) else _download(hub, name, say)
-    return ModelFiles(name, folder, _weights_among(_files_in(folder), name))
-
-
-def _download(hub: Any, name: str, say: Callable[[str], None]) -> Path:
+    # Other programs share the Hub's cache, and may have fetched only some of a model's files.
+    cached, key = Path(known).parent if isinstance(known, str) else None, hashlib.sha256(name.encode()).hexdigest()
+    if cached and (fetched := shelf.get(key)) and all((cached / each).is_file() for each in fetched):
+        return _in_folder(name, cached)
     try:
-        about = hub.model_info(name, files_metadata=True, timeout=30)
-        sizes = {each.rfilename: each.size or 0 for each in about.siblings}
-        # The tokenizer comes last, since it marks the model as complete.
-        wanted = [each for each in (_weights_among(sizes, name), CONFIG, POOLING, TOKENIZER) if each in sizes]
-        megabytes, source = sum(sizes[each] for each in wanted) / 1e6, hub.constants.ENDPOINT
-        size = f", {megabytes:,.0f} MB," if megabytes >= 1 else ""  # a mirror may not tell
-        say(f"Downloading the teacher {name}{size} from {source}. No document is sent there.")
-        return Path([hub.hf_hub_download(name, each) for each in wanted][-1]).parent
+        files, fetched = _download(hub, name, say)
     except InputError:
         raise
     except Exception as error:  # the errors of the Hub, and of the HTTP library that it uses, have no common base
+        tells_steps = cached and ((cached / MODULES).is_file() or name in (ENGLISH, MULTILINGUAL))
+        if cached and tells_steps and any((cached / each).is_file() for each in _WEIGHTS):
+            return _in_folder(name, cached)
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         fix = f"check the name and the network; or give --teacher a folder that `hf download {name}` made elsewhere"
         raise InputError(
             Diagnostic("teacher", f"this model could not be downloaded: {reason}", name, fix=fix)
         ) from None
+    shelf.put(key, fetched)
+    return files
 
 
-def _files_in(folder: Path) -> list[str]:
-    return [each for each in (TOKENIZER, *_WEIGHTS) if (folder / each).is_file()]
+def _in_folder(name: str, folder: Path) -> ModelFiles:
+    def has(file: str) -> bool:
+        return (folder / file).is_file()
+
+    return _gather(name, has, lambda file: folder / file if has(file) else None)
 
 
-def _weights_among(files: Collection[str], name: str) -> str:
-    if TOKENIZER not in files:
+def _download(hub: Any, name: str, say: Callable[[str], None]) -> tuple[ModelFiles, list[str]]:
+    """Also gives the names of all the files that it needed."""
+    about, fetched = hub.model_info(name, files_metadata=True, timeout=30), list[str]()
+    sizes = {each.rfilename: each.size or 0 for each in about.siblings}
+
+    def fetch(file: str) -> Path | None:
+        if file not in sizes:
+            return None
+        if file in _WEIGHTS and not isinstance(hub.try_to_load_from_cache(name, file), str):
+            megabytes = sum(size for each, size in sizes.items() if each.startswith(file)) / 1e6
+            size = f", {megabytes:,.0f} MB," if megabytes >= 1 else ""  # a mirror may not tell
+            say(f"Downloading the teacher {name}{size} from {hub.constants.ENDPOINT}. No document is sent there.")
+        fetched.append(file)
+        return Path(hub.hf_hub_download(name, file))
+
+    return _gather(name, sizes.__contains__, fetch), fetched
+
+
+def _gather(name: str, has: Callable[[str], bool], fetch: Fetch) -> ModelFiles:
+    """All that can be refused by the model's small files is refused before its weights are fetched."""
+    if not has(TOKENIZER):
         raise unsuitable(name, f"this model has no {TOKENIZER}")
-    if not (found := [each for each in _WEIGHTS if each in files]):
+    if not (weights := next(filter(has, _WEIGHTS), None)):
         raise unsuitable(name, f"this model has none of {', '.join(_WEIGHTS)}")
-    return found[0]
+    readme = fetch("README.md")
+    is_e5 = _E5_NAME.search(Path(name).name) or (readme and _E5_README in readme.read_bytes())
+    try:
+        config, recipe = dict(json_in(fetch, _CONFIG)), read_recipe(fetch, _E5_PROMPT if is_e5 else "")
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise unsuitable(name, f"this model cannot be followed: {error}") from None
+    kind = config.get("model_type"), config.get("hidden_act"), config.get("position_embedding_type", "absolute")
+    if weights == SAFETENSORS and kind != ("bert", "gelu", "absolute"):
+        raise unsuitable(name, "this model is no BERT, and has no export to ONNX")
+    layers = [layer.file for layer in recipe.layers if layer.file]
+    _refuse_missing(name, has, layers)
+    tokenizer, graph = fetch(TOKENIZER), fetch(weights)
+    assert tokenizer and graph
+    tensors = [] if weights == SAFETENSORS else _tensor_files(name, graph, PurePosixPath(weights).parent)
+    _refuse_missing(name, has, tensors)
+    for file in (*layers, *tensors):
+        fetch(file)
+    return ModelFiles(name, tokenizer.parent, [weights, *tensors], config, recipe)
+
+
+def _refuse_missing(name: str, has: Callable[[str], bool], files: Collection[str]) -> None:
+    for file in files:
+        if Path(file).is_absolute() or ".." in Path(file).parts or not has(file):
+            raise unsuitable(name, f"this model has no {file}")
+
+
+def _tensor_files(name: str, graph: Path, folder: PurePosixPath) -> list[str]:
+    from google.protobuf.message import DecodeError
+
+    try:
+        model = needs("onnx", "teacher").load(graph, load_external_data=False).graph
+    except DecodeError as error:
+        raise unsuitable(name, f"this model cannot be run: {error}") from None
+    tensors = [*model.initializer, *(attribute.t for node in model.node for attribute in node.attribute)]
+    places = {each.value for tensor in tensors for each in tensor.external_data if each.key == "location"}
+    return sorted(str(folder / place) for place in places)
 
 
 def unsuitable(name: str, message: str) -> InputError:
