@@ -2,8 +2,6 @@ FROM python:3.11-slim AS build
 COPY . /src
 RUN python -m venv /opt/taxorule
 RUN /opt/taxorule/bin/pip install --no-cache-dir -c /src/constraints.txt /src
-# numba keeps a compiled kernel only while its source keeps its time, which an image stores in whole seconds.
-RUN find /opt/taxorule -name '*.py' -exec touch -d @1000000000 {} +
 RUN NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=/opt/taxorule/kernels /opt/taxorule/bin/python -m taxorule.service.core.warming
 RUN chmod -R a+rX /opt/taxorule/kernels
 

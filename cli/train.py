@@ -100,7 +100,7 @@ def command(
             documents = read_documents(corpora, columns, say)
         try:
             job = Job(out, given, renames)
-            categories = read_any_taxonomy(taxonomy, job.options.analysis.language) if taxonomy else None
+            categories = read_any_taxonomy(taxonomy, job.options.analysis.language, say) if taxonomy else None
             report("Reading documents", 0)
             corpus = job.read(
                 chain(documents, as_model_labelled(read_documents(model_labelled or (), columns, say))),

@@ -5,15 +5,20 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
 from ..errors import Diagnostic, InputError
 from .files import unreadable
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES, _TELLING_WORDS = 1 << 20, 10_000
+_WESTERN, _WESTERN_LEAD = "Windows-1252", 0.02  # a stray symbol or two, such as ×, fit other scripts about as well
+# Those that spreadsheet programs save in. With all that chardet knows, a short file would too often fit another.
+_CODE_PAGES = (_WESTERN, *(f"cp{page}" for page in (1250, 1251, *range(1253, 1258), 874, 932, 949)), "gb18030", "big5")
+_CODE_PAGES += ("mac_roman",)
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -49,17 +54,18 @@ def saved_lines(path: Path) -> Iterator[str]:
 
 
 def _blocks(path: Path) -> Iterator[str]:
-    """Whole lines in what a byte order mark announces, UTF-8, or Windows-1252; with line feeds for line ends."""
+    """Whole lines in what a byte order mark announces, UTF-8, or a code page; with line feeds for line ends."""
     from bs4.dammit import UnicodeDammit
 
     seen, line = list[str](), 1
     with unzipped(path, str(path)) as file:
         while block := file.read(_BLOCK_BYTES):
             block += file.read() if b"\0" in block else file.readline()  # UTF-16 cannot be cut at a byte
-            decoded = UnicodeDammit(block, user_encodings=[*seen, "utf-8", "windows-1252"])
-            text = decoded.unicode_markup or ""
-            if b"\0" not in block and not block.isascii() and decoded.original_encoding != "utf-8":
+            if b"\0" not in block and not _is_utf8(block):
                 _refuse_mixture(block, "utf-8" in seen, path, line)
+                seen = seen or [(path.is_file() and code_page_of(path)) or _likeliest(io.BytesIO(block))]
+            decoded = UnicodeDammit(block, user_encodings=[*seen, "utf-8"])
+            text = decoded.unicode_markup or ""
             seen = seen if block.isascii() else [decoded.original_encoding or "utf-8"]
             line += text.count("\n")
             if "\0" in text:
@@ -69,7 +75,7 @@ def _blocks(path: Path) -> Iterator[str]:
 
 
 def _refuse_mixture(block: bytes, has_utf8: bool, path: Path, line: int) -> None:
-    """Read as Windows-1252, a file that is mostly UTF-8 would have all its accents garbled."""
+    """Read in a code page, a file that is mostly UTF-8 would have all its accents garbled."""
     text = block.decode(errors="surrogateescape")
     stray = _STRAY_BYTE.findall(text)
     if (
@@ -82,10 +88,25 @@ def _refuse_mixture(block: bytes, has_utf8: bool, path: Path, line: int) -> None
         raise InputError(Diagnostic("encoding", message, str(path), line, fix=fix))
 
 
-def is_utf8_or_marked(path: Path) -> bool:
-    """Whether a text file says what its encoding is. Any other is taken for Windows-1252."""
+def code_page_of(path: Path) -> str:
+    """The likeliest encoding of a text file; or the empty string if it is in UTF-8, or has a byte order mark."""
     with unzipped(path, str(path)) as file:
         if file.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
-            return True
-        first = next((line for line in file if not line.isascii()), b"")
-    return not _STRAY_BYTE.search(first.decode(errors="surrogateescape"))
+            return ""
+        first = next(filterfalse(bytes.isascii, file), b"")
+        return "" if _is_utf8(first) else _likeliest(chain([first], file))
+
+
+def _likeliest(lines: Iterable[bytes]) -> str:
+    import chardet
+
+    words = (word for line in filterfalse(bytes.isascii, lines) for word in line.split() if not word.isascii())
+    found = chardet.detect_all(b" ".join(islice(words, _TELLING_WORDS)), True, include_encodings=_CODE_PAGES)
+    return (
+        max(found, key=lambda each: each["confidence"] + _WESTERN_LEAD * (each["encoding"] == _WESTERN))["encoding"]
+        or _WESTERN
+    )
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.isascii() or not _STRAY_BYTE.search(data.decode(errors="surrogateescape"))

@@ -15,6 +15,7 @@ from ..errors import Diagnostic, InputError
 from .extras import needs
 from .saved import read_data, saved_lines, suffix_of, unzipped
 from .tsv import tsv_cells
+from .xlsx import Formula, hidden_facts
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -35,6 +36,12 @@ class Formatted(str):
 
     value: float | str
     number_format: str
+
+    @classmethod
+    def of(cls, text: str, value: float | str, number_format: str) -> "Formatted":
+        cell = cls(text)
+        cell.value, cell.number_format = value, number_format
+        return cell
 
 
 class Cells(list[Any]):
@@ -139,20 +146,20 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
     with _reading(path):
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = {n: book.get_sheet_by_name(n, load_merged_cells=False).to_python(skip_empty_area=False) for n in names}
+        can_merge = suffix_of(path) != ".ods"  # the reader refuses to look for merged cells there
+        loaded = {each: book.get_sheet_by_name(each, load_merged_cells=can_merge) for each in names}
+        sheets: dict[str, Any] = {n: each.to_python(False, preserve_errors=True) for n, each in loaded.items()}
         filled = {name: list(filter(any, sheet)) for name, sheet in sheets.items()}
         headers = {name: _best_header(rows, merit) for name, rows in filled.items()}
         name = max(names, key=lambda each: (headers[each][0], len(filled[each])))
         sheet: list[list[Any]] = sheets[name]
         header_row = sheet.index(filled[name][headers[name][1]]) if filled[name] else 0
-        can_merge = suffix_of(path) != ".ods"  # the reader refuses to look for merged cells there
-        merged = book.get_sheet_by_name(name, load_merged_cells=True).merged_cell_ranges if can_merge else None
-        for (top, left), (bottom, _) in merged or ():
+        if suffix_of(path) in (".xlsx", ".xlsm"):
+            _add_facts(sheet, hidden_facts(data, name))
+        for (top, left), (bottom, _) in loaded[name].merged_cell_ranges or ():
             for row in filter(any, sheet[top + 1 : bottom + 1] if top > header_row else ()):
                 row[left : left + 1] = sheet[top][left : left + 1]  # a cell merged downward belongs to each row
-        might_differ = (type(cell) is float or cell == "" for row in filled[name] for cell in row)
-        if suffix_of(path) in (".xlsx", ".xlsm") and any(might_differ):
-            _add_formats(sheet, data, name)
+        _name_errors(sheet)
     titles = {
         each: filled[each][place] for each, (score, place) in headers.items() if score and filled[each][place + 1 :]
     }
@@ -165,18 +172,30 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
     return Rows(list(_filled(enumerate(map(Cells, sheet), 1))).__iter__, name)
 
 
-def _add_formats(sheet: list[list[Any]], data: bytes, name: str) -> None:
-    """Give numbers their formats, and errors their names, both of which the faster reader drops."""
-    from openpyxl import load_workbook
+def _add_facts(sheet: list[list[Any]], facts: Iterable[tuple[int, int, str]]) -> None:
+    """Give numbers their formats, and put in the formulas that have no value."""
+    for row, column, fact in facts:
+        sheet += ([] for _ in range(row + 1 - len(sheet)))
+        sheet[row] += [""] * (column + 1 - len(sheet[row]))
+        if isinstance(fact, Formula):
+            sheet[row][column] = fact
+        elif type(value := sheet[row][column]) is float:
+            sheet[row][column] = Formatted.of(_number_text(value, fact), value, fact)
 
-    formatted: Any = load_workbook(io.BytesIO(data), read_only=True, data_only=True)[name]
-    formatted.reset_dimensions()
-    for values, cells in zip(sheet, formatted.iter_rows(), strict=False):
-        for i, (value, cell) in enumerate(zip(values, cells, strict=False)):
-            form = cell.number_format or "General"
-            if (is_error := cell.data_type == "e") or (type(value) is float and form != "General"):
-                values[i] = kept = Formatted("" if is_error else _number_text(value, form))
-                kept.value, kept.number_format = cell.value if is_error else value, form
+
+def refuse_formulas(row: Row, columns: Iterable[int], path: Path) -> None:
+    """Raises InputError if the value of one of these cells is unknown."""
+    line, saved = row[0], saved_cells(row[1])
+    for formula in (saved[i] for i in columns if type(saved[i]) is Formula):
+        message, fix = f"the formula {formula} has no saved value", "open the workbook in a spreadsheet, and save it"
+        raise InputError(Diagnostic("formula", message, str(path), line, fix=fix))
+
+
+def _name_errors(sheet: list[list[Any]]) -> None:
+    from python_calamine import CellError
+
+    for row in (each for each in sheet if CellError in map(type, each)):
+        row[:] = [Formatted.of("", cell.value, "General") if type(cell) is CellError else cell for cell in row]
 
 
 def _number_text(value: float, form: str) -> str:

@@ -78,9 +78,11 @@ def read_call(text: str) -> tuple[str, int]:
 
 
 def read_sample(text: str) -> str:
+    """A blank line, which ends a sentence, is written as two escaped line feeds."""
     if not text.startswith('"'):
         raise Fault("test", "a test's text goes in plain quotation marks", 'write test "a text"')
-    return _unquote(text)
+    _unquote(text)
+    return re.sub(r'\\(["\\])|\\n\\n', lambda found: found[1] or "\n\n", text[1:-1])
 
 
 def read_category(text: str) -> str:

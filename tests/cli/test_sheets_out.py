@@ -1,7 +1,13 @@
 import csv
 import json
-from datetime import datetime
+import resource
+import subprocess
+import sys
+from datetime import date, datetime
+from functools import partial
 
+import openpyxl
+import pandas as pd
 import pytest
 from openpyxl import Workbook, load_workbook
 
@@ -116,3 +122,25 @@ def test_our_own_tags_are_a_models_labels_until_people_vouch_for_them(taxorule, 
 def test_a_named_label_column_is_not_taken_for_unread_text(taxorule, rules, tmp_path):
     (tmp_path / "in.csv").write_text("description,desk\nbeef,Cattle and other farm animals of all kinds\n")
     assert '"cattle"' in taxorule("tag", rules, tmp_path / "in.csv", "--label-column", "desk").out
+
+
+def test_a_date_that_excel_lacks_is_written_as_text(taxorule, tmp_path):
+    (rules := tmp_path / "a.rules").write_text("category oil\n(oil)\n")
+    pd.DataFrame({"text": ["oil"] * 2, "day": [date(1859, 8, 27), date(1973, 10, 17)]}).to_parquet(
+        tmp_path / "a.parquet"
+    )
+    assert taxorule("tag", rules, tmp_path / "a.parquet", "--out", tmp_path / "a.xlsx").status == 0
+    days = [row[1].value for row in openpyxl.load_workbook(tmp_path / "a.xlsx").active.iter_rows(min_row=2)]
+    assert days == ["1859-08-27", datetime(1973, 10, 17)]
+
+
+@pytest.mark.parametrize(("rows", "room"), [(1, 3000), (5000, 3000), (5000, 100_000)])
+def test_a_full_disk_gives_one_message(tmp_path, rows, room):
+    (tmp_path / "a.rules").write_text("category oil\n(oil)\n")
+    (tmp_path / "a.csv").write_text("text\n" + "oil rose\n" * rows)
+    command = [sys.executable, "-m", "taxorule.cli", "tag", "a.rules", "a.csv", "--out", "a.xlsx"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    before, limit = (tmp_path / "a.xlsx").read_bytes(), partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, preexec_fn=limit)
+    assert (done.returncode, "nothing was written" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert (tmp_path / "a.xlsx").read_bytes() == before

@@ -1,9 +1,11 @@
 """Files as people and programs save them give the right documents, or an error that names the cause."""
 
 import csv
+import functools
 import io
 import json
 import random
+import zipfile
 from itertools import islice
 
 import openpyxl
@@ -200,3 +202,59 @@ def test_merged_labels_fill_their_rows_and_a_reordered_sheet_is_a_twin(tmp_path)
     book.save(path)
     with pytest.raises(InputError, match="February"):
         texts_in(path)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Цены на пшеницу выросли"),
+        ("cp1250", "Ceny zboża wzrosły znacząco"),
+        ("cp1253", "Οι τιμές του σιταριού"),
+        ("cp932", "小麦の価格が上がった"),
+        ("cp1252", "Größe – “café” £5"),
+    ],
+)
+def test_a_code_page_is_recognised(tmp_path, encoding, text):
+    (file := tmp_path / "a.csv").write_bytes(f"text,label\nplain,a\n{text},b\n".encode(encoding))
+    assert texts_in(file) == ["plain", text]
+
+
+def rewritten(file, *pairs):
+    with zipfile.ZipFile(file) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    with zipfile.ZipFile(file, "w") as book:
+        for name, data in parts.items():
+            book.writestr(name, functools.reduce(lambda text, pair: text.replace(*pair), pairs, data))
+
+
+@pytest.mark.parametrize(
+    "pairs",
+    [
+        [(b"<fill><patternFill /></fill>", b"<fill/>")],
+        [
+            (b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"),
+            (b"schemas.openxmlformats.org/officeDocument/2006/rel", b"purl.oclc.org/ooxml/officeDocument/rel"),
+        ],
+    ],
+)
+def test_strict_and_sloppy_workbooks_keep_their_formats(tmp_path, pairs):
+    book = openpyxl.Workbook()
+    for row in (["text", "label"], ["oil", 1.1]):
+        book.active.append(row)
+    book.active["B2"].number_format = "0.00"
+    book.save(file := tmp_path / "a.xlsx")
+    before = file.read_bytes()
+    rewritten(file, *pairs)
+    assert file.read_bytes() != before and [each.labels for each in read_documents([file])] == [("1.10",)]
+
+
+def test_a_formula_without_a_value_is_refused_where_it_is_read(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["text", "length"], ["oil", "=LEN(A2)"]):
+        book.active.append(row)
+    book.save(file := tmp_path / "a.xlsx")
+    assert texts_in(file) == ["oil"]
+    book.active.append(['=A2&" rose"'])
+    book.save(file)
+    with pytest.raises(InputError, match=r"a\.xlsx:3: error\[formula\]"):
+        texts_in(file)

@@ -99,3 +99,14 @@ def test_the_subject_of_a_text_is_the_end_of_its_title_or_a_repeated_common_word
     assert max(chances, key=chances.get) == "umbrella"
     assert chances["nylon"] > chances["alabama"] > chances["alabama tide"]
     assert "umbrella tide" not in chances
+
+
+def test_a_fixs_test_keeps_the_blank_lines_of_its_text(taxorule, tmp_path):
+    (rules := tmp_path / "a.rules").write_text("category oil\nsentence(oil, rose)\n")
+    (corpus := tmp_path / "c.csv").write_text("text,label\noil rose,oil\n")
+    for text in ("oil\n\nrose C:\\n\\new", "oil\n - \nrose"):
+        assert taxorule("fix", rules, text, "--corpus", corpus, "--want-none", "--apply").status == 0
+    rules.write_text(rules.read_text() + 'test not "oil\\n\\nrose"\n')
+    assert taxorule("test", rules).status == 0
+    run = taxorule("fix", rules, "oil \udcff", "--corpus", corpus, "--want-none")
+    assert (run.status, "not UTF-8" in run.err) == (2, True)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from ...dsl.io.sheets import Formatted
@@ -16,6 +16,7 @@ MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1 << 20, 1 << 14, 32_767
 
 Write = Callable[[Sequence[Any]], object]
 
+_CLOSINGS = 2  # on a full disk, each of the writer's nested generators fails as it ends
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -71,7 +72,11 @@ def _xlsx_writer(file: IO[bytes], widths: Sequence[int]) -> Iterator[Write]:
 
     try:
         yield lambda cells: sheet.append(list(map(cell_of, cells)))
-    except BaseException:
         sheet.close()
+    except BaseException:
+        for _ in range(_CLOSINGS):
+            with suppress(Exception):
+                sheet.close()
         raise
-    book.save(file)
+    book.save(whole := io.BytesIO())  # a zip file that fails to write would fail again as it is collected
+    file.write(whole.getbuffer())

@@ -20,6 +20,7 @@ from .sheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, length_in_excel, shee
 
 _BETWEEN, _MOST_REASONS = " | ", 3
 _RANK_COLUMNS = ("ranked_code", "ranked_name", "ranked_score")
+_FIRST_YEAR = 1900  # that Excel has dates for
 _EXACT_DIGITS = 15  # a spreadsheet rounds a longer number
 
 
@@ -141,5 +142,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, int):
         return value if abs(value) < 10**_EXACT_DIGITS else str(value)
     if isinstance(value, date | time | timedelta) and not getattr(value, "tzinfo", None):
-        return value
+        return str(value) if isinstance(value, date) and value.year < _FIRST_YEAR else value
     return "" if value is None else orjson.dumps(value, str).decode() if isinstance(value, list | dict) else str(value)

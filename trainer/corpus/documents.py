@@ -7,15 +7,16 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError, printable
-from ...dsl.io.saved import is_utf8_or_marked, saved_lines, suffix_of
+from ...dsl.io.saved import code_page_of, saved_lines, suffix_of
 from ...dsl.io.sheets import WORKBOOKS, find_table, read_rows
 from .columns import Columns
 from .document import STANDARD_INPUT, Bag, Document, Position, json_documents
 from .folders import corpus_files, folder_documents
 from .resolving import Resolver
 from .tables import table_documents
+from .verdicts import with_verdicts
 
-_FASTTEXT_LABEL = re.compile(r"(?<!\S)__label__(\S+)")
+_FASTTEXT_LABEL = re.compile(r"(?<![^\s,;])__label__(\S+?)(?:[,;](?=__label__)|[,;]?(?!\S))")
 _LIBSVM = re.compile(
     r"\s*((?:[^\s:,#]+(?:,\s*[^\s:,#]+)*)?)(?:\s+qid:\d+)?((?:(?:^|\s+)\d+:-?\d*\.?\d+(?:[eE][-+]?\d+)?)*)\s*(?:#.*\s*)?"
 )
@@ -55,7 +56,7 @@ def _documents(path: Path, columns: Columns, guesses: list[str]) -> Iterator[Doc
         guesses.append("one in each file, with labels from the folders")
         return folder_documents(path, files)
     if path == STANDARD_INPUT or suffix_of(path) in (".jsonl", ".ndjson", ".json") or not path.is_file():
-        return json_documents(path, columns)
+        return with_verdicts(json_documents(path, columns), guesses)
     if suffix_of(path) in (*WORKBOOKS, ".parquet"):
         return table_documents(path, columns, guesses)
     return _text_documents(path, columns, guesses)
@@ -72,9 +73,9 @@ def _text_documents(path: Path, columns: Columns, guesses: list[str]) -> Iterato
     rest = ((number, line) for number, line in enumerate(saved_lines(path), 1) if line.strip())
     head = list(islice(rest, _TELLING_LINES))
     lines = chain(head, rest)
-    guesses += [] if is_utf8_or_marked(path) else ["taken for Windows-1252, as it is not UTF-8"]
+    guesses += [f"taken for {page}, as it is not UTF-8"] if (page := code_page_of(path)) else []
     if not head or head[0][1].lstrip().startswith("{"):
-        yield from json_documents(path, columns)
+        yield from with_verdicts(json_documents(path, columns), guesses)
     elif _FASTTEXT_LABEL.search(head[0][1]):
         guesses.append("fastText's form")
         for number, line in lines:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.io.sheets import Row, Table, column_key, find_table, read_rows, saved_cells
+from ...dsl.io.sheets import Row, Table, column_key, find_table, read_rows, refuse_formulas, saved_cells
 from .answers import CONFIRMED, FIELD, LABELS, PROPOSED, answered
 from .columns import ID_NAMES, LABEL_NAMES, TAG_COLUMNS, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
 from .document import MODEL_LABELLED, Cell, Document, ModelLabels, Position, TableRow
@@ -83,7 +83,10 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
     guesses += ["the labels as a model's until --label-column names them, since `tag` wrote them"] * (
         is_our_own and mark is None
     )
+    used = [i for places in read.values() for i in places if i is not None] if rows.sheet else []
     for number, (line, cells) in enumerate(table.rows, 1):
+        if used:
+            refuse_formulas((line, cells), used, path)
         row = TableRow(table.titles, saved_cells(cells), rows.delimiter)
         cells = answered(table.header, cells, str(path), line) if is_picked else cells
         content = "\n\n".join(filter(None, (str(cells[i]) for i in bodies)))

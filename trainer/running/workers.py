@@ -1,6 +1,5 @@
 """Runs work in threads or on a cluster, and reports progress."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -21,7 +20,10 @@ Report = Callable[[str, float], None]
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """It heeds the process's affinity, and a container's CPU quota."""
+    from joblib import cpu_count
+
+    return cpu_count()
 
 
 class PerThread(threading.local, Generic[S]):

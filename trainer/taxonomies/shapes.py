@@ -2,9 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from ...dsl.folder.taxonomy import Edge
 from ...dsl.io.sheets import Row
+
+
+class Shape(NamedTuple):
+    edges: list[Edge]
+    words: str
+    """How the file was read, for a person to check."""
+
+
+class Unclear(Exception):
+    """The file could mean two hierarchies. The argument says where they part."""
 
 
 def split_path(text: str) -> list[str]:
@@ -44,20 +55,15 @@ def pair_edges(rows: Iterable[Row]) -> list[Edge]:
     return edges + [Edge(cells[0], line=line) for line, cells in rows if cells[0] not in children]
 
 
-def code_edges(rows: list[tuple[int, str, str]]) -> list[Edge]:
-    """A code's parent is its longest prefix that is a code. `31-33` is three, and UNSPSC pads with zeros."""
-    is_padded = len({len(code) for _, code, _ in rows}) == 1
-    by_prefix = {}
-    for _, code, _ in rows:
-        if span := re.fullmatch(r"(\d{1,3})-(\d{1,3})", code):
-            by_prefix |= {str(each).zfill(len(span[1])): code for each in range(int(span[1]), int(span[2]) + 1)}
-        else:
-            by_prefix[re.sub("(?:00)+$", "", code) if is_padded else code] = code
-    edges = []
-    for line, code, name in rows:
-        above = (by_prefix.get(code[:length]) for length in range(len(code) - 1, 0, -1))
-        edges.append(Edge(code, next((each for each in above if each and each != code), ""), name, (), line))
-    return edges
+def outline_parents(levels: Iterable[int]) -> list[int | None]:
+    """For each row, the place of the last one before it that has a lower level."""
+    parents, above = list[int | None](), list[tuple[int, int]]()
+    for place, level in enumerate(levels):
+        while above and above[-1][1] >= level:
+            above.pop()
+        parents.append(above[-1][0] if above else None)
+        above.append((place, level))
+    return parents
 
 
 def tree_number_edges(rows: list[tuple[int, str, str, str]]) -> list[Edge]:

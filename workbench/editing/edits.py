@@ -96,9 +96,19 @@ def read_rule(code: str, language: str) -> Rule:
 def example_code(content: Content, is_wanted: bool) -> str:
     """A `test` line."""
     fields = {TEXT_FIELD: content} if isinstance(content, str) else content
-    texts = {name: quoted(re.sub(r"[\s\0-\x1f\x7f-\x9f]+", " ", text).strip()) for name, text in fields.items()}
+    texts = {name: _on_one_line(text) for name, text in fields.items()}
     return " ".join(
         ["test", *["not"] * (not is_wanted), *(f"{n}:{t}".removeprefix(f"{TEXT_FIELD}:") for n, t in texts.items())]
+    )
+
+
+def _on_one_line(text: str) -> str:
+    """In quotation marks. A sentence ends wherever two line feeds stand between two words."""
+    paragraphs = re.sub(r"\n([^\w\n]*)\n\s*", r" \1\n\n", text.strip()).split("\n\n")
+    return (
+        '"'
+        + r"\n\n".join(quoted(re.sub(r"[\s\0-\x1f\x7f-\x9f]+", " ", each).strip())[1:-1] for each in paragraphs)
+        + '"'
     )
 
 
