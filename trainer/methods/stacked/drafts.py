@@ -14,7 +14,7 @@ from ....dsl.native.jit import Held
 from ...learners.boollear import Search, count_matches
 from ...learners.cues import CueProblem
 from ...matrix.rows import values_in
-from ...stages.cues import cue_problems, fit_cues
+from ...stages.cues import MOST_CUES, cue_problems, fit_cues
 from ...stages.learned import NO_CUES, LearnedCues, Literals, cues_of_json
 from ...stages.rules import Searcher, search_category, searchers_of
 from ...stages.sample import Sample
@@ -69,9 +69,10 @@ def tools_of(sample: Sample) -> Callable[[], Tools]:
 
 
 def draft_category(search: Search, most_cues: int, tools: Tools, sample: Sample, category: int) -> Draft:
+    """With `most_cues` of 0, the cues only guide the rules, and a rule needs no matches of its own."""
     if (guide := sample.guide(category)).is_manual:
         return NO_DRAFT
-    cues, names = fit_cues(most_cues, tools.cue_problem, sample, category), sample.names[category]
+    cues, names = fit_cues(most_cues or MOST_CUES, tools.cue_problem, sample, category), sample.names[category]
     rules = [rule for rule in names.rules if not guide.forbids(rule)]
     named = len(rules)
     if sample.own_sizes[category] or not sample.taxonomy.children[category]:
@@ -89,7 +90,8 @@ def draft_category(search: Search, most_cues: int, tools: Tools, sample: Sample,
         better = better or with_exceptions(rules[i], counts[i], cues, tools.searcher, sample, category)
         if better and not guide.forbids(better):
             rules[i], counts[i] = better, counts_of([better], tools.searcher, sample, category)[0]
-    return _without_needless(_measured(cues, rules, counts, weights, named, sample, category), search, sample, category)
+    draft = _measured(Draft(cues, rules, counts, *[weights] * 3), named, most_cues > 0, sample, category)
+    return _without_needless(draft, search, sample, category)
 
 
 def counts_of(rules: Sequence[Literals], searcher: Searcher, sample: Sample, category: int) -> Array:
@@ -121,10 +123,9 @@ def fired_on(rows: Array, rules: Sequence[Literals], cues: LearnedCues, sample: 
     return fired, sums * fired, (values * weights).sum(axis=1)
 
 
-def _measured(
-    cues: LearnedCues, rules: list[Literals], counts: Array, weights: Array, named: int, sample: Sample, category: int
-) -> Draft:
-    """The first `named` rules are names. A person's test counts as a document, and its best rule is kept."""
+def _measured(draft: Draft, named: int, needs_novelty: bool, sample: Sample, category: int) -> Draft:
+    """Fill in families and worths. The first `named` rules are names, and a person's test counts as a document."""
+    cues, rules, counts, _, weights, _ = draft
     positives, (names, tests) = sample.positives(category), sample.own_examples(category)
     step = len(positives) // MOST_VIEWED + 1
     rows = np.array([*names, *tests, *positives[::step]], np.int32)
@@ -135,8 +136,8 @@ def _measured(
     worths = (shares * evidence).sum(axis=0) * precisions**_PRECISION_POWER / shares.sum() ** _SIZE_POWER
     worths[:named] = NAME_WORTH
     is_word = sample.terms.is_word[[rule[0] for rule in rules]]
-    worths[named:] *= _novelty(fired, precisions, worths, is_word)[named:]
-    worths[evidence[of_tests].argmax(axis=1)] += 1
+    worths[named:] *= _novelty(fired, precisions, worths, is_word)[named:] if needs_novelty else 1
+    worths[evidence[of_tests].argmax(axis=1)] += 1  # so that each test keeps its best rule
     counts[:, 0] += fired[of_tests].sum(axis=0)
     return Draft(
         cues, rules, counts, supports - fired[: len(names)].sum(axis=0), weights, np.minimum(worths, NAME_WORTH)

@@ -18,7 +18,7 @@ from ...stages.passes import Learner, Stages
 from ...stages.rules import SEARCH_OPTIONS, search_of
 from ...stages.sample import Sample, Split
 from .confidence import confidences_of
-from .drafts import Draft, draft_category, draft_of_json, tools_of
+from .drafts import LEAST_WORTH, Draft, draft_category, draft_of_json, tools_of
 from .scorer import fit_scorer
 from .sifting import Reach, reach_of, sift
 
@@ -32,11 +32,12 @@ _PATIENCE_WITHOUT_CUES = 20  # rules that do not raise F1; without cues, conjunc
 def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
     workers, samples, has_cues = stages.workers, [*(split.fitted for split in splits), sample], options[MAX_CUES] > 0
     search = search_of(options, _SEARCH._replace(patience=0 if has_cues else _PATIENCE_WITHOUT_CUES))
-    learner = Learner(tools_of, partial(draft_category, search, options[MAX_CUES] or MOST_CUES), draft_of_json)
+    learner = Learner(tools_of, partial(draft_category, search, options[MAX_CUES]), draft_of_json)
     names = [*(f"Learning for validation {i + 1}" for i in range(len(splits))), "Learning rules and cues"]
     drafts = [stages.learn(name, each, learner) for name, each in zip(names, samples, strict=True)]
     workers.report("Sifting rules", 0)
     reach = reach_of(drafts, splits, workers)
+    reach = reach if has_cues else reach._replace(least_worth=LEAST_WORTH)  # rules are then all the evidence
     confidences = confidences_of(drafts, samples, splits, workers)
     rules = list(map(partial(_rules, reach, 1, search.most), drafts, confidences, samples))
     reserves = _rules(reach, 1 / LOYALTY, search.most, drafts[-1], confidences[-1], sample)
