@@ -67,9 +67,12 @@ class Job:
             message = "this file is missing, and without it the rules that people deleted would be learned again"
             fix = "restore it from version control; or leave an empty file of that name, to accept that"
             raise InputError(Diagnostic("incomplete-folder", message, str(path / LEDGER_FILE), fix=fix))
+        if self._folder.has_lost_records():
+            message, fix = "this record has lost some of its lines", "restore it from version control"
+            raise InputError(Diagnostic("incomplete-folder", message, str(path / LEDGER_FILE), fix=fix))
         self._renames = renames or {}
         self._former = former_ids(self._folder.settings.renamed, self._renames)
-        self._corrections = list[dict[str, Any]]()
+        self._corrections, self._fingerprints = list[dict[str, Any]](), dict[int, dict[str, Any]]()
         self.counts, self.without_rules = Counter[str](), list[str]()
         self._earlier = self._earlier_options()
         self.options = overridden(self._earlier, given)
@@ -103,7 +106,8 @@ class Job:
             )
         ]
         parts += [] if validation is None else [self._gathered(corrector.apply(validation), False)]
-        corpus, self._corrections = Corpus(*parts), corrector.new_rows()
+        corpus = Corpus(*parts)
+        self._corrections, self._fingerprints = corrector.new_rows(), corrector.fingerprints()
         if (corpus.origins != PEOPLE).any() and (self.options[SECOND_LEVEL] or not self.options.method.is_rules_first):
             message = "only the stacked method, without a second level, can learn from a model's labels"
             raise InputError(Diagnostic("option", message))
@@ -252,7 +256,9 @@ class Job:
     def _write(self, files: dict[str, str], corrections: list[dict[str, Any]]) -> None:
         folder = self._folder
         if corrections or CORRECTIONS_FILE in folder.texts:
-            files[CORRECTIONS_FILE] = with_corrections(folder.texts.get(CORRECTIONS_FILE, ""), corrections)
+            files[CORRECTIONS_FILE] = with_corrections(
+                folder.texts.get(CORRECTIONS_FILE, ""), corrections, self._fingerprints
+            )
         if read_texts(folder.path) != folder.texts:
             message = "this folder changed during training, so nothing was written"
             raise InputError(Diagnostic("changed", message, str(folder.path), fix="train again"))

@@ -52,7 +52,7 @@ class Bench:
         self.path, self.corpora, self.columns, self._tell = rules, corpora, columns, tell
         self._drafts = Drafts(base_of(rules)) if with_draft else None
         for file in self._drafts.adopt() if self._drafts else ():
-            tell(f"Another branch has unsaved changes, in {file}.")
+            tell(f"Another branch has unsaved changes. To take them over, rename {file} as this branch is named.")
         self.draft, self._saves, self.faults = list[Change](), list[_Save](), list[Diagnostic]()
         self.edition = 0
         """Rises whenever anything that a view shows may have changed."""

@@ -16,9 +16,10 @@ from .files import unreadable
 
 _BLOCK_BYTES, _TELLING_WORDS = 1 << 20, 10_000
 _WESTERN, _WESTERN_LEAD = "Windows-1252", 0.02  # a stray symbol or two, such as ×, fit other scripts about as well
-# Those that spreadsheet programs save in. With all that chardet knows, a short file would too often fit another.
+# Those that programs still save in. With all that chardet knows, a short file would too often fit another.
 _CODE_PAGES = (_WESTERN, *(f"cp{page}" for page in (1250, 1251, *range(1253, 1258), 874, 932, 949)), "gb18030", "big5")
-_CODE_PAGES += ("mac_roman",)
+_CODE_PAGES += ("mac_roman", "koi8-r", "cp866", "cp850", "iso-8859-2", "euc_jp")
+_TELLING = re.compile(rb"[\x80-\xff][A-Za-z\x80-\xff]|[A-Za-z][\x80-\xff]")  # a symbol beside a number tells nothing
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -100,8 +101,10 @@ def code_page_of(path: Path) -> str:
 def _likeliest(lines: Iterable[bytes]) -> str:
     import chardet
 
-    words = (word for line in filterfalse(bytes.isascii, lines) for word in line.split() if not word.isascii())
-    found = chardet.detect_all(b" ".join(islice(words, _TELLING_WORDS)), True, include_encodings=_CODE_PAGES)
+    words = (word for line in filterfalse(bytes.isascii, lines) for word in line.split() if _TELLING.search(word))
+    if not (sample := b" ".join(islice(words, _TELLING_WORDS))):
+        return _WESTERN
+    found = chardet.detect_all(sample, True, include_encodings=_CODE_PAGES)
     return (
         max(found, key=lambda each: each["confidence"] + _WESTERN_LEAD * (each["encoding"] == _WESTERN))["encoding"]
         or _WESTERN

@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import date, datetime, time
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -172,13 +173,16 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
     return Rows(list(_filled(enumerate(map(Cells, sheet), 1))).__iter__, name)
 
 
-def _add_facts(sheet: list[list[Any]], facts: Iterable[tuple[int, int, str]]) -> None:
-    """Give numbers their formats, and put in the formulas that have no value."""
+def _add_facts(sheet: list[list[Any]], facts: Iterable[tuple[int, int, str | datetime]]) -> None:
+    """Give numbers their formats, and put in early dates and the formulas that have no value."""
     for row, column, fact in facts:
         sheet += ([] for _ in range(row + 1 - len(sheet)))
         sheet[row] += [""] * (column + 1 - len(sheet[row]))
         if isinstance(fact, Formula):
             sheet[row][column] = fact
+        elif isinstance(fact, datetime):
+            if isinstance(sheet[row][column], date | time):
+                sheet[row][column] = fact if fact.time() != time() else fact.date()
         elif type(value := sheet[row][column]) is float:
             sheet[row][column] = Formatted.of(_number_text(value, fact), value, fact)
 
@@ -200,6 +204,9 @@ def _name_errors(sheet: list[list[Any]]) -> None:
 
 def _number_text(value: float, form: str) -> str:
     """With the zeros that its format shows, which tell the codes 1.1 and 1.10 apart."""
+    if re.fullmatch(r"0+(?:(?:\\[-. ]|[- ])0+)+", form) and value.is_integer() and 0 <= value < 10 ** form.count("0"):
+        digits = iter(f"{value:0{form.count('0')}.0f}")
+        return re.sub("0", lambda _: next(digits), form.replace("\\", ""))
     shown = f"{value:0{len(form)}.{len(form.partition('.')[2])}f}"
     return shown if re.fullmatch(r"0+(\.0+)?", form) and float(shown) == value else _text(value)
 

@@ -90,7 +90,7 @@ class _Calls:
         except Refusal as refusal:
             return _refused(refusal)
         try:
-            connection.deadline, connection.was_admitted = math.inf, True
+            connection.deadline, connection.was_admitted, connection.is_in_call = math.inf, True, True
             reply = await self._reply(method, request)
             code = Code.OK
             await _send(send, connection, content_type, self._parts(reply, method, content_type))
@@ -98,6 +98,7 @@ class _Calls:
             code = (refusal := refusal_for(error)).code
             return _refused(refusal)
         finally:
+            connection.is_in_call = False
             self._service.finish(method, code)
 
     def _parts(self, reply: bytes, method: Method, content_type: str) -> Iterator[bytes]:

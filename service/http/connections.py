@@ -15,15 +15,17 @@ from ..core.service import Service
 
 _FIRST_SECONDS = 10  # in which a new connection must have sent the head of a request
 IDLE_SECONDS = 75  # between requests; longer than load balancers usually keep a connection
+_LAST_SECONDS = 1
 _MOST_WAITING = 1000  # connections, beside one for each call that is admitted
 
 
 class Connection:
-    """`deadline` is when it is closed. It is infinite while a call is at work."""
+    """`deadline` is when it is closed. It is infinite while a call is being read or worked on."""
 
     def __init__(self, accepted: socket.socket, keys: Keys | None) -> None:
         self.socket, self.keys = accepted, keys
         self.deadline, self.was_admitted = time.monotonic() + _FIRST_SECONDS, False
+        self.is_in_call = False
 
     def allow(self, seconds: float) -> None:
         self.deadline = time.monotonic() + seconds
@@ -63,6 +65,11 @@ class Connections:
         now = time.monotonic()
         for connection in [each for each in self._open if each.deadline < now or each.socket.fileno() < 0]:
             self._close(connection)
+
+    def hurry(self) -> None:
+        """Leave those that are in no call just the time for their last bytes. TLS would wait for the caller's."""
+        for connection in (each for each in self._open if not each.is_in_call):
+            connection.deadline = min(connection.deadline, time.monotonic() + _LAST_SECONDS)
 
     def _close(self, connection: Connection) -> None:
         connection.close()

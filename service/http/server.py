@@ -57,6 +57,9 @@ class HttpServer:
             accepting.cancel()
             await asyncio.wait([accepting])
         self._server.should_exit = True
+        while not (await asyncio.wait([serving], timeout=0.1))[0]:
+            self._connections.hurry()
+            self._connections.sweep()
         await serving
 
     @property

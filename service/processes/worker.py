@@ -2,8 +2,10 @@
 
 import gc
 import os
+import resource
 import signal
 import threading
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import IO, Any
 
@@ -21,8 +23,13 @@ from ..logs import log_failure
 from .children import Link, link_to_supervisor
 from .orders import Order, Report, State
 
+_DESCRIPTORS = 1 << 16
+
 
 def main() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # the usual 1,024 descriptors leave little room for connections
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _DESCRIPTORS)), hard))
     link = link_to_supervisor()
     orders = SimpleQueue[tuple[Any, Any]]()
     signal.signal(signal.SIGTERM, lambda *_: orders.put((Order.DRAIN, None)))

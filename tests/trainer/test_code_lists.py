@@ -47,6 +47,11 @@ def code_list(tmp_path, codes):
         f"{counted(25)} 98 99",
         " ".join(sorted(counted(120).split())),
         counted(12, "Q"),
+        f"0 {counted(12)} 99 77",
+        f"{counted(9)} 98 99",
+        "I II III IV",
+        "IT ITA FIN",
+        "I A00-A09<I A00<A00-A09 II I10-I15<II I10<I10-I15",
         "01 02 09 10 11 12",
         "100 101 102 103 104 105 106 107 108 109 110 111",
         "1 " + counted(12, "1.").replace(" ", "<1 ") + "<1 2",
@@ -71,7 +76,10 @@ def test_parents_by_codes(tmp_path, listed):
     assert parents_in(code_list(tmp_path, expected)) == expected
 
 
-@pytest.mark.parametrize("codes", ["1 2 3 5 12 15 40", "A B 01 05", "10000000 10100000 10110000"])
+@pytest.mark.parametrize(
+    "codes",
+    ["1 2 3 5 12 15 40", "1 2 12 5", "Q1 Q2 Q5 Q12", "1 1.1 1.2 1.10", "A B 01 05", "10000000 10100000 10110000"],
+)
 def test_unclear_codes_are_refused(tmp_path, codes):
     with pytest.raises(InputError, match="unclear-taxonomy"):
         parents_in(code_list(tmp_path, codes.split()))
@@ -82,6 +90,15 @@ def test_unclear_codes_are_refused(tmp_path, codes):
     [
         ("t.txt", "Farm\n  Wheat\nOre\n"),
         ("t.txt", "Category\n- Farm\n\t- Wheat\n- Ore\n"),
+        ("t.txt", "1. Farm\n  1. Wheat\n2. Ore\n"),
+        ("t.txt", "- Farm\n  - Wheat\n- Ore\n"),
+        ("t.txt", "Our list\nDE Farm\nDE1 Wheat\nFR Ore\n"),
+        ("t.csv", "Name,Parent\nFarm,\nWheat,Farm\nOre,\n"),
+        ("t.csv", "Code,Parent category,Title\n7,,Farm\n3,Farm,Wheat\n9,,Ore\n"),
+        ("t.csv", "1,Farm,\n32,Farm,Wheat\n2,Ore,\n"),
+        ("t.csv", "CNTR_CODE,NUTS_ID,LEVL_CODE,NUTS_NAME\nDE,DE,0,Farm\nDE,DE1,1,Wheat\nFR,FR,0,Ore\n"),
+        ("t.csv", "Level 1,Level 2,Description\nFarm,Wheat,All about it\nOre,,The same\n"),
+        ("t.csv", "SegmentCode,SegmentTitle,FamilyCode,FamilyTitle\n10,Farm,1010,Wheat\n11,Ore,,\n"),
         ("t.csv", "Farm,\n,Wheat\nOre,\n"),
         ("t.txt", "01 Farm\n011 Wheat\n02 Ore\n"),
         ("t.txt", "1. Farm\n1.1 Wheat\n2. Ore\n"),
@@ -98,10 +115,21 @@ def test_other_shapes(tmp_path, name, text):
     assert parents_in(tmp_path / name, "names") == {"Farm": "", "Wheat": "Farm", "Ore": ""}
 
 
-@pytest.mark.parametrize("names", [["Card lost", "Card stolen"], ["Fruit, nuts", "Oil", "Tea, coffee, cocoa"]])
+@pytest.mark.parametrize(
+    "names",
+    [["Card lost", "Card stolen"], ["Wi-Fi problems", "Late delivery"], ["Fruit, nuts", "Oil", "Tea, coffee, cocoa"]],
+)
 def test_a_list_of_names_is_no_table(tmp_path, names):
     (file := tmp_path / "t.txt").write_text("\n".join(names))
     assert parents_in(file) == dict.fromkeys(names, "")
+
+
+def test_a_level_with_a_strange_title_is_read_and_an_id_names_one_category(tmp_path):
+    (file := tmp_path / "t.csv").write_text("Category,Subcategory,Issue\nFarm,Wheat,Rust\nFarm,Wheat,Price\n")
+    assert parents_in(file, "names") == {"Farm": "", "Wheat": "Farm", "Rust": "Wheat", "Price": "Wheat"}
+    file.write_text("Code,Title\n1,Cheap\n1,Dear\n")
+    with pytest.raises(InputError, match=r"t\.csv:3: .*both"):
+        parents_in(file)
 
 
 @needs_shared
@@ -113,7 +141,7 @@ def test_the_shape_is_told():
 
 def test_prodigys_answers(tmp_path):
     rows = [("a", "x", "accept"), ("a", "y", "reject"), ("b", "x", "reject"), ("b", "y", "reject")]
-    rows += [("c", "x", "reject"), ("d", "y", "ignore")]
+    rows += [("c", "x", "reject"), ("d", "y", "ignore"), ("c", "x", "accept"), ("c", "x", "reject")]
     listed = [dict(zip(("text", "label", "answer"), row, strict=True)) for row in rows]
     file = write_lines(tmp_path / "p.jsonl", [*listed, {"text": "e", "accept": ["x", "y"], "answer": "accept"}])
     found = {each.content: each.labels for each in read_documents([file])}

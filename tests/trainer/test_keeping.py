@@ -110,6 +110,22 @@ def test_a_correction_does_not_follow_a_reused_id(project):
     assert "corrections.jsonl: 0. Corrections that found no document: 1." in project.train(documents=later)
 
 
+def test_a_correction_that_was_written_by_id_gets_its_fingerprint(project):
+    first, later = ([*news(300), {"id": "a", "text": text, "labels": ["wheat"]}] for text in ("oxen", "barley"))
+    project.train(documents=first)
+    write_lines(project.rules / "corrections.jsonl", [{"id": "a", "labels": ["cattle"], "by": "the desk"}])
+    assert "corrections.jsonl: 1." in project.train(documents=first)
+    assert "corrections.jsonl: 0." in project.train(documents=later) and "the desk" in project.text("corrections.jsonl")
+
+
+@pytest.mark.parametrize("method", ["stacked", "boollear"])
+def test_a_record_that_was_cut_short_is_refused(project, method):
+    project.train("--method", method)
+    lines = project.text("learned.tsv").splitlines(True)
+    (project.rules / "learned.tsv").write_text("".join(lines[: len(lines) // 2]))
+    assert "lost some of its lines" in project.train(status=1)
+
+
 def test_a_scorer_that_was_cut_short_does_not_load(project):
     project.train("--max-cues", 0)
     (project.rules / "scorer.tsv").write_text("".join(project.text("scorer.tsv").splitlines(True)[:-1]))

@@ -76,6 +76,8 @@ def test_two_narrowings_of_a_rule_are_a_conflict_that_a_person_settles(project, 
         ("rates", r"\+1.5 lenders", "+0.5 lenders", ""),
         ("rates", r'test "charges"', 'test not "charges"', ""),
         ("rates", r"(?=\+1.5)", "(loan ^ ¬shark)\n    ", "(loan ^ ¬word)\n    "),
+        ("cattle", r"\(beef\).*", '("roast beef") @0.9', ""),
+        ("cattle", r"\(beef\).*", "(title:beef) @0.9", '("beef tea") @0.9'),
         ("cattle", r"\(beef\).*", r"\g<0>  # keep this", ""),
     ],
 )
@@ -130,6 +132,37 @@ def test_edits_of_generated_files_after_gits_merge(project, taxorule):
     project.train(documents=500)
     assert "+1.5 brokers" in project.block("stocks") and "reject" not in project.block("stocks")
     assert "\nwheet\n" in project.text("known-words.tsv") and "====" not in project.text("known-words.tsv")
+
+
+@pytest.mark.parametrize("retrains", [False, True])
+def test_a_learned_rule_that_a_person_puts_back_stays(project, taxorule, retrains):
+    learned = re.search(r"    \(beef\).*\n", project.block("cattle"))[0]
+    diverge(
+        project, line(project, "cattle", "beef", ""), line(project, "rates", "overdraft", ""), retrains=[retrains] * 2
+    )
+    settle(project, r"\1")
+    project.edit("cattle", r"\n((?s:.*?))(?:    reject \(beef\)\n|\Z)", rf"\n{learned}\1")
+    assert taxorule("merge", project.rules).status == 0
+    project.train(documents=500)
+    assert project.tags("beef") == ["cattle"] and "reject" not in project.block("cattle")
+
+
+@pytest.mark.parametrize("is_ours", [False, True])
+def test_a_renamed_file_keeps_its_new_name(project, taxorule, is_ours):
+    old, new = project.rules / "rules/money.rules", project.rules / "rules/finance.rules"
+    edits = [line(project, "rates", "overdraft", "(loan)"), lambda: old.rename(new)]
+    diverge(project, *(edits[::-1] if is_ours else edits), retrains=(False, False))
+    assert taxorule("merge", project.rules).status == 0
+    assert (old.exists(), "(loan)" in new.read_text(), project.tags("dividends")) == (False, True, ["stocks"])
+
+
+@pytest.mark.parametrize("theirs", ["", '{"id": "a", "labels": ["wheat"]}\n'])
+def test_a_correction_that_was_withdrawn_or_written_by_id_can_conflict(project, taxorule, theirs):
+    row, file = '{"id":"a","digest":"00","labels":["%s"]}\n', project.rules / "corrections.jsonl"
+    file.write_text(row % "rates")
+    project.commit()
+    diverge(project, lambda: file.write_text(row % "stocks"), lambda: file.write_text(theirs), retrains=(False, False))
+    assert (taxorule("merge", project.rules).status, hunks(project)) == (1, [(row % "stocks", theirs)])
 
 
 def random_edits(chance, who):

@@ -1,6 +1,7 @@
 """Files as people and programs save them give the right documents, or an error that names the cause."""
 
 import csv
+import datetime
 import functools
 import io
 import json
@@ -208,6 +209,8 @@ def test_merged_labels_fill_their_rows_and_a_reordered_sheet_is_a_twin(tmp_path)
     ("encoding", "text"),
     [
         ("cp1251", "Цены на пшеницу выросли"),
+        ("koi8-r", "Цены на пшеницу выросли"),
+        ("cp1252", "only 1£ for 5×5"),
         ("cp1250", "Ceny zboża wzrosły znacząco"),
         ("cp1253", "Οι τιμές του σιταριού"),
         ("cp932", "小麦の価格が上がった"),
@@ -258,3 +261,12 @@ def test_a_formula_without_a_value_is_refused_where_it_is_read(tmp_path):
     book.save(file)
     with pytest.raises(InputError, match=r"a\.xlsx:3: error\[formula\]"):
         texts_in(file)
+
+
+def test_early_dates_and_the_marks_in_codes_are_read(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["text", "label"], [datetime.date(1850, 3, 4), 101]):
+        book.active.append(row)
+    book.active["B2"].number_format = r"00\.00"
+    book.save(file := tmp_path / "a.xlsx")
+    assert [(each.content, each.labels) for each in read_documents([file])] == [("1850-03-04", ("01.01",))]

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -79,6 +79,15 @@ class Corrections:
         """How many corrections have found no document."""
         return len(self._all) - len(self._found)
 
+    def fingerprints(self) -> dict[int, dict[str, Any]]:
+        """By line of the folder's file: what completes a correction that a person wrote there with only an id."""
+        return {
+            self._all[i].line: _row(document, digest, self._all[i].labels, self._folder)
+            for i, found in self._found.items()
+            for digest, document in found.items()
+            if i < self._stored and not self._all[i].digest
+        }
+
     def new_rows(self) -> list[dict[str, Any]]:
         """What to store for the new corrections, once all documents have passed. Raises InputError."""
         rows, latest = [], {(each.id, each.digest): each.labels for each in self._all[: self._stored]}
@@ -104,9 +113,12 @@ def correction_of(document: Document, labels: Sequence[str], folder: Path) -> di
     return _row(document, text_digest(document.content), labels, folder)
 
 
-def with_corrections(stored: str, rows: Sequence[dict[str, Any]]) -> str:
-    """The text of a folder's corrections, with more rows."""
-    lines = [*filter(None, stored.split("\n")), *(orjson.dumps(row).decode() for row in rows)]
+def with_corrections(stored: str, rows: Sequence[dict[str, Any]], fuller: Mapping[int, dict[str, Any]] = {}) -> str:
+    """The text of a folder's corrections, with more rows, and with more keys in some of its lines."""
+    lines = stored.split("\n")
+    for number, keys in fuller.items() if stored.lstrip()[:1] == "{" else ():
+        lines[number - 1] = orjson.dumps(orjson.loads(lines[number - 1]) | keys).decode()
+    lines = [*filter(None, lines), *(orjson.dumps(row).decode() for row in rows)]
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -58,7 +58,7 @@ def _documents(path: Path, columns: Columns, guesses: list[str]) -> Iterator[Doc
     if path == STANDARD_INPUT or suffix_of(path) in (".jsonl", ".ndjson", ".json") or not path.is_file():
         return with_verdicts(json_documents(path, columns), guesses)
     if suffix_of(path) in (*WORKBOOKS, ".parquet"):
-        return table_documents(path, columns, guesses)
+        return with_verdicts(table_documents(path, columns, guesses), guesses)
     return _text_documents(path, columns, guesses)
 
 
@@ -78,6 +78,9 @@ def _text_documents(path: Path, columns: Columns, guesses: list[str]) -> Iterato
         yield from with_verdicts(json_documents(path, columns), guesses)
     elif _FASTTEXT_LABEL.search(head[0][1]):
         guesses.append("fastText's form")
+        if all(line.startswith("__label__") and "," in "".join(_FASTTEXT_LABEL.findall(line)[-1:]) for _, line in head):
+            message, fix = "a comma here could be part of a label, or could end it", "put a space after each label"
+            raise InputError(Diagnostic("label", message, str(path), head[0][0], fix=fix))
         for number, line in lines:
             labels = tuple(_FASTTEXT_LABEL.findall(line)) or None
             yield Document(Position(number), _FASTTEXT_LABEL.sub("", line).strip(), labels, str(path), number)
@@ -85,7 +88,7 @@ def _text_documents(path: Path, columns: Columns, guesses: list[str]) -> Iterato
         guesses.append("libsvm's form")
         yield from (_libsvm_document(line, str(path), number) for number, line in lines if _is_libsvm_row(line))
     else:
-        yield from table_documents(path, columns, guesses)
+        yield from with_verdicts(table_documents(path, columns, guesses), guesses)
 
 
 def _is_libsvm_row(line: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 from ...dsl.language.outline import Item
-from ...dsl.language.syntax import atoms_of
+from ...dsl.language.syntax import asked_terms
 from ..retraining.branches import Edit, Edits, Key, edits_of, key_of, meaning_of
 from ..retraining.edits import INDENT, EditedFolder
 from .markers import marked
@@ -58,7 +58,7 @@ def mark_conflicts(folder: EditedFolder, conflicts: list[Conflict], settled: Con
 
 
 def _changes(folder: EditedFolder, base: Edits, side: Edits, renamed: Mapping[str, str]) -> dict[_Subject, list[Edit]]:
-    """For all that a side changed, its new lines. A new rule also stands for each deleted one whose term it shares."""
+    """For all that a side changed, its new lines. A new rule also stands for each deleted one whose word it shares."""
 
     def subjects(edits: Edits, but: Container[Key]) -> Iterator[tuple[_Subject, Edit]]:
         for edit in edits.lines:
@@ -79,11 +79,12 @@ def _changes(folder: EditedFolder, base: Edits, side: Edits, renamed: Mapping[st
 
 
 def _about(folder: EditedFolder, item: Item) -> tuple[str, frozenset[object]] | None:
-    """A rule is about the terms that it asks for."""
+    """A rule is about the words that it asks for, in whatever phrase, field or spelling."""
     match item.kind:
         case "rule" | "reject":
-            terms = frozenset(folder.forms.of(atom) for atom, helps in atoms_of(item.value.expression) if helps)
-            return "never" if item.value.never else "rule", terms
+            words = (word.strip("=*").lower() for term in asked_terms(item.value.expression) for word in term.words)
+            about = frozenset(folder.forms[word] for word in words if word) or [folder.forms.of(item.value.expression)]
+            return "never" if item.value.never else "rule", frozenset(about)
         case "cue" | "ban":
             return "cue", frozenset([folder.forms.of(item.value.term if item.kind == "cue" else item.value)])
         case "list":

@@ -1,27 +1,47 @@
 """Merges two branches' corrections of labels."""
 
 from contextlib import suppress
+from itertools import product
+from typing import NamedTuple
 
 import orjson
 
-from .markers import BOTH, marked, resolved
+from ..corpus.corrections import text_digest
+from .markers import BOTH, conflict_lines, marked, resolved
+
+
+class _Ruling(NamedTuple):
+    """What one side did about a document. A correction that it withdrew has no line and no labels."""
+
+    id: str | None
+    text: str | None
+    lines: list[str]
+    labels: set[object] | None
+
+    def is_about(self, other: "_Ruling") -> bool:
+        return self.text == other.text if self.text and other.text else self.id is not None and self.id == other.id
 
 
 def merge_corrections(base: str, ours: str, theirs: str, now: str) -> str:
-    """All lines that the file has `now`, with markers where the two sides gave one document different labels."""
-    lines = [line for line in resolved(now, BOTH).split("\n") if line]
-    left, right = (_latest(side, {*lines} - {*base.split("\n")}) for side in (ours, theirs))
-    for document in (each for each in left if each in right and left[each][1] != right[each][1]):
-        pair = [left[document][0]], [right[document][0]]
-        lines = [line for line in lines if [line] not in pair] + marked(*pair)
+    """All lines that the file has `now`, with markers where the two sides disagree about a document."""
+    lines, old = [line for line in resolved(now, BOTH).split("\n") if line], base.split("\n")
+    left, right = (_rulings(old, side.split("\n")) for side in (ours, theirs))
+    for own, other in product(left, right):
+        is_open = all(line in lines for line in own.lines + other.lines)
+        is_open &= bool((own.lines and other.lines) or conflict_lines(now))  # to keep the one line is to settle it
+        if own.is_about(other) and own.labels != other.labels and is_open:
+            lines = [line for line in lines if line not in own.lines + other.lines] + marked(own.lines, other.lines)
     return "".join(f"{line}\n" for line in lines)
 
 
-def _latest(text: str, new: set[str]) -> dict[object, tuple[str, set[object]]]:
-    """By document: the last of the `new` lines that corrects it, and its labels."""
-    found = dict[object, tuple[str, set[object]]]()
-    for line in filter(new.__contains__, text.split("\n")):
+def _rulings(old: list[str], new: list[str]) -> list[_Ruling]:
+    """The last for each document whose lines changed."""
+    found, before, after = dict[object, _Ruling](), set(old), set(new)
+    for line in (*(each for each in old if each not in after), *(each for each in new if each not in before)):
         with suppress(ValueError, TypeError, LookupError, AttributeError):  # training will say what is wrong with it
             row = orjson.loads(line)
-            found[row.get("digest") or row.get("text") or str(row["id"])] = line, set(row["labels"])
-    return found
+            text = row.get("digest") or (text_digest(row["text"]) if row.get("text") else None)
+            said = ([line], set(row["labels"])) if line in after else ([], None)
+            found[text or str(row["id"])] = _Ruling(str(row["id"]) if "id" in row else None, text, *said)
+    written = [each for each in found.values() if each.lines]
+    return written + [each for each in found.values() if not (each.lines or any(map(each.is_about, written)))]

@@ -27,10 +27,11 @@ def merge_branches(path: Path) -> tuple[int, int]:
     Raises InputError, after writing, with each conflict that is left for a person.
     """
     *commits, tree = merge_parties(path)
-    base, ours, theirs = (EditedFolder(path, texts=_texts_at(commit, path)) for commit in commits)
-    automatic, sides = _texts_at(tree, path), [edits_of(side) for side in (base, ours, theirs)]
     with writing(path):
         now = read_texts(path)
+        *versions, automatic = (_with_new_names(_texts_at(each, path), now) for each in (*commits, tree))
+        base, ours, theirs = (EditedFolder(path, texts=texts) for texts in versions)
+        sides = [edits_of(side) for side in (base, ours, theirs)]
         _refuse_changed_records(path, now, ours.texts, theirs.texts)
         conflicts = find_conflicts(ours, sides[0], sides[1], sides[2], ours.settings.renamed | theirs.settings.renamed)
         counts = carry_edits(sides[0], ours, sides[2])
@@ -58,6 +59,22 @@ def merge_branches(path: Path) -> tuple[int, int]:
 def _texts_at(tree: str, path: Path) -> dict[str, str]:
     with checked_out(tree, path) as copy:
         return read_texts(copy)
+
+
+def _with_new_names(texts: dict[str, str], now: Mapping[str, str]) -> dict[str, str]:
+    """A version of the folder, in which each rule file that has been renamed since has its present name."""
+    new = {name: set(text.split("\n")) for name, text in _rule_files(now).items() if name not in texts}
+    for old in sorted(_rule_files(texts).keys() - now.keys()):
+        headings = {line for line in texts[old].split("\n") if line[:1].strip() and line[0] != "#"}
+        shared = {
+            name: len(headings & lines)
+            for name, lines in new.items()
+            if bool(run_of(now[name])) == bool(run_of(texts[old]))
+        }
+        if shared and 2 * shared[name := max(shared, key=shared.__getitem__)] >= max(len(headings), 1):
+            texts[name] = texts.pop(old)
+            del new[name]
+    return texts
 
 
 def _rule_files(texts: Mapping[str, str]) -> dict[str, str]:

@@ -24,8 +24,8 @@ class Edits(NamedTuple):
     """All that people have done to one version of a folder."""
 
     lines: list[Edit]
-    learned: set[tuple[str, str]]
-    """The category and the form of each rule that is still as it was learned."""
+    learned: dict[tuple[str, str], Edit]
+    """By category and form: the rules that are still as they were learned."""
 
     @property
     def keys(self) -> Counter[Key]:  # pyright: ignore[reportIncompatibleMethodOverride]
@@ -37,7 +37,7 @@ def edits_of(side: EditedFolder) -> Edits:
     written = (pair for pair in placed if pair[1].kind != "blank" and pair[1].lines[0].strip() != NO_RULE)
     return Edits(
         [Edit(key_of(side, item), name, item) for name, item in written if item.role != LEARNED],
-        {_rule_of(side, item) for _, item in placed if item.role in (LEARNED, PINNED)},
+        {_rule_of(side, item): Edit((), name, item) for name, item in placed if item.role in (LEARNED, PINNED)},
     )
 
 
@@ -59,6 +59,10 @@ def carry_edits(base: Edits, ours: EditedFolder, theirs: Edits) -> tuple[int, in
             is_bare = all(item.kind in ("category", "blank") for item in block)
             if block and is_bare and (name, block[-1].category) in dropped:
                 block.clear()
+    for rule in {_rule_of(ours, e.item) for e in base.lines if e.item.kind == "reject" and e.key not in their_keys}:
+        stated = (_rule_of(ours, item) for item in ours.rules.items_of(rule[0]) if item.kind in ("rule", "reject"))
+        if (restored := theirs.learned.get(rule)) and rule not in stated:
+            append(_home(ours, restored.file, rule[0]), restored.item)
     following = None
     for key, name, item in reversed(theirs.lines):
         if _take(added, key):

@@ -30,7 +30,7 @@ from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
 from ...dsl.text.words import is_pattern, join_words
 from ..training.guidance import Guidance
 from .figures import MEASURES, restate
-from .ledger import Ledger, parse_ledger
+from .ledger import Ledger, digest, parse_ledger
 from .rule_files import RuleFiles
 
 # The roles of rules. Any other is a person's, and stays as it is.
@@ -114,6 +114,16 @@ class EditedFolder:
         edited = (name for name in of_other_runs if not is_untouched(self.texts[name]))
         faults = generated_faults({self.path / name: self.texts[name] for name in self.cues.files})
         return faults or [Diagnostic("no-record", message, str(self.path / n), fix=fix) for n in edited]
+
+    def has_lost_records(self) -> bool:
+        """Whether the ledger was changed, and knows nothing of a category that training has plainly written."""
+        ledger = self.ledger
+        if not ledger.run or digest(self.texts[LEDGER_FILE].partition("\n")[2]) == ledger.run:
+            return False
+        of_run = (name for name in self.cues.files if run_of(self.texts[name]) == ledger.run)
+        cued = {block[0].category for name in of_run for block in self.cues.files[name][1:] if block}
+        measured = {item.category for _, item in self.rules.items() if item.role == MEASURED}
+        return bool(cued - ledger.cues.keys() or measured - ledger.rules.keys())
 
     def _refuse_copies(self, category: str) -> None:
         """A learned rule in two files would become a person's in the second, and outlive its deletion."""

@@ -12,7 +12,8 @@ _RANGE = re.compile(r"([A-Z]*\d\w*) ?[-–] ?([A-Z]*\d\w*)")
 _CHECKED = re.compile(r"\d{8}-\d")  # CPV's codes end in a check digit
 _SEPARATORS = re.compile(r"[\W_]+")
 _NUMBERED = re.compile(r"(.*?)(\d*)")
-_RESIDUAL = re.compile(r"0|([89])\1*[5-9]")  # the codes for "other" and "no answer" that end a code frame
+_ROMAN = re.compile(r"[IVX]+")
+_RESIDUAL = re.compile(r"0|([89])\1*[5-9]|([5-7])\2+")  # the codes for "other" and "no answer" that end a code frame
 _DENSE = 0.75  # the share of a run of numbers that a list must use to be taken for a count
 _IN_PAIRS = 0.25  # the share of codes that would skip a level if each digit were one
 
@@ -55,11 +56,11 @@ def _by_codes(rows: Sequence[Coded]) -> dict[str, str]:
     """A code's parent is its longest prefix that is a code, or else the narrowest range or section that has it."""
     codes = list(dict.fromkeys(row.code for row in rows))
     ranges, sections = _ranges(codes), _sections(codes)
-    keys = _keys([code for code in codes if code not in ranges and code not in sections.values()])
+    keys = _keys([code for code in codes if code not in ranges and not (sections and code.isalpha())])
     by_key, parents = {key: code for code, key in reversed(keys.items())}, dict[str, str]()
     for code, key in keys.items():
         parents[code] = next(filter(None, (by_key.get(key[:length]) for length in range(len(key) - 1, 0, -1))), "")
-    parents = _without_counts(parents, keys, is_plain=not (ranges or sections))
+    parents = _without_accidents(parents, keys, has_ranges=bool(ranges))
     narrowest_first = sorted(sorted(ranges, key=lambda each: ranges[each][1]), key=lambda e: ranges[e][0], reverse=True)
     for code in (each for each in codes if not parents.get(each)):
         first, last = ranges.get(code) or (code, code)
@@ -82,9 +83,12 @@ def _ranges(codes: list[str]) -> dict[str, tuple[str, str]]:
 
 
 def _sections(codes: list[str]) -> dict[str, str]:
-    """Where letters head runs of numbers, as NACE's sections do: the heading of each number."""
+    """Where letters head runs of numbers, as NACE's sections and ICD's chapters do: the heading of each."""
     headings = [place for place, code in enumerate(codes) if code.isalpha()]
-    if 0 not in headings or len(headings) == len(codes) or not all(c.isalpha() or c[0].isdigit() for c in codes):
+    are_roman = "II" in codes and all(_ROMAN.fullmatch(codes[place]) for place in headings)
+    if len(headings) == len(codes):
+        return dict.fromkeys(codes, "") if are_roman else {}
+    if 0 not in headings or not (are_roman or all(code.isalpha() or code[0].isdigit() for code in codes)):
         return {}
     if headings == list(range(len(headings))) and len(headings) > 1:
         raise Unclear(f"nothing tells which of the letters {codes[len(headings)]} belongs under")
@@ -111,7 +115,11 @@ def _keys(codes: list[str], is_strict: bool = True) -> dict[str, str]:
 def _unpadded(digits: dict[str, str], is_checked: bool, is_strict: bool) -> dict[str, str]:
     """CPV and SOC have a digit for each level, and UNSPSC has two."""
     numbers, width = set(digits.values()), len(next(iter(digits.values())))
-    if width <= 4 and _is_count({int(each) for each in numbers}, least=min(map(int, numbers))):
+    if (
+        width <= 4
+        and "0" * width not in numbers
+        and _is_count({int(each) for each in numbers}, least=min(map(int, numbers)))
+    ):
         return digits
     singly = {code: each.rstrip("0").ljust(1 if width <= 4 else 2, "0") for code, each in digits.items()}
     pairs = {code: re.sub("(?:00)+$", "", each) or "00" for code, each in digits.items()}
@@ -124,27 +132,41 @@ def _unpadded(digits: dict[str, str], is_checked: bool, is_strict: bool) -> dict
     return singly
 
 
-def _without_counts(parents: dict[str, str], keys: dict[str, str], is_plain: bool) -> dict[str, str]:
-    """Where numbers only count, as in 1 to 13 or 2.1 to 2.12, 12 is no child of 1."""
+def _without_accidents(parents: dict[str, str], keys: dict[str, str], has_ranges: bool) -> dict[str, str]:
+    """A prefix can be chance. Where numbers only count, as in 1 to 13 or 2.1 to 2.12, 12 is no child of 1."""
+    shortest = min(map(len, keys.values()), default=0)
+    if all(map(str.isalpha, keys)) and any(len(key) > shortest and not parents[code] for code, key in keys.items()):
+        return dict.fromkeys(parents, "")  # abbreviations, such as IT, ITA and FIN
     parts = {code: found.groups() for code, key in keys.items() if (found := _NUMBERED.fullmatch(key))}
-    numbers = defaultdict[str, list[str]](list)
-    for stem, number in parts.values():
-        numbers[stem] += [number] * bool(number)
-    doubtful = {
-        code for code, parent in parents.items() if parent and parts[parent][1] and parts[parent][0] == parts[code][0]
-    }
-    stems = {parts[code][0] for code in doubtful}
-    if all(_is_count(_counted(numbers[stem]), least=1) for stem in stems):
+    by_stem = defaultdict[str, dict[str, str]](dict)
+    for code, (stem, number) in parts.items():
+        by_stem[stem] |= {code: number} if number else {}
+    doubtful = [code for code, parent in parents.items() if parent in by_stem[parts[code][0]]]
+    stems = [by_stem[stem] for stem in {parts[c][0] for c in doubtful if not _RESIDUAL.fullmatch(parts[c][1])}]
+    is_outline = _is_outline(parents)
+    if all(_is_count(_counted(list(each.values())), least=1) for each in stems) and (
+        stems or not is_outline or "" in {parts[code][0] for code in doubtful}
+    ):
         for code in sorted(doubtful, key=lambda each: len(keys[each])):
             parents[code] = parents[parents[code]]
-    elif is_plain and list(numbers) == [""] and not any(key[0] == "0" for key in keys.values()):
-        codes, used = list(keys), set(parents.values())
-        shortest = min(map(len, keys.values()))
-        is_whole = all(parents[code] if len(key) > shortest else code in used for code, key in keys.items())
-        if codes == sorted(codes, key=lambda each: int(keys[each])) and not is_whole:
-            code = next(each for each in codes if each in doubtful)
-            raise Unclear(f"{code} could belong under {parents[code]}, or only be a later number")
+    elif not is_outline and not any(n[0] == "0" != n for each in stems for n in each.values()):
+        linked, used = set(doubtful), {parents[code] for code in doubtful}
+        for numbers in stems:  # sorted in another way, a hierarchy still has children for all its shortest codes
+            least = min(map(len, numbers.values()))
+            if not all(c in linked or has_ranges if len(n) > least else c in used for c, n in numbers.items()):
+                code = next(each for each in doubtful if each in numbers)
+                raise Unclear(f"{code} could belong under {parents[code]}, or only be a later number")
     return parents
+
+
+def _is_outline(parents: dict[str, str]) -> bool:
+    """Whether each code follows its parent, with nothing but its siblings and their descendants between them."""
+    path = list[str]()
+    for code, parent in parents.items():
+        if parent and parent not in path:
+            return False
+        path = [*path[: path.index(parent) + 1], code] if parent else [code]
+    return True
 
 
 def _counted(numbers: list[str]) -> set[int]:

@@ -11,8 +11,8 @@ from .shapes import Shape, Unclear, outline_parents, pair_edges, path_edges, spl
 _Lines = list[tuple[int, str]]
 
 _ID_AND_PATH = re.compile(r"(?:(\d+) - |(\S+) +: )?(.*)", re.DOTALL)  # Google's, and Shopify's
-_CODE_AND_NAME = re.compile(r"([A-Z]{0,3}\d[\w.–-]*?|[A-Z])[.:)]? +(?:[-–] +)?(.*[^\W\dA-Z].*)")
-_BULLET = re.compile(r"\s*(?:[-*•] +)?")
+_CODE_AND_NAME = re.compile(r"([A-Z]{0,4}\d[\w.–-]*?|[A-Z]{1,2}|[IVX]+)[.:)]? +(?:[-–] +)?(.*[^\W\d]{2}(?!\w*\d).*)")
+_BULLET = re.compile(r"(\s*)((?:[-*•]|\d+[.)]) +)?")
 _TITLE = re.compile(r"(?i)names?|labels?|categor(?:y|ies)|titles?|topics?|class(?:es)?|tags?")
 _PAIRS = "pairs of a parent and a child"
 
@@ -23,19 +23,20 @@ def line_shape(lines: _Lines) -> Shape | None:
     if any(len(split_path(line)) > 1 for _, line in lines) or all(found[2] for _, found in parted):
         return Shape(path_edges((n, split_path(found[3]), found[1] or found[2] or "") for n, found in parted), "paths")
     coded = [Coded(number, found[1], found[2]) for number, line in lines if (found := _CODE_AND_NAME.fullmatch(line))]
-    if len(coded) == len(lines) and _are_codes(coded):
+    has_title = len(lines) > 3 and not _CODE_AND_NAME.fullmatch(lines[0][1])
+    if len(coded) == len(lines) - has_title and _are_codes(coded):
         return code_shape(coded)
-    if not all(re.fullmatch(r"[^\s,;]+ +[^\s,;]+", line) for _, line in lines):
+    if not all(re.fullmatch(r"(?![-*•] |\d+[.)] )[^\s,;]+ +[^\s,;]+", line) for _, line in lines):
         return None
     pairs = [(number, line.split()) for number, line in lines]
     if lines[0][1].lower().split() == ["parent", "child"]:
         return Shape(pair_edges(pairs[1:]), _PAIRS)
     parents, children = Counter(first for _, (first, _) in pairs), {second for _, (_, second) in pairs}
-    if parents.keys() & children or not all(word.isalpha() for word in (*parents, *children)):
+    if parents.keys() & children or all(re.search(r"\d|_", word) for word in children):
         return Shape(pair_edges(pairs), _PAIRS)
     if all(first.istitle() and second.islower() for _, (first, second) in pairs) or max(parents.values()) == 1:
         return None  # names of two words
-    if min(parents.values()) == 1 and all(map(str.istitle, parents)):
+    if min(parents.values()) == 1:
         raise Unclear(f'"{lines[0][1]}" could be one name, or a parent and its child')
     return Shape(pair_edges(pairs), _PAIRS)
 
@@ -54,6 +55,10 @@ def row_shape(rows: list[Row], is_tabbed: bool) -> Shape | None:
     if are_two and all(re.fullmatch(r"[A-Z]\d\d(\.\d+)*", cells[1]) for _, cells in rows):
         numbered = [(line, number, name, name) for line, (name, number) in rows]
         return Shape(tree_number_edges(numbered), "parents by the tree numbers")
+    paths = [(line, list(filter(None, cells[1:])), cells[0]) for line, cells in rows]
+    listed = {(), *(tuple(path) for _, path, _ in paths)}
+    if len(listed) > len(paths) and max(map(len, listed)) > 1 and all(path[:-1] in listed for path in listed):
+        return Shape(path_edges(paths), "an id and a column for each level")
     # Pairs make a hierarchy only if parents recur. Otherwise they might be ids and names.
     firsts, is_wide = [cells[0] for _, cells in rows], any(sum(map(bool, cells)) > 1 for _, cells in rows)
     recur = len(set(firsts)) < len(firsts) or set(firsts) & {cell for _, cells in rows for cell in cells[1:]}
@@ -67,8 +72,8 @@ def list_shape(rows: list[Row], lines: _Lines) -> Shape | None:
     """For one name in each row, or in each of the `lines` of plain text. A name that is set in is a child."""
     is_narrow = all(sum(map(bool, cells)) == 1 for _, cells in rows)
     if lines and (is_narrow or len({len(cells) for _, cells in rows}) > 1) and lines[0][1][0] not in "{[<":
-        starts = (found.end() if (found := _BULLET.match(line)) else 0 for _, line in lines)
-        named = [(number, start, line[start:]) for (number, line), start in zip(lines, starts, strict=True)]
+        marks = ((number, line, found) for number, line in lines if (found := _BULLET.match(line)))
+        named = [(number, len(found[1]) + bool(found[2]), line[found.end() :]) for number, line, found in marks]
     elif is_narrow:
         named = [(line, *next((i, cell) for i, cell in enumerate(cells) if cell)) for line, cells in rows]
     else:
@@ -81,4 +86,9 @@ def list_shape(rows: list[Row], lines: _Lines) -> Shape | None:
 
 
 def _are_codes(rows: list[Coded]) -> bool:
-    return len({row.code for row in rows}) == len(rows) and any(not row.code.isalpha() for row in rows)
+    codes = {row.code for row in rows}
+    return (
+        len(codes) == len(rows)
+        and codes.isdisjoint(row.name for row in rows)
+        and any(not row.code.isalpha() for row in rows)
+    )

@@ -31,7 +31,11 @@ def read_any_taxonomy(path: Path, language: str, tell: Callable[[str], None] = l
     if not (shape and shape.edges):
         message = "no taxonomy was found in this file"
         raise InputError(Diagnostic("taxonomy", message, str(path), 1, fix=f"give {_FORMS}"))
+    names = dict[str, str]()
     for edge in shape.edges:
+        if edge.name and (name := names.setdefault(edge.category, edge.name)).casefold() != edge.name.casefold():
+            message, fix = f'{edge.category} is the id of both "{name}" and "{edge.name}"', "give each its own id"
+            raise InputError(Diagnostic("taxonomy-row", message, str(path), edge.line, fix=fix))
         if not edge.category:
             raise InputError(Diagnostic("taxonomy-row", "this row has no id", str(path), edge.line))
     taxonomy = build_taxonomy([_on_one_line(edge) for edge in shape.edges], str(path))
@@ -48,12 +52,15 @@ def _shape(path: Path, language: str) -> Shape | None:
     if is_plain and (shape := line_shape([(number, line.strip()) for number, line in lines])):
         return shape
     rows = [row for row in read_rows(path, merit=is_header) if not str(row[1][0]).startswith(_NO_ROW[1])]
-    for row in rows:
-        refuse_formulas(row, range(len(row[1])), path)
     if table := find_table(rows, is_header, path):
-        return table_shape(table, language)
-    rows = [row for row in rows if not row[1][0].startswith(_NO_ROW)]
-    return row_shape(rows, is_tabbed) or list_shape(rows, lines if is_plain else [])
+        shape = table_shape(table, language)
+    else:
+        rows = [row for row in rows if not row[1][0].startswith(_NO_ROW)]
+        shape = row_shape(rows, is_tabbed) or list_shape(rows, lines if is_plain else [])
+    read = {text for edge in (shape.edges if shape else ()) for text in (*edge[:3], *edge.synonyms, edge.description)}
+    for row in () if is_text else rows:
+        refuse_formulas(row, (i for i, cell in enumerate(row[1]) if isinstance(cell, str) and cell in read), path)
+    return shape
 
 
 def _size_text(taxonomy: Taxonomy) -> str:

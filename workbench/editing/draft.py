@@ -15,7 +15,7 @@ from .edits import Edit
 
 _DRAFTS_FOLDER = ".taxorule-drafts"
 _FIRST_DRAFT_FILE = ".taxorule-draft.json"  # where folders of format 2 have their one draft
-_NO_BRANCH = "no branch"  # which no branch can be named
+_NO_BRANCH, _DETACHED = "no branch", "detached head"  # which no branch can be named
 
 
 class Change(NamedTuple):
@@ -39,11 +39,11 @@ class Drafts:
     def file(self) -> Path:
         """That of the branch which is checked out now."""
         head = read_text(self._head).strip() if self._head and self._head.exists() else ""
-        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
-        return self._folder / f"{quote(branch, safe='')[-200:] or _NO_BRANCH}.json"
+        branch = head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else head and _DETACHED
+        return self._folder / f"{quote(branch, safe=' ')[-200:] or _NO_BRANCH}.json"
 
     def adopt(self) -> list[Path]:
-        """Take over the changes that were made on no branch. Gives the drafts of other branches."""
+        """Take over the changes that were made outside git. Gives the drafts of other branches."""
         for file in (self._unbound, self._folder / f"{_NO_BRANCH}.json"):
             if file.exists() and file != self.file:
                 self.write(self.read() + _changes_in(file))
