@@ -29,7 +29,7 @@ from .peers import Hyperscan, Textbook
 WORKLOADS = {"reuters21578": DATA / "speed/reuters.rules", "medline-mesh": DATA / "speed/medline.rules"}
 
 # What the textbook's regular expression cuts otherwise than we do: marks, apostrophes, numbers, and Chinese phrases.
-_CUT_OTHERWISE = re.compile(r"[^\0-\x7f]|\w'\w|\d[.,]\d")
+_CUT_OTHERWISE = re.compile(r"[^\0-\x7f]|\w'\w|\d[.,]\d|\d[A-Za-z]")
 
 Tagging = Callable[[list[str]], Any]
 
