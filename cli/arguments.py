@@ -40,6 +40,9 @@ WithNames = Annotated[bool, Option("--names", help="Give each tag's name and pat
 Top = Annotated[
     int | None, Option(metavar="K", callback=_within_limit, help="Also rank the K likeliest labels, tagged or not.")
 ]
+Within = Annotated[
+    str | None, Option(metavar="CATEGORY", help="The documents are known to belong at or under this category.")
+]
 Fields = Annotated[list[str] | None, Option(metavar="NAME=TEXT", help="A named field, such as title.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads; by default one a core.")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Work on this Dask cluster.")]

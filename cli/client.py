@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Exit, Option
 
-from .arguments import Documents, MinScore, MostSpecific, Top, WithBoundary, WithNames, WithReasons
+from .arguments import Documents, MinScore, MostSpecific, Top, WithBoundary, Within, WithNames, WithReasons
 from .columns import with_column_options
 from .output import print_json, print_json_lines, say
 
@@ -29,6 +29,7 @@ def command(
     boundary: WithBoundary = False,
     names: WithNames = False,
     top: Top = None,
+    within: Within = None,
     timeout: Annotated[float, Option(min=0, help="Seconds for each call, with its retries.")] = 30,
     token_file: Annotated[Path | None, Option(help="Send the first token in this file.")] = None,
     tls: Annotated[bool, Option("--tls", help="Use TLS, trusting the usual authorities.")] = False,
@@ -62,6 +63,7 @@ def command(
                 boundary=boundary,
                 names=names or bool(text),
                 top=top or 0,
+                within=within or "",
             )
             print_json_lines(
                 _line(document.id, result, boundary, bool(top)) for document, result in zip(batch, results, strict=True)
@@ -108,6 +110,7 @@ def _line(identifier: str | int, result: "Tagged", with_boundary: bool, with_ran
         line["boundary"] = list(map(_scored, result.boundary))
     if with_ranked:
         line["ranked"] = list(map(_scored, result.ranked))
+    line["revision"] = result.revision
     return line | {"error": result.error} if result.error else line
 
 

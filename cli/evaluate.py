@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from .arguments import AsJson, Corpora, Jobs, Rules, check_out
+from .coding import coding_lines
 from .columns import with_column_options
 from .output import print_json, print_table, say
 from .workers import workers_for
@@ -27,7 +28,7 @@ def command(
     *,
     columns: Any,
 ) -> None:
-    """Measure precision, recall and F1: overall, by level and by category."""
+    """Measure precision, recall and F1, and how much of the coding can be automated."""
     from ..dsl import Tagger
     from ..dsl.folder.generated import CORRECTIONS_FILE
     from ..dsl.io.extras import needs
@@ -52,6 +53,11 @@ def command(
         say(f"{len(unknown)} labels are not in the rule set and count as misses, such as {unknown[0]!r}.")
     if category and not any(row["true"] for row in result["categories"]):
         say("No document of the corpus is in these categories, so their figures say nothing.")
+    if count := result["unlabelled_documents"]:
+        say(f"Left out {count:,} documents that have no labels. An audit is fair only if every row is answered.")
+    if share := result["trained_on"]:
+        amount = "These documents were" if share > 0.995 else f"About {max(share, 0.01):.0%} of these documents were"
+        say(f"{amount} trained on, so the figures are better than they will be on new ones.")
     if as_json:
         print_json(result)
     else:
@@ -65,7 +71,13 @@ def _print(result: dict[str, Any]) -> None:
     rows = [*result["levels"], result | {"level": "all"}]
     header = ["level", *(key.replace("_", " ") for key in _AVERAGES)]
     print_table(header, ([str(row["level"]), *(row[key] for key in _AVERAGES)] for row in rows))
-    print(f"\n{result['documents']:,} documents; calibration error {result['calibration_error']:.3f}")
+    ranges = (f"{key.replace('_', ' ')} {low:.3f} to {high:.3f}" for key, (low, high) in result["intervals"].items())
+    print(f"\n95% intervals: {'; '.join(ranges)}.\n")
+    print("\n".join(coding_lines(result["coding"])))
+    print(
+        f"\n{result['documents']:,} documents; calibration error {result['calibration_error']:.3f};"
+        f" revision {result['revision']}"
+    )
     if count := result["model_labelled_documents"]:
         print(
             f"{count:,} of them are model-labelled, so these figures show agreement with that model, and not accuracy."

@@ -25,6 +25,7 @@ def command(
     columns: Any,
 ) -> None:
     """Print a line for each category: its id, a tab, and its rules as one query."""
+    from ..dsl.compiler.compile import compile_rule_set
     from ..dsl.errors import printable
     from ..dsl.exchange.exporting import export_queries
     from ..dsl.io.files import write_atomically
@@ -53,14 +54,15 @@ def command(
         say(f"Wrote {', '.join(tables)} to {out}.")
         return
     check_out(out, (), corpus or [], rules)
-    exported = export_queries(load_rule_set(rules), target, min_confidence)
+    exported = export_queries(rule_set := load_rule_set(rules), target, min_confidence)
+    revision = compile_rule_set(rule_set).revision
     data = "".join(f"{printable(category)}\t{query}\n" for category, query in exported.queries.items()).encode()
     if out:
         write_atomically(out, data)
     if as_json:
-        print_json(exported._asdict())
+        print_json(exported._asdict() | {"revision": revision})
         return
     if not out:
         sys.stdout.buffer.write(data)
-    for loss in exported.losses:
+    for loss in (*exported.losses, f"These are the rules of revision {revision}."):
         say(printable(loss))

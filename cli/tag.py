@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +19,7 @@ from .arguments import (
     Scheduler,
     Top,
     WithBoundary,
+    Within,
     WithNames,
     WithReasons,
     check_out,
@@ -38,6 +40,7 @@ def command(
     boundary: WithBoundary = False,
     names: WithNames = False,
     top: Top = None,
+    within: Within = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Write this .jsonl, .parquet, .csv or .xlsx file.")] = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -47,21 +50,26 @@ def command(
     """Print a JSON line of tags for each document, in input order; or write a file, such as a spreadsheet."""
     from ..dsl import Tagger
     from ..dsl.engine.decide import Selection
+    from ..dsl.errors import printable
     from ..dsl.io.files import replacing
+    from ..trainer.batch.drift import Drift
     from ..trainer.batch.lines import JsonLines
     from ..trainer.batch.parquet import Parquet
-    from ..trainer.batch.request import Request
+    from ..trainer.batch.request import Request, tag_batch
     from ..trainer.batch.sheets import SUFFIXES
     from ..trainer.batch.table import Table
     from ..trainer.corpus.document import batches
     from ..trainer.corpus.documents import read_documents
+    from ..trainer.corpus.resolving import category_named
 
     check_out(out, (".jsonl", ".parquet", *SUFFIXES), [documents], rules)
     columns = columns._replace(needs_labels=False)
     if out:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed
-    selection = Selection(float(min_score), most_specific, boundary=boundary, top=top or 0)
-    request = Request(Tagger.load(rules), selection, reasons, names)
+    model = (tagger := Tagger.load(rules)).model
+    branch = -1 if within is None else category_named(model.taxonomy, within, model.settings.renamed)
+    selection = Selection(float(min_score), most_specific, boundary=boundary, top=top or 0, within=branch)
+    request, drift = Request(tagger, selection, reasons, names), Drift(tagger)
     suffix, given, total = out.suffix.lower() if out else "", read_documents([documents], columns, say), None
     form: Any
     if suffix in SUFFIXES:
@@ -76,7 +84,10 @@ def command(
         form.writer(file) as write,
         counting(total) if out or not sys.stdout.isatty() else nullcontext(int) as count,
     ):
-        workers.stream(type(form).encode, [form], map(form.needed_of, _counted(batches(given), count)), write)
+        needed = map(form.needed_of, _counted(batches(given), count))
+        workers.stream(tag_batch, [form], needed, lambda done: (write(done[0]), drift.add(done[1])))
+    for line in islice(drift.lines(), None if within is None and not min_score else 1):  # or the figures would differ
+        say(printable(line))
 
 
 def _counted(parts: Iterable[list[Any]], count: Callable[[int], object]) -> Iterator[list[Any]]:

@@ -24,7 +24,7 @@ _DIALS = {  # medium is the paper's; the other steps are ours
     "purity": {"gpos": (4.0, 6.0, 8.0, 11.0, 15.0)},
     "exhaustiveness": {"max_tries_out": (10, 25, 50, 100, 200), "max_tries_in": (30, 75, 150, 300, 600)},
 }
-_MOST_NAMED = 30
+_MOST_NAMED, _FEWEST_TO_TELL = 30, 100
 _CHANGES = {
     "reject": "Deleted rules that are now `reject` lines",
     "ban": "Deleted or changed cues that are now `reject cue` lines",
@@ -49,6 +49,9 @@ def command(
     scheduler: Scheduler = None,
     only: Annotated[list[str] | None, Option(metavar="CATEGORY", help="Change only this subtree.")] = None,
     rename: Annotated[list[str] | None, Option(metavar="OLD=NEW", help="Carry a category's rules over.")] = None,
+    crosswalk: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of old and new codes, which leads to --taxonomy.")
+    ] = None,
     corrections: Annotated[
         list[Path] | None, Option(metavar="FILE", help="New labels, for the folder to keep.")
     ] = None,
@@ -83,6 +86,8 @@ def command(
     corpora = corpora or []
     if not (corpora or unlabelled or model_labelled):
         raise BadParameter("give labelled documents, or --unlabelled")
+    if crosswalk and (not taxonomy or only or rename):
+        raise BadParameter("--crosswalk needs the new --taxonomy, and goes with neither --only nor --rename")
     if bool(pairs) != bool(terms):
         raise BadParameter("--pairs and --terms go together")
     if any("=" not in pair for pair in rename or ()):
@@ -113,7 +118,7 @@ def command(
                 raise
             raise BadParameter("; ".join(filter(None, (fault.message, fault.fix)))) from None
         report("Reading documents", 1)
-        training = job.run(corpus, categories, workers, only or (), replace_corpus, say)
+        training = job.run(corpus, categories, workers, only or (), replace_corpus, say, crosswalk)
     _summarise(training, job, out, bool(only))
 
 
@@ -157,6 +162,12 @@ def _summarise(training: "Training", job: "Job", out: Path, is_partial: bool) ->
             f"{count:,} of those are model-labelled, so the rules' figures and scores show agreement, and not accuracy."
         )
     say(f"Learned rules: {changes}. Cues: {cues:,}.")
+    if (baseline := training.learned.baseline) and baseline.documents >= _FEWEST_TO_TELL and not is_partial:
+        first, automated = baseline.coding["first_answer"]["share"], baseline.coding["automation"][1]
+        say(
+            f"On held-out documents, the first answer is right for {first:.0%},"
+            f" and {automated['share']:.0%} can be coded at {automated['precision']:.0%} precision."
+        )
     if (index := training.learned.neighbours) and not is_partial:
         say(f"Second level: beta {training.learned.beta:g}, k {index.k}, vote weight {index.vote_weight:g}.")
         say(f"{out / NEIGHBOURS_FILE} holds the ids, labels and words of the documents. Share it as you would them.")

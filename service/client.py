@@ -94,6 +94,7 @@ class Client:
         boundary: bool = False,
         names: bool = False,
         top: int = 0,
+        within: str = "",
     ) -> Tagged:
         """Tag one document, with the options of `Tagger.tag`.
 
@@ -102,7 +103,13 @@ class Client:
         """
         self._meet()
         options = api.TagOptions(
-            min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary, names=names, top=top
+            min_score=min_score,
+            most_specific=most_specific,
+            reasons=reasons,
+            boundary=boundary,
+            names=names,
+            top=top,
+            within=within,
         )
         response = self._call("Tag", api.TagRequest(document=_document("", text), options=options))
         return Tagged(
@@ -119,13 +126,20 @@ class Client:
         boundary: bool = False,
         names: bool = False,
         top: int = 0,
+        within: str = "",
     ) -> list[Tagged]:
         """Tag any number of documents, or pairs of an id and a document, in parts that go out in parallel."""
         if isinstance(documents, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
         limits = self._meet()
         options = api.TagOptions(
-            min_score=min_score, most_specific=most_specific, reasons=reasons, boundary=boundary, names=names, top=top
+            min_score=min_score,
+            most_specific=most_specific,
+            reasons=reasons,
+            boundary=boundary,
+            names=names,
+            top=top,
+            within=within,
         )
         pairs = (each if isinstance(each, tuple) else (str(i), each) for i, each in enumerate(documents))
         chunks = list(_chunks(itertools.starmap(_document, pairs), limits))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.generated import CORRECTIONS_FILE, LEDGER_FILE
@@ -33,6 +34,7 @@ from .embedding.models import default_model
 from .fitting.scoring import SECOND_LEVEL
 from .methods.registry import options_in, overridden
 from .options import DECISION, LONGEST_PHRASE, MIN_DOCUMENTS, SLIPS, TEACHER, Options
+from .releases.release import Releases
 from .retraining.categories import Categories, former_ids, with_new_ids
 from .retraining.corpus_change import refuse_partial_corpus, witnesses_of
 from .retraining.edits import MEASURED, EditedFolder, read_texts
@@ -143,28 +145,33 @@ class Job:
         only: Sequence[str] = (),
         replaces_corpus: bool = False,
         say: Callable[[str], None] = lambda line: print(line, file=sys.stderr),
+        crosswalk: Path | None = None,
     ) -> Training:
         """Train, and write the folder. With `replaces_corpus`, the corpus may lack the earlier documents.
 
-        `say` is told of a download before it starts.
+        `say` is told of a download before it starts. `crosswalk` leads from the old codes to those of `taxonomy`.
         """
         folder = self._folder
         stop_interpreting()
         if folder.ledger.run and not taxonomy:
             refuse_incomplete(folder.path, [TAXONOMY_FILE])
+        if crosswalk and taxonomy:  # a new release may give a former id out again
+            self._former = {old: new for old, new in self._former.items() if old not in taxonomy.number}
         taxonomy = taxonomy and with_new_ids(taxonomy, self._former)
         known = taxonomy or (read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None)
         labels = ResolvedLabels(corpus, known and with_new_ids(known, self._former), self._former)
+        self._refuse_lost_files(None if crosswalk else taxonomy)
+        releases = Releases(folder)
+        if crosswalk and taxonomy:
+            self.notes += releases.move(crosswalk, labels, corpus, taxonomy)
+            self._former = releases.former_ids(self._former, taxonomy)
+        self.notes += releases.relabel(labels, corpus, known, self.options.analysis) if known else ()
         if self.options[DECISION] == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
             place, fix = corpus.place(int(has_many.argmax())), "give each document one, or use --target binary"
             raise InputError(Diagnostic("multiclass", "this document has several labels", *place, fix=fix))
-        if TAXONOMY_FILE in folder.texts:
-            own = read_taxonomy(folder.path / TAXONOMY_FILE) if taxonomy or not known else known
-            leaving = own.number.keys() - {*taxonomy.ids, *self._renames} if taxonomy else ()
-            stated = (c for files in (folder.rules, folder.retired) for c, blocks in files.blocks.items() if blocks)
-            refuse_lost_files(folder.path, own, {*stated, *leaving})
-        categories = Categories(folder, taxonomy, labels.own_taxonomy, self._renames)
-        if categories.retired:
+        categories = Categories(folder, taxonomy, labels.own_taxonomy, self._renames, releases.moved)
+        self.notes += releases.unplaced(categories.retired, categories.unplaced)
+        if categories.retired and not releases.moved:
             self.notes.append(
                 f"Moved to {RETIRED_FOLDER}/, as they left the taxonomy: {', '.join(categories.retired)}."
             )
@@ -192,7 +199,11 @@ class Job:
                 raise InputError(Diagnostic("unscored-cue", message, fix="remove them, or use the stacked method"))
         workers.report("Writing", 0)
         rulings, ids = Rulings(guidance, training), categories.taxonomy.ids
-        known = (self._trained | folder.rules.blocks.keys()) - afresh if self._keeps_old and folder.ledger.run else ()
+        known = (
+            (self._trained | folder.rules.blocks.keys()) - afresh
+            if self._keeps_old and folder.ledger.run and not releases.moved
+            else ()
+        )
         steadied = Steadying(folder, training, rulings, scope, {c for c in scope if ids[c] in known}).result()
         lines = LearnedLines(folder, training, rulings.forms)
         lines.update(steadied.rules, own_items)
@@ -203,12 +214,14 @@ class Job:
         training = training._replace(learned=training.learned._replace(weights=weights))
         if not only:
             folder.ledger.documents = witnesses_of(corpus.checksums[: corpus.learned_from])
+            baseline = training.learned.baseline
+            folder.ledger.held_out = orjson.dumps(baseline._asdict()).decode() if baseline else ""
             record_examples(folder.ledger, corpus, training.sample)
             folder.ledger.parents = parents_of(categories.taxonomy)
         if folder.ledger.decision not in ("", training.learned.decision) and not self.options[DECISION]:
             self.notes.append(f"The decision is now {training.learned.decision}, and was {folder.ledger.decision}.")
         folder.ledger.decision = "" if self.options[DECISION] else training.learned.decision
-        retired = self._retired_scorer()
+        retired = self._retired_scorer() | releases.files
         self._write(
             retired | folder_files(folder, training, categories, cues, kept_index, self._former), self._corrections
         )
@@ -245,6 +258,15 @@ class Job:
             raise InputError(
                 Diagnostic("setting", fault.message, str(folder.path / SETTINGS_FILE), line, fix=fault.fix)
             ) from None
+
+    def _refuse_lost_files(self, given: Taxonomy | None) -> None:
+        """A file may be gone if its categories leave with the `given` taxonomy."""
+        folder = self._folder
+        if TAXONOMY_FILE in folder.texts:
+            own = read_taxonomy(folder.path / TAXONOMY_FILE)
+            leaving = own.number.keys() - {*given.ids, *self._renames} if given else ()
+            stated = (c for files in (folder.rules, folder.retired) for c, blocks in files.blocks.items() if blocks)
+            refuse_lost_files(folder.path, own, {*stated, *leaving})
 
     def _scope(self, taxonomy: Taxonomy, only: Sequence[str]) -> set[int]:
         if only and not (self._folder.ledger.run and self._keeps_old):

@@ -25,6 +25,8 @@ class Selection(NamedTuple):
     regions: bool = True
     boundary: bool = False  # also the categories in the boundary that are not tagged
     top: int = 0  # how many of the likeliest labels to rank
+    within: int = -1  # the category at or under which the documents are known to belong
+    census: bool = False  # whether to count how the documents fared
 
 
 class Decider(NamedTuple):

@@ -13,6 +13,8 @@ from ..native.arrays import Array, Lists
 from ..native.jit import Held, hold, hold_later, kernel, quick_kernel
 from ..text.scanner import Words
 from .automaton import Automaton
+from .branches import Branch, Branches
+from .census import Census, take_census
 from .decide import Decider, Selection, Tags, decide, decide_scratch
 from .decisions import FIRST_MATCH
 from .edits import Edits, withhold
@@ -35,7 +37,7 @@ from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratc
 from .match import Hits, Symbols, match, match_scratch
 from .neighbours import NeighbourIndex, search_scratch
 from .proposals import Gating, proposal_scratch, propose
-from .ranking import rank
+from .ranking import label_shares, rank
 from .regions import Marks, Regions, mark_tags, place_scores
 from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
 from .stack import Scorer, Scores, stack, stack_scratch
@@ -92,7 +94,7 @@ class Engine:
     def __init__(self, tables: Tables, has_scorer: bool) -> None:
         self._tables, count = tables, len(tables.hierarchy.levels)
         self.matching, self._walk = match_scratch(tables.automaton), walk_scratch(count)
-        self._symbols, self._matcher, self._marker = None, _hold((0,)), None
+        self._symbols, self._matcher, self._marker, self._counter = None, _hold((0,)), None, None
         self._deciding = tables.decider, tables.hierarchy, decide_scratch(count), self._walk
         self._decider = _hold(self._deciding)
         self._firer = _hold((tables.programs, evaluate_scratch(tables.programs)))
@@ -123,38 +125,50 @@ class Engine:
 
     def conclude(
         self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool
-    ) -> tuple[Tags, Marks | None, Told | None, Scores | None]:
-        """From what `find` gives to tags, and to the ranked labels if the selection asks for any."""
-        tables = self._tables
+    ) -> tuple[Tags, Marks | None, Told | None, Scores | None, Arrays]:
+        """From what `find` gives to tags, to the ranked labels if the selection asks for any, and to all scores."""
+        tables, branch = self._tables, self._branches.under(selection.within) if selection.within >= 0 else None
+        fired = branch.rules(Lists(*fired), tables.sources)[:] if branch else fired
         _, overrides, scores, _ = found = self._score(hits, _NO_VALUES, fired, self._scorer, tell, _NO_LISTS)
+        if branch:
+            scores[2][~branch.may_score[scores[1]]] = 0
         final, voters = self._vote(Hits(*hits), _scoring(fired, *found)) if tables.neighbours.k else (scores, NO_VOTERS)
         tags, marks = _decide_stage(final, overrides, selection[:], self._decider), None
         if selection.regions and len(tables.regions.upper):
             self._marker = self._marker or _hold((*self._deciding, tables.regions))
             regions, is_doubtful, boundary = _region_stage(tags, scores, overrides, selection.boundary, self._marker)
             marks = Marks(regions, is_doubtful, Scores(*boundary))
-        ranked = self._rank(hits, _scoring(fired, *found), Scores(*final), selection.top) if selection.top else None
-        return Tags(*tags), marks, Told(Hits(*hits), _scoring(fired, *found), voters) if tell else None, ranked
+        scoring, top = _scoring(fired, *found) if tell or selection.top else None, selection.top
+        ranked = self._rank(hits, scoring, Scores(*final), top, branch) if scoring and top else None
+        return Tags(*tags), marks, Told(Hits(*hits), scoring, voters) if scoring and tell else None, ranked, final
 
-    def _rank(self, hits: Arrays, scoring: Scoring, scores: Scores, top: int) -> Scores:
+    def census(self, words: Words, stems: Array, scores: Arrays, tags: Tags) -> Census:
+        self._counter = self._counter or _hold((self._shares, self._tables.hierarchy.parents, self._walk))
+        return Census(*_census_stage(words[:], stems, scores, tags[:], self._counter))
+
+    def _rank(self, hits: Arrays, scoring: Scoring, scores: Scores, top: int, branch: Branch | None) -> Scores:
         """A gated scorer also scores the categories with the highest sums of cues, though no rule proposed them."""
         sources, (decisive, never), others = self._tables.sources, scoring.overrides, scores
-        shares, gathering = self._ranking
-        rest = shares, self._tables.hierarchy.parents
+        rest = self._shares * branch.is_inside if branch else self._shares, self._tables.hierarchy.parents
         if len(self._tables.gated.weights):
             values, none = cue_values(Hits(*hits), sources.cue_shape), Lists(0 * hits[0], decisive.items[:0])
-            (starts, categories, sums), _ = gather(Lists(*hits[:2]), values, none, sources, gathering)
+            (starts, categories, sums), _ = gather(Lists(*hits[:2]), values, none, sources, self._gathering)
             summed, most = Scores(starts, categories, sums[:, CUES].copy()), _CANDIDATES_A_RANK * top
             more = rank(summed, summed, Overrides(none, never), *rest, most, *self._deciding[2:])
             others = Scores(*self._score(hits, values, scoring.fired[:], self._scorer, False, more[:2])[2])
         return rank(scores, others, scoring.overrides, *rest, top, *self._deciding[2:])
 
     @cached_property
-    def _ranking(self) -> tuple[Array, EvidenceScratch]:
-        """By category, the chance that a document in it is labelled with it; and room for sums of cues."""
-        shares = self._tables.scorer.shares
-        is_parent = np.bincount(self._tables.hierarchy.parents.items, minlength=len(shares)) > 0
-        return np.where(is_parent, shares, 1.0), evidence_scratch(len(shares))
+    def _shares(self) -> Array:
+        return label_shares(self._tables.scorer.shares, self._tables.hierarchy.parents)
+
+    @cached_property
+    def _gathering(self) -> EvidenceScratch:
+        return evidence_scratch(len(self._shares))
+
+    @cached_property
+    def _branches(self) -> Branches:
+        return Branches(self._tables.hierarchy.parents)
 
     def score(self, terms: Lists, values: Array, counts: Array, lengths: Array) -> Scoring:
         """Score documents whose terms and cue values are known already, as the trainer's are."""
@@ -257,6 +271,12 @@ def _decide_stage(scores: Any, flat: Any, selection: Any, held: Held[Any]) -> An
     decider, hierarchy, scratch, walk = held.value
     overrides = Overrides(Lists(flat[0], flat[1]), Lists(flat[2], flat[3]))
     return decide(Scores(*scores), overrides, decider, hierarchy, Selection(*selection), scratch, walk)[:]
+
+
+@quick_kernel
+def _census_stage(words: Any, stems: Array, scores: Any, tags: Any, held: Held[Any]) -> Any:
+    shares, parents, walk = held.value
+    return take_census(Words(*words), stems, Scores(*scores), Tags(*tags), shares, parents, walk)[:]
 
 
 @quick_kernel

@@ -10,6 +10,11 @@ from .hierarchy import Walk, is_forbidden, set_forbidden
 from .stack import Scores
 
 
+def label_shares(shares: Array, parents: Lists) -> Array:
+    """By category, the chance that a document in it is labelled with it: a scorer's share, or 1 for a leaf."""
+    return np.where(np.bincount(parents.items, minlength=len(shares)) > 0, shares, 1.0)
+
+
 @quick_kernel
 def rank(
     scores: Scores,

@@ -10,6 +10,7 @@ from ..errors import Diagnostic
 LEDGER_FILE = "learned.tsv"
 CUES_FOLDER = "cues"
 CORRECTIONS_FILE = "corrections.jsonl"
+CROSSWALK_FILE = "crosswalk.tsv"
 COPY_FIX = "keep one of the two, with any edits of yours, and move the other out of the folder"
 
 _END, _HAS_END = "# End of the generated cues.", ", with an end line."

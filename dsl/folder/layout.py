@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import Diagnostic, InputError
 from ..io.files import files_under
-from .generated import CORRECTIONS_FILE, LEDGER_FILE
+from .generated import CORRECTIONS_FILE, CROSSWALK_FILE, LEDGER_FILE
 from .settings import SETTINGS_FILE, WORDS_FILE, read_settings
 from .taxonomy import TAXONOMY_FILE
 
@@ -45,7 +45,7 @@ def is_part_of(rules: Path, file: Path) -> bool:
     """Whether a file belongs to RULES, or would if it were there."""
     if is_rule_file(file) and rules.resolve() in file.resolve().parents:
         return True
-    own = [*source_files(rules), base_of(rules) / CORRECTIONS_FILE]
+    own = [*source_files(rules), base_of(rules) / CORRECTIONS_FILE, base_of(rules) / CROSSWALK_FILE]
     return any(e.samefile(file) if e.exists() and file.exists() else e.resolve() == file.resolve() for e in own)
 
 

@@ -38,7 +38,7 @@ class Project:
         if not path.is_dir():
             folder, files = folder_of_file(path), [path]
             # The scorer's weights suppose the evidence of the whole folder.
-            self.settings = replace(settings_in(folder), scorer="", neighbours="")
+            self.settings = replace(settings_in(folder), scorer="", neighbours="", record={})
         elif (path / JOURNAL).exists():
             message, fix = "training is writing this folder, or was cut short", "wait for it, or train again"
             raise InputError(Diagnostic("half-written", message, str(path), fix=fix))

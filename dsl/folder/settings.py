@@ -13,6 +13,7 @@ from ..io.files import read_text
 from ..language.printer import NOTATIONS
 from ..text.analysis import LANGUAGES, Analysis
 from ..text.words import split_words
+from .record import read_record
 
 SETTINGS_FILE = "taxorule.toml"
 WORDS_FILE = "known-words.tsv"
@@ -44,6 +45,8 @@ class Settings:
     """The options that the folder was trained with. Tagging does not read them."""
     known_words: str = field(default="", repr=False)
     """No key of the file, but the text of the one that `slips` names."""
+    record: dict[str, str] = field(default_factory=dict, repr=False)
+    """No key of the file either, but what the ledger says of the training documents. Tagging does not read it."""
 
     @property
     def analysis(self) -> Analysis:
@@ -77,12 +80,12 @@ def read_settings(path: Path) -> Settings:
 
 
 def settings_in(folder: Path | None) -> Settings:
-    """A folder's settings, with its known words."""
+    """A folder's settings, with its known words and the record of its training."""
     if not (folder and os.path.lexists(folder / SETTINGS_FILE)):
         return Settings()
     settings = read_settings(folder / SETTINGS_FILE)
     words = read_named(folder, "slips", settings.slips).splitlines(keepends=True) if settings.slips else ()
-    return replace(settings, known_words="".join(line for line in words if line[0] != "#"))
+    return replace(settings, known_words="".join(line for line in words if line[0] != "#"), record=read_record(folder))
 
 
 def read_named(folder: Path, key: str, name: str) -> str:
@@ -119,7 +122,7 @@ def are_synonyms(groups: list[Any]) -> bool:
 
 
 def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
-    keys = [each.name for each in fields(Settings) if each.name != "known_words"]
+    keys = [each.name for each in fields(Settings) if each.name not in ("known_words", "record")]
     if key not in keys:
         return f"{key} is not a setting", did_you_mean(key, keys, f"the settings are {', '.join(keys)}")
     kind = type(getattr(Settings(), key))

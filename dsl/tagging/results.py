@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiler.model import Model
+from ..engine.census import Census
 from ..engine.decide import Tags
 from ..engine.regions import REGION_NAMES, Marks
 from ..engine.stack import Scores
@@ -48,6 +49,8 @@ class Results(NamedTuple):
     """None unless the caller asked for reasons."""
     ranked: Scores | None
     """None unless the caller asked for the likeliest labels."""
+    census: Census | None = None
+    """None unless the caller asked for it."""
 
     def reasons(self) -> list[Reasons]:
         """The reasons of each tag in turn, or none without a trace."""

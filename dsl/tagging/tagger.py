@@ -69,49 +69,92 @@ class Tagger:
         """The names from a root down to the category with this id, through each one's first parent."""
         return self.model.taxonomy.named_path(self.model.taxonomy.number[category])
 
+    def branch(self, category: str | None) -> int:
+        """What a Selection's `within` is for a category's id. Raises InputError for an unknown one."""
+        if category is None:
+            return -1
+        number, renamed = self.model.taxonomy.number, self.model.settings.renamed
+        if (found := number.get(category, number.get(renamed.get(category, "")))) is None:
+            raise InputError(Diagnostic("unknown-category", f'"{category[:100]}" is not the id of a category'))
+        return found
+
     def tag(
-        self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+        self,
+        text: Content,
+        *,
+        min_score: float = 0,
+        most_specific: bool = False,
+        reasons: bool = False,
+        within: str | None = None,
     ) -> list[Tag]:
         """The document's tags, best first. A document is a text, or a mapping of field names to texts.
 
         `min_score` drops tags that score lower. `most_specific` then drops the ancestors of other tags.
-        `reasons` fills in each tag's reasons.
+        `reasons` fills in each tag's reasons. `within` is the id of a category at or under which the document belongs.
         """
-        return self.tag_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons)[0]
+        return self.tag_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons, within=within)[
+            0
+        ]
 
     def tag_batch(
-        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+        self,
+        texts: Iterable[Content],
+        *,
+        min_score: float = 0,
+        most_specific: bool = False,
+        reasons: bool = False,
+        within: str | None = None,
     ) -> list[list[Tag]]:
         """Each document's tags, as `tag` gives them."""
-        parts = self.slices(texts, Selection(float(min_score), bool(most_specific)), bool(reasons))
+        parts = self.slices(
+            texts, Selection(float(min_score), bool(most_specific), within=self.branch(within)), bool(reasons)
+        )
         return [tags for part in parts for tags in part.tag_lists()]
 
     def review(
-        self, text: Content, *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+        self,
+        text: Content,
+        *,
+        min_score: float = 0,
+        most_specific: bool = False,
+        reasons: bool = False,
+        within: str | None = None,
     ) -> Review:
         """The document's tags, and the categories that a person might add. Raises InputError without regions."""
-        return self.review_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons)[0]
+        return self.review_batch(
+            [text], min_score=min_score, most_specific=most_specific, reasons=reasons, within=within
+        )[0]
 
     def review_batch(
-        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False, reasons: bool = False
+        self,
+        texts: Iterable[Content],
+        *,
+        min_score: float = 0,
+        most_specific: bool = False,
+        reasons: bool = False,
+        within: str | None = None,
     ) -> list[Review]:
         """A Review of each document, as `review` gives it."""
-        parts = self.slices(texts, Selection(float(min_score), bool(most_specific), boundary=True), bool(reasons))
+        parts = self.slices(
+            texts,
+            Selection(float(min_score), bool(most_specific), boundary=True, within=self.branch(within)),
+            bool(reasons),
+        )
         return [each for part in parts for each in map(Review, part.tag_lists(), part.boundary_lists())]
 
-    def rank(self, text: Content, *, top: int = 5) -> list[Tag]:
+    def rank(self, text: Content, *, top: int = 5, within: str | None = None) -> list[Tag]:
         """Up to `top` of the categories that documents are labelled with, the likeliest first, tagged or not."""
-        return self.rank_batch([text], top=top)[0]
+        return self.rank_batch([text], top=top, within=within)[0]
 
-    def rank_batch(self, texts: Iterable[Content], *, top: int = 5) -> list[list[Tag]]:
+    def rank_batch(self, texts: Iterable[Content], *, top: int = 5, within: str | None = None) -> list[list[Tag]]:
         """Each document's likeliest labels, as `rank` gives them."""
         if not 1 <= index(top) <= MOST_RANKED:
             raise ValueError(f"top must be from 1 to {MOST_RANKED:,}")
-        parts = self.slices(texts, Selection(regions=False, top=index(top)))
+        parts = self.slices(texts, Selection(regions=False, top=index(top), within=self.branch(within)))
         return [labels for part in parts for labels in part.ranked_lists()]
 
     def score_matrix(
-        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False
+        self, texts: Iterable[Content], *, min_score: float = 0, most_specific: bool = False, within: str | None = None
     ) -> "csr_matrix":
         """A sparse matrix with a row for each document, a column for each of `categories`, and each tag's score.
 
@@ -121,7 +164,8 @@ class Tagger:
 
         counts, categories, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
         for _, tags, *_ in self.slices(
-            texts, Selection(float(min_score), bool(most_specific), by_score=False, regions=False)
+            texts,
+            Selection(float(min_score), bool(most_specific), by_score=False, regions=False, within=self.branch(within)),
         ):
             counts.append(tags.starts[1:] - tags.starts[:-1])
             categories.append(tags.categories)

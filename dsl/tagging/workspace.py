@@ -37,17 +37,18 @@ class Workspace:
         self._forget_words()
 
     def tag(self, texts: Texts, selection: Selection, tell: bool) -> Results:
-        texts, part, found = self._read(texts, tell)
-        tags, marks, told, ranked = self._engine.conclude(*found, selection, tell)
+        texts, part, found, words = self._read(texts, tell)
+        tags, marks, told, ranked, scores = self._engine.conclude(*found, selection, tell)
         trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
-        return Results(self._model, tags, marks, trace, ranked)
+        census = self._engine.census(words, self._known.symbols.stem, scores, tags) if selection.census else None
+        return Results(self._model, tags, marks, trace, ranked, census)
 
     def found(self, texts: Texts) -> tuple[Hits, Lists]:
         """The terms that each document hits, and the rules that fire on it."""
         hits, fired = self._read(texts, False)[2]
         return Hits(*hits), Lists(*fired)
 
-    def _read(self, texts: Texts, with_places: bool) -> tuple[Texts, Slice | None, tuple[Arrays, Arrays]]:
+    def _read(self, texts: Texts, with_places: bool) -> tuple[Texts, Slice | None, tuple[Arrays, Arrays], Words]:
         if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
             self._forget_words()
         texts, part, positional = shown(texts) if self._model.settings.html else texts, None, _NO_LISTS
@@ -60,7 +61,7 @@ class Workspace:
             self._held_symbols, self._finder = self._known.symbols, None
         if part and self._is_positional:
             positional = Lists(*self._find(part, _NO_LISTS)[:2])
-        return texts, part, self._engine.find(words, self._known.symbols, positional)
+        return texts, part, self._engine.find(words, self._known.symbols, positional), words
 
     def _forget_words(self) -> None:
         self._known = KnownWords(self._lexicon)

@@ -11,8 +11,10 @@ from google.protobuf.message import DecodeError
 from taxorule.v1 import tagger_pb2 as api
 
 from ...dsl import Tagger
+from ...dsl.engine.census import Census
 from ...dsl.engine.decide import Selection
 from ...dsl.engine.decisions import MOST_RANKED
+from ...dsl.errors import InputError
 from ...dsl.native.arrays import Array
 from ...dsl.native.jit import stop_interpreting
 from ...dsl.tagging.explaining import TooManySpans
@@ -26,7 +28,7 @@ from .messages import Column
 from .wire import MALFORMED, encode_results, find_documents, tag_heads
 
 _EMPTY_DOCUMENT = api.TagRequest(document={}).SerializeToString()
-_ALL_TAGS, _ONE = Selection(), (slice(0, 1),)
+_ALL_TAGS, _ONE = Selection(census=True), (slice(0, 1),)
 _UNMARKED = np.zeros(0, np.uint8)
 _NOT_A_MESSAGE = "the request is not a valid message"
 _WARM_UP_WORDS = 2000
@@ -39,6 +41,9 @@ class Answer(NamedTuple):
     untagged: int
     doubtful: int
     errors: list[str]
+    censuses: list[Census]
+    categories: list[str]
+    """The ids of the numbers in those."""
 
 
 def parse(message: Any, data: bytes) -> Any:
@@ -84,13 +89,15 @@ class Answers:
             raise Refusal(Code.INVALID_ARGUMENT, f"the request has {count:,} documents; the limit is {most:,}")
         if count == 0 and not is_batch:
             return self._answer(request + _EMPTY_DOCUMENT, is_batch, is_wanted, limits)
-        selection, reasons, names = _read_options(options.tobytes()) if len(options) else (_ALL_TAGS, False, False)
+        selection, reasons, names = (
+            _read_options(options.tobytes(), self.tagger) if len(options) else (_ALL_TAGS, False, False)
+        )
         if selection.boundary and not self.tagger.has_regions:
             raise Refusal(Code.FAILED_PRECONDITION, f"{NO_REGIONS.message}; {NO_REGIONS.fix}")
         is_suspect = len(request) > limits.document_bytes or 0 in is_ascii.tobytes()
         errors = _refuse_bad(request, ids, texts, is_ascii, limits.document_bytes) if is_suspect else {}
         parts: list[Any] = []
-        untagged, doubtful, room = 0, 0, limits.reply_bytes
+        untagged, doubtful, room, censuses = 0, 0, limits.reply_bytes, []
         if with_fields.tobytes().strip(b"\0"):
             all_texts = encode(_contents(request, texts, with_fields, errors, limits.document_bytes))
         else:
@@ -102,7 +109,8 @@ class Answers:
             try:
                 if not is_wanted():
                     raise Refusal(Code.CANCELLED, "the call has ended")
-                _, tags, marks, trace, ranked = found = self.tagger.run(some, selection, reasons)
+                _, tags, marks, trace, ranked, census = found = self.tagger.run(some, selection, reasons)
+                censuses.append(census)
                 part = slice(part.stop, part.stop + len(tags.starts) - 1)
                 encoded, bare = encode_results(
                     data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
@@ -122,18 +130,24 @@ class Answers:
             parts.append(encoded)
             untagged += bare
         parts.append(self._revision)
-        return Answer(b"".join(parts), count - untagged, untagged - len(errors), doubtful, list(errors.values()))
+        counts = count - untagged, untagged - len(errors), doubtful
+        return Answer(b"".join(parts), *counts, list(errors.values()), censuses, self.tagger.categories)
 
 
-def _read_options(data: bytes) -> tuple[Selection, bool, bool]:
+def _read_options(data: bytes, tagger: Tagger) -> tuple[Selection, bool, bool]:
     """The tags that are wanted, and whether with their reasons and with their names."""
     options = parse(api.TagOptions, data)
     if not 0 <= options.min_score <= 1:
         raise Refusal(Code.INVALID_ARGUMENT, "min_score must be from 0 to 1")
     if options.top > MOST_RANKED:
         raise Refusal(Code.INVALID_ARGUMENT, f"top is {options.top:,}; the limit is {MOST_RANKED:,}")
+    try:
+        within = tagger.branch(options.within or None)
+    except InputError:
+        raise Refusal(Code.INVALID_ARGUMENT, "within is not the id of a category") from None
+    lists = {"boundary": options.boundary, "top": options.top}
     return (
-        Selection(options.min_score, options.most_specific, boundary=options.boundary, top=options.top),
+        Selection(options.min_score, options.most_specific, **lists, within=within, census=True),
         options.reasons,
         options.names,
     )

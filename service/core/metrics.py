@@ -12,6 +12,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from .calls import Code, Method
+from .drift import ROW as DRIFT_ROW
+from .drift import DriftCounters, drift_metrics
 
 _BUCKETS = (0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -19,14 +21,16 @@ _BUCKETS = (0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025,
 _DOCUMENTS, _UNTAGGED, _DOUBTFUL, _REFUSED, _FIRST_METHOD = range(5)
 _METHOD_SIZE = len(Code) + len(_BUCKETS) + 2
 _ROW_SIZE = _FIRST_METHOD + len(Method) * _METHOD_SIZE
-ROW_BYTES = 8 * _ROW_SIZE
+_ROW = np.dtype([("traffic", np.float64, _ROW_SIZE), ("drift", DRIFT_ROW)], align=True)
+ROW_BYTES = _ROW.itemsize
 
 
 class Counters:
     """One worker's row. A successor carries on with it."""
 
     def __init__(self, memory: mmap, worker: int) -> None:
-        self._row = memoryview(memory)[worker * ROW_BYTES : (worker + 1) * ROW_BYTES].cast("d")
+        self._row = memoryview(memory)[worker * ROW_BYTES :][: 8 * _ROW_SIZE].cast("d")
+        self.drift = DriftCounters(np.frombuffer(memory, _ROW)["drift"][worker : worker + 1])
         self._lock = threading.Lock()
 
     def call(self, method: Method, code: Code) -> None:
@@ -59,10 +63,11 @@ class Status:
 
 class ServiceCollector(Collector):
     def __init__(self, memory: mmap, status: Status) -> None:
-        self._rows, self._status = np.frombuffer(memory, np.float64).reshape(-1, _ROW_SIZE), status
+        self._rows, self._status = np.frombuffer(memory, _ROW), status
 
     def collect(self) -> Iterator[Metric]:
-        yield from self._traffic(self._rows.sum(axis=0).tolist())
+        yield from self._traffic(self._rows["traffic"].sum(axis=0).tolist())
+        yield from drift_metrics(self._rows["drift"])
         status = self._status
         reloads = CounterMetricFamily("taxorule_reloads", "Reloads after the start.", labels=["result"])
         reloads.add_metric(["success"], status.reloads)

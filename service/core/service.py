@@ -42,12 +42,15 @@ class Service:
         """The encoded response to an encoded request. Raises Refusal. The work stops once `is_wanted` says no."""
         started = perf_counter()
         if method is Method.GetRuleSet:
-            answer = Answer(self._describe(parse(api.GetRuleSetRequest, request)).SerializeToString(), 0, 0, 0, [])
+            answer = Answer(
+                self._describe(parse(api.GetRuleSetRequest, request)).SerializeToString(), 0, 0, 0, [], [], []
+            )
         else:
             answer = self.answers.answer(request, method is Method.TagBatch, is_wanted)
         self._counters.reply(
             method, perf_counter() - started, answer.tagged, answer.untagged, answer.doubtful, len(answer.errors)
         )
+        self._counters.drift.add(answer.censuses, answer.categories, len(answer.errors))
         if method is Method.Tag and answer.errors:
             raise Refusal(Code.INVALID_ARGUMENT, answer.errors[0])
         return answer.reply

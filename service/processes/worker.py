@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from ...dsl import Tagger
 from ...dsl.bundle.codec import load_bundle
+from ...dsl.folder.record import baseline_in
 from ..config import Config
 from ..core.answers import Answers
 from ..core.memory import mapped
@@ -39,6 +40,7 @@ def main() -> None:
     counters = Counters(mapped(counts, writable=True), number)
     service, health = Service(config, number, counters, state.secrets, _load(bundle, config)), Health()
     service.reload_error = state.reload_error
+    counters.drift.expect(baseline_in(service.answers.tagger.model.settings.record))
     server = start_tagging_server(config, service, health)
     http = config.http and HttpServer(config.http, config, service)
     health.report(True)
@@ -57,6 +59,7 @@ def main() -> None:
         elif isinstance(order, State):
             service.answers, prepared = prepared or service.answers, None
             service.secrets, service.reload_error = order
+            counters.drift.expect(baseline_in(service.answers.tagger.model.settings.record))
         if not service.secrets.keep(trusted):  # grpcio closes its connections only by stopping
             old, server = server, start_tagging_server(config, service, health)
             stopping.append(old.stop(config.drain_seconds))

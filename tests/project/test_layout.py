@@ -23,7 +23,7 @@ MAY_IMPORT = {
 ORDER = {
     "dsl": "errors native io text language engine folder compiler bundle tagging tools exchange",
     "trainer": "options running taxonomies corpus batch evaluation embedding matrix learners stages fitting methods "
-    "teaching training retraining merging inspection job estimator",
+    "teaching training retraining merging releases inspection job estimator",
     "service": "config logs client core grpc http processes",
     "workbench": "corpus editing bench advice web lsp",
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise, repeat
-from operator import methodcaller
+from operator import itemgetter, methodcaller
 from typing import IO
 
 import numpy as np
@@ -12,24 +12,25 @@ import orjson
 from ...dsl.engine.decide import Tags
 from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.engine.stack import Scores
+from ...dsl.tagging.results import Results
 from .request import Batch, Request, batch_of
 
 _REGIONS = np.array([f',"region":"{name}"'.encode() for name in REGION_NAMES], object)
 
 
 class JsonLines:
-    needed_of = staticmethod(batch_of)
+    needed_of, texts_of = staticmethod(batch_of), itemgetter(1)
 
     def __init__(self, request: Request) -> None:
-        self._request = request
+        self.request = request
         tagger = request.tagger
         named = ({"name": tagger.name(c), "path": tagger.path(c)} if request.names else {} for c in tagger.categories)
         heads = (orjson.dumps({"category": c, **more}) for c, more in zip(tagger.categories, named, strict=True))
         self._heads = np.array([head[:-1] + b',"score":' for head in heads], object)
 
-    def encode(self, batch: Batch) -> bytes:
-        tags, others = [], [list[bytes]() for _ in self._request.lists]
-        for part in self._request.results(batch[1]):
+    def encode(self, batch: Batch, parts: list[Results]) -> bytes:
+        tags, others = [], [list[bytes]() for _ in self.request.lists]
+        for part in parts:
             more = [_REGIONS[part.marks.regions].tolist()] if part.marks else []
             more += (
                 [[b',"reasons":%b' % orjson.dumps(each, methodcaller("_asdict")) for each in part.reasons()]]
@@ -37,9 +38,10 @@ class JsonLines:
                 else []
             )
             tags += self._lists(part.tags, more)
-            for listed, rows in zip(others, self._request.lists_in(part), strict=True):
+            for listed, rows in zip(others, self.request.lists_in(part), strict=True):
                 listed += self._lists(rows, [])
-        line = "".join(['{"id":%b', *(f',"{name}":[%b]' for name in ("tags", *self._request.lists)), "}\n"]).encode()
+        lists = "".join(f',"{name}":[%b]' for name in ("tags", *self.request.lists))
+        line = f'{{"id":%b{lists},"revision":"{self.request.tagger.revision}"}}\n'.encode()
         return b"".join(map(line.__mod__, zip(map(orjson.dumps, batch[0]), tags, *others, strict=True)))
 
     def _lists(self, rows: Tags | Scores, more: list[list[bytes]]) -> list[bytes]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from operator import methodcaller
+from operator import itemgetter, methodcaller
 from typing import IO, Any
 
 import orjson
@@ -11,17 +11,18 @@ from ...dsl.engine.decide import Tags
 from ...dsl.engine.regions import REGION_NAMES
 from ...dsl.engine.stack import Scores
 from ...dsl.io.extras import needs
+from ...dsl.tagging.results import Results
 from .request import Batch, Request, batch_of
 
 _GROUP_BYTES = 16 << 20
 
 
 class Parquet:
-    needed_of = staticmethod(batch_of)
+    needed_of, texts_of = staticmethod(batch_of), itemgetter(1)
 
     def __init__(self, request: Request) -> None:
         arrow = needs("pyarrow", "parquet")
-        self._request, self._categories = request, arrow.array(request.tagger.categories, arrow.string())
+        self.request, self._categories = request, arrow.array(request.tagger.categories, arrow.string())
         paths = list(map(request.tagger.path, request.tagger.categories)) if request.names else []
         self._named = {"name": arrow.array([path[-1] for path in paths]), "path": arrow.array(paths)} if paths else {}
         scored = [
@@ -34,22 +35,28 @@ class Parquet:
         ] * request.reasons
         others = [(name, arrow.list_(arrow.struct(scored))) for name in request.lists]
         self._schema = arrow.schema(
-            [("id", arrow.string()), ("tags", arrow.list_(arrow.struct(scored + more))), *others]
+            [
+                ("id", arrow.string()),
+                ("tags", arrow.list_(arrow.struct(scored + more))),
+                *others,
+                ("revision", arrow.string()),
+            ]
         )
 
-    def encode(self, batch: Batch) -> Any:
-        arrow, tags, others = needs("pyarrow", "parquet"), [], [list[Any]() for _ in self._request.lists]
-        for part in self._request.results(batch[1]):
+    def encode(self, batch: Batch, parts: list[Results]) -> Any:
+        arrow, tags, others = needs("pyarrow", "parquet"), [], [list[Any]() for _ in self.request.lists]
+        for part in parts:
             more = {"region": arrow.array(REGION_NAMES).take(part.marks.regions)} if part.marks else {}
             if part.trace:
                 more["reasons"] = arrow.array(
                     [orjson.dumps(each, methodcaller("_asdict")) for each in part.reasons()], arrow.string()
                 )
             tags.append(self._lists(part.tags, more))
-            for listed, rows in zip(others, self._request.lists_in(part), strict=True):
+            for listed, rows in zip(others, self.request.lists_in(part), strict=True):
                 listed.append(self._lists(rows, {}))
         lists = map(arrow.concat_arrays, (tags, *others))
-        return arrow.record_batch([list(map(str, batch[0])), *lists], self._schema)
+        revisions = arrow.repeat(self.request.tagger.revision, len(batch[0]))
+        return arrow.record_batch([list(map(str, batch[0])), *lists, revisions], self._schema)
 
     def _lists(self, rows: Tags | Scores, more: dict[str, Any]) -> Any:
         arrow = needs("pyarrow", "parquet")

@@ -1,9 +1,9 @@
 """What a batch job asks of the tagger."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...dsl import Tagger
+from ...dsl.engine.census import Census
 from ...dsl.engine.decide import Selection
 from ...dsl.engine.stack import Scores
 from ...dsl.tagging.results import Results
@@ -35,5 +35,9 @@ class Request(NamedTuple):
         boundary = part.marks.boundary if part.marks and self.selection.boundary else None
         return [each for each in (boundary, part.ranked) if each]
 
-    def results(self, texts: list[Content]) -> Iterator[Results]:
-        return self.tagger.slices(texts, self.selection, self.reasons)
+
+def tag_batch(form: Any, batch: Any) -> tuple[Any, list[Census]]:
+    """What a form of output makes of the batch that it needed; and how those documents fared."""
+    request: Request = form.request
+    parts = list(request.tagger.slices(form.texts_of(batch), request.selection._replace(census=True), request.reasons))
+    return form.encode(batch, parts), [part.census for part in parts if part.census]

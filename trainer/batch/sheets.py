@@ -25,9 +25,11 @@ def length_in_excel(text: str) -> int:
 
 
 @contextmanager
-def sheet_writer(file: IO[bytes], suffix: str, widths: Sequence[int] = (), delimiter: str = ",") -> Iterator[Write]:
-    """Gives what writes a row. `widths` are those of the first columns, in characters."""
-    with _csv_writer(file, delimiter) if suffix.lower() == ".csv" else _xlsx_writer(file, widths) as write:
+def sheet_writer(
+    file: IO[bytes], suffix: str, widths: Sequence[int] = (), delimiter: str = ",", rows: int = 0
+) -> Iterator[Write]:
+    """Gives what writes a row. `widths` are in characters. With its number of `rows`, a workbook gets filters."""
+    with _csv_writer(file, delimiter) if suffix.lower() == ".csv" else _xlsx_writer(file, widths, rows) as write:
         yield write
 
 
@@ -48,13 +50,14 @@ def _csv_writer(file: IO[bytes], delimiter: str) -> Iterator[Write]:
 
 
 @contextmanager
-def _xlsx_writer(file: IO[bytes], widths: Sequence[int]) -> Iterator[Write]:
+def _xlsx_writer(file: IO[bytes], widths: Sequence[int], rows: int) -> Iterator[Write]:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
     sheet = (book := Workbook(write_only=True)).create_sheet()
     sheet.freeze_panes = "A2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(widths))}{rows + 1}" if rows and widths else None
     for column, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(column)].width = width
 

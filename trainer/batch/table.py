@@ -11,15 +11,18 @@ import orjson
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.sheets import Formatted
-from ...dsl.tagging.results import Tag
-from ...dsl.text.fields import TEXT_FIELD
-from ..corpus.columns import TAG_COLUMNS
+from ...dsl.tagging.results import Results, Tag
+from ...dsl.text.fields import TEXT_FIELD, Content
+from ..corpus.answers import CONFIRMED, LABELS, RANKED_CODE, REVISION
+from ..corpus.columns import TAG_COLUMNS, TEXT_NAMES
 from ..corpus.document import Document, TableRow
 from .request import Request
 from .sheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, length_in_excel, sheet_writer
 
 _BETWEEN, _MOST_REASONS = " | ", 3
-_RANK_COLUMNS = ("ranked_code", "ranked_name", "ranked_score")
+_MOST_OURS = 9  # columns, beside those of the ranks
+_RANK_COLUMNS = (RANKED_CODE, "ranked_name", "ranked_score")
+_WIDE, _NARROW = 40, 14  # characters, of a column of text and of any other
 _FIRST_YEAR = 1900  # that Excel has dates for
 _EXACT_DIGITS = 15  # a spreadsheet rounds a longer number
 
@@ -29,8 +32,12 @@ class Table:
 
     needed_of = staticmethod(list[Document])
 
+    @staticmethod
+    def texts_of(documents: list[Document]) -> list[Content]:
+        return [document.content for document in documents]
+
     def __init__(self, request: Request, documents: Iterable[Document], suffix: str) -> None:
-        self._request = request
+        self.request = request
         self._suffix = suffix.lower()
         self._columns = dict[tuple[str, int], None]()
         self.count = 0
@@ -48,60 +55,76 @@ class Table:
         titles = [title for title, _ in self._columns]
         taken = {title.strip().casefold() for title in titles}
         ours = list(TAG_COLUMNS)
-        ours += ["boundary"] * self._request.selection.boundary + ["reasons"] * self._request.reasons
-        ours += (f"{title}_{i + 1}" for i in range(self._request.selection.top) for title in _RANK_COLUMNS)
+        ours += ["boundary"] * self.request.selection.boundary + ["reasons"] * self.request.reasons
+        ours += ["region", CONFIRMED, LABELS] * bool(self.request.selection.top)
+        ours += (f"{title}_{i + 1}" for i in range(self.request.selection.top) for title in _RANK_COLUMNS)
+        ours.append(REVISION)
         number = next(
             n for n in ("", *(f"_{i}" for i in range(2, len(taken) + 3))) if taken.isdisjoint(each + n for each in ours)
         )
         return titles + [each + number for each in ours]
 
-    def encode(self, documents: list[Document]) -> list[list[Any]]:
+    def encode(self, documents: list[Document], parts: list[Results]) -> list[list[Any]]:
         rows, rest = [], iter(documents)
-        for part in self._request.results([document.content for document in documents]):
+        for part in parts:
             tag_lists = part.tag_lists()
-            boundaries = part.boundary_lists() if self._request.selection.boundary else [None] * len(tag_lists)
+            boundaries = part.boundary_lists() if self.request.selection.boundary else [None] * len(tag_lists)
             rankings = part.ranked_lists() if part.ranked else [[]] * len(tag_lists)
             for tags, boundary, ranked, cells in zip(
                 tag_lists, boundaries, rankings, map(_cells_of, rest), strict=False
             ):
                 own = (cells.get(column, "") for column in self._columns)
-                rows.append([*own, *self._tag_cells(tags, boundary), *self._rank_cells(ranked)])
+                rows.append(
+                    [
+                        *own,
+                        *self._tag_cells(tags, boundary),
+                        *self._rank_cells(ranked, tags),
+                        self.request.tagger.revision,
+                    ]
+                )
         return rows
 
     @contextmanager
     def writer(self, file: IO[bytes]) -> Iterator[Callable[[list[list[Any]]], object]]:
-        with sheet_writer(file, self._suffix, delimiter=self._delimiter) as write:
+        widths = [_WIDE if "name" in title.lower() or title.lower() in TEXT_NAMES else _NARROW for title in self.header]
+        with sheet_writer(file, self._suffix, widths, self._delimiter, self.count) as write:
             write(self.header)
             yield lambda rows: list(map(write, rows))
 
     def _tag_cells(self, tags: list[Tag], boundary: list[Tag] | None) -> list[Any]:
-        name = self._request.tagger.name
+        name = self.request.tagger.name
         lists = [
             [tag.category for tag in tags],
             [name(tag.category) for tag in tags],
             [f"{tag.score:.3f}".replace(".", self._point) for tag in tags],
         ]
         lists += [] if boundary is None else [[name(tag.category) for tag in boundary]]
-        lists += [list(map(self._reason, tags))] if self._request.reasons else []
+        lists += [list(map(self._reason, tags))] if self.request.reasons else []
         return [self._fitting(_BETWEEN.join(each)) for each in lists]
 
-    def _rank_cells(self, ranked: list[Tag]) -> list[Any]:
-        """Three cells for each rank. In a workbook, a score is a number, by which people can sort and filter."""
-        cells = []
+    def _rank_cells(self, ranked: list[Tag], tags: list[Tag]) -> list[Any]:
+        """The first answer's region, two cells for a coder's answer, and three for each rank.
+
+        In a workbook, a score is a number, by which people can sort and filter.
+        """
+        if not self.request.selection.top:
+            return []
+        first = next((tag for tag in tags if ranked and tag.category == ranked[0].category), None)
+        cells: list[Any] = [(first.region or "tagged") if first else "untagged", "", ""]
         for category, score, _, _ in ranked:
             shown = round(score, 3) if self._suffix == ".xlsx" else f"{score:.3f}".replace(".", self._point)
-            cells += category, self._request.tagger.name(category), shown
-        return cells + [""] * (len(_RANK_COLUMNS) * self._request.selection.top - len(cells))
+            cells += category, self.request.tagger.name(category), shown
+        return cells + [""] * (len(_RANK_COLUMNS) * (self.request.selection.top - len(ranked)))
 
     def _reason(self, tag: Tag) -> str:
         assert tag.reasons, "they were asked for"
         rules = [rule.text for rule in tag.reasons.rules] or [cue.term for cue in tag.reasons.cues if cue.log_odds > 0]
         why = (
             ", ".join(rules[:_MOST_REASONS])
-            or f"above {self._request.tagger.name(tag.reasons.lifted_by or tag.category)}"
+            or f"above {self.request.tagger.name(tag.reasons.lifted_by or tag.category)}"
         )
         slips = "".join(dict.fromkeys(f', reading "{each.typed}" as "{each.read_as}"' for each in tag.reasons.slips))
-        return f"{self._request.tagger.name(tag.category)}: {why}{slips}"
+        return f"{self.request.tagger.name(tag.category)}: {why}{slips}"
 
     def _fitting(self, cell: str) -> str:
         is_too_long = self._suffix == ".xlsx" and length_in_excel(cell) > LONGEST_CELL
@@ -112,7 +135,11 @@ class Table:
         for size, limit, what in (
             (longest, LONGEST_CELL, "characters in a cell"),
             (self.count, MOST_ROWS - 1, "rows"),
-            (len(self._columns), MOST_COLUMNS - 5 - len(_RANK_COLUMNS) * self._request.selection.top, "columns"),
+            (
+                len(self._columns),
+                MOST_COLUMNS - _MOST_OURS - len(_RANK_COLUMNS) * self.request.selection.top,
+                "columns",
+            ),
         ):
             if size > limit:
                 message, fix = f"a workbook holds at most {limit:,} {what}, and this needs more", "write a .csv file"

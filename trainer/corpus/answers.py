@@ -1,23 +1,59 @@
-"""Reads what people answered in the table that `pick` wrote."""
+"""Reads what people answered in a table that `pick` wrote, or `tag` with a ranking."""
 
-from typing import Any
+import re
+from itertools import count, takewhile
+from typing import Any, NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
+from .columns import TAG_COLUMNS
 from .formulas import unguarded
 
-PROPOSED, CONFIRMED, LABELS = "proposed", "confirmed", "labels"
+PROPOSED, CONFIRMED, LABELS, RANKED_CODE, REVISION = "proposed", "confirmed", "labels", "ranked_code", "revision"
 NO_CATEGORY, FIELD = "-", "field: "
 
 _YES, _NO = {"yes", "y", "x", "ok", "1", "true", "✓"}, {"", "no", "n", "0", "false"}
 
 
-def answered(header: list[str], cells: list[Any], file: str, line: int) -> list[Any]:
-    """The row with its proposal for its labels, if a person confirmed that and gave no others."""
-    cells = [unguarded(each) if isinstance(each, str) else each for each in cells]
-    proposed, confirmed, labels = (cells[header.index(each)] for each in (PROPOSED, CONFIRMED, LABELS))
-    if (answer := str(confirmed).casefold()) not in _YES | _NO:
-        fix = f"write yes, or leave it empty; other categories go under {LABELS}"
-        raise InputError(Diagnostic("confirmed", f'{CONFIRMED} is "{confirmed}"', file, line, fix=fix))
-    labels = labels or ((proposed or NO_CATEGORY) if answer in _YES else "")
-    cells[header.index(LABELS)] = [] if labels in (NO_CATEGORY, "–", "—") else labels
-    return cells
+class Questions(NamedTuple):
+    """The places of a table's columns."""
+
+    proposals: list[int]
+    """The first is what "yes" confirms."""
+    confirmed: int
+    labels: int
+    ours: range
+    """All that `tag` added; none for a table of `pick`'s."""
+
+    def answer(self, cells: list[Any], file: str, line: int) -> Any:
+        """The row's labels as a cell: those that a person gave or confirmed, a list of none, or the empty string."""
+        answer, labels = str(cells[self.confirmed]).casefold(), _plain(cells[self.labels])
+        rank = 1 if answer in _YES else int(answer) if answer.isdecimal() else 0 if answer in _NO else -1
+        proposals = [_plain(cells[each]) for each in self.proposals]
+        if not 0 <= rank <= len(proposals) or (rank and self.ours and not proposals[rank - 1]):
+            choice = "yes or the number of a ranked code" if self.ours else "yes"
+            fix = f"write {choice}, or leave it empty; other categories go under {LABELS}"
+            raise InputError(Diagnostic("confirmed", f'{CONFIRMED} is "{cells[self.confirmed]}"', file, line, fix=fix))
+        labels = labels or ((proposals[rank - 1] or NO_CATEGORY) if rank else "")
+        return [] if labels in (NO_CATEGORY, "–", "—") else labels
+
+
+def questions_in(titles: list[str]) -> Questions | None:
+    """The last questions that a table has. `tag` numbers its columns if the input has their titles already."""
+    place_of = {title.strip().casefold(): place for place, title in enumerate(titles)}
+    for ending in reversed(
+        [title.removeprefix(CONFIRMED) for title in place_of if re.fullmatch(rf"{CONFIRMED}(_\d+)?", title)]
+    ):
+        if LABELS + ending not in place_of:
+            continue
+        answers = place_of[CONFIRMED + ending], place_of[LABELS + ending]
+        ranked = takewhile(place_of.__contains__, (f"{RANKED_CODE}_{rank}{ending}" for rank in count(1)))
+        if proposals := [place_of[title] for title in ranked]:
+            first = place_of.get(TAG_COLUMNS[0] + ending, min(answers))
+            return Questions(proposals, *answers, range(first, place_of.get(REVISION + ending, proposals[-1] + 2) + 1))
+        if PROPOSED in place_of and not ending:
+            return Questions([place_of[PROPOSED]], *answers, range(0))
+    return None
+
+
+def _plain(cell: Any) -> Any:
+    return unguarded(cell) if isinstance(cell, str) else cell

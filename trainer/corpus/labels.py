@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,22 @@ class ResolvedLabels:
         number = {each: i for i, each in enumerate(self._first_use)}
         starts, items = take_lists(lists_of([[number[each] for each in ids] for ids in resolved]), corpus.labels.items)
         self.by_document = _distinct(Lists(starts[corpus.labels.starts], items), len(number))
+
+    @property
+    def ids(self) -> list[str]:
+        """What the numbers in `by_document` stand for."""
+        return list(self._first_use)
+
+    def replace(self, changes: Mapping[int, Sequence[str]]) -> None:
+        """Put other ids, or none, in some places of `by_document.items`."""
+        ids, (starts, items), uses = self.ids, self.by_document, dict[str, Document]()
+        lists = [changes.get(place, (ids[item],)) for place, item in enumerate(items.tolist())]
+        for item, labels in zip(items.tolist(), lists, strict=True):
+            for label in labels:
+                uses.setdefault(label, self._first_use[ids[item]])
+        number = {label: i for i, label in enumerate(uses)}
+        bounds, numbers = lists_of([[number[label] for label in labels] for labels in lists])
+        self._first_use, self.by_document = uses, _distinct(Lists(bounds[starts], numbers), len(number))
 
     def own_taxonomy(self) -> Taxonomy:
         """Paths give a tree, and other labels a flat list."""

@@ -36,6 +36,8 @@ class Corpus:
         self.checksums = np.array(self._checksums, np.uint32)
         self.origins = np.array(self._origins, np.uint8)
         """By document: who labelled it."""
+        self.is_vague = np.zeros(len(self.origins), bool)
+        """By document: whether it is only known to have one of its labels. It can teach, but not judge."""
         del self._origins, self._label_starts, self._labels, self._numbers
 
     def __len__(self) -> int:
@@ -57,7 +59,10 @@ class Corpus:
 
     def place(self, document: int) -> tuple[str, int]:
         """A document's file and line."""
-        return next(islice((place for batch in self._columns(2) for place in batch), document, None))
+        return next(islice(self.places(), document, None))
+
+    def places(self) -> Iterator[tuple[str, int]]:
+        return (place for batch in self._columns(2) for place in batch)
 
     def _columns(self, column: int) -> Iterator[list[Any]]:
         for start, end in islice(pairwise(self._places), column, None, 3):

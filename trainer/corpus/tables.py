@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.sheets import Row, Table, column_key, find_table, read_rows, refuse_formulas, saved_cells
-from .answers import CONFIRMED, FIELD, LABELS, PROPOSED, answered
+from .answers import CONFIRMED, FIELD, LABELS, PROPOSED, questions_in
 from .columns import ID_NAMES, LABEL_NAMES, TAG_COLUMNS, TEXT_NAMES, TITLE_NAMES, Columns, is_prose
 from .document import MODEL_LABELLED, Cell, Document, ModelLabels, Position, TableRow
+from .formulas import unguarded
 
 _URIS = re.compile(r"(?:<\w+:[^\s<>]+>\s*)+")
 # As data frames, databases and Excel write it.
@@ -46,8 +47,14 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         message = f"no column is named {' or '.join(columns.texts) or 'text'}; the first row has {found}"
         fix = "name it with --text-column"
         raise InputError(Diagnostic("column", message, str(path), head[0][0] if head else 1, fix=fix))
-    find, is_picked = _Finder(table, path), {PROPOSED, CONFIRMED, LABELS} <= set(table.header)
+    questions = questions_in(table.titles)
+    is_picked = bool(questions and not questions.ours)
     columns = Columns() if is_picked else columns  # the options are for the other files
+    if questions and questions.ours:  # the input's own columns are read as they were for tagging
+        table = table._replace(header=["" if i in questions.ours else key for i, key in enumerate(table.header)])
+        is_there = column_key(columns.labels or "-") in filter(None, table.header)
+        columns = columns._replace(labels=columns.labels if is_there else None, targets=(), needs_labels=False)
+    find = _Finder(table, path)
     bodies = list(map(find.named, columns.texts))
     if needs_text and not bodies and (usual := find.one(None, TEXT_NAMES, "--text-column")) is not None:
         bodies = [usual]
@@ -62,7 +69,15 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         named = {title.removeprefix(FIELD): i for i, title in enumerate(table.titles) if title.startswith(FIELD)}
     mark = table.header.index(key) if (key := column_key(MODEL_LABELLED)) in table.header else None
     is_our_own = label is not None and not columns.labels and table.header[label : label + 3] == list(TAG_COLUMNS)
-    others = set(range(len(table.header))) - {*bodies, identifier, label, mark, *named.values(), *targets}
+    others = set(range(len(table.header))) - {
+        *bodies,
+        identifier,
+        label,
+        mark,
+        *named.values(),
+        *targets,
+        *(questions.ours if questions else ()),
+    }
     sample = {i: [cells[i] for _, cells in islice(table.rows, _SAMPLE_ROWS)] for i in sorted(others)}
     if needs_text and not (columns.texts or columns.fields) and "text" not in table.header:
         unread = {i: cells for i, cells in sample.items() if table.header[i].rstrip("0123456789") not in LABEL_NAMES}
@@ -77,6 +92,7 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         if len(targets) <= 2 and any(_could_be_labels(cells) for i, cells in sample.items() if i not in targets):
             targets = []  # a flag such as `reviewed` is no category
     read = {"text": [*named.values(), *bodies], "labels": targets or [label], "ids": [identifier]}
+    read["labels"] += [questions.confirmed, questions.labels] if questions and questions.ours else []
     for what, places in read.items():
         titles = [table.titles[i] for i in places if i is not None]
         guesses += [f"{what} from {', '.join(titles[:5])}{' and more' * (len(titles) > 5)}"] * bool(titles)
@@ -88,14 +104,21 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         if used:
             refuse_formulas((line, cells), used, path)
         row = TableRow(table.titles, saved_cells(cells), rows.delimiter)
-        cells = answered(table.header, cells, str(path), line) if is_picked else cells
+        answer = questions.answer(cells, str(path), line) if questions else ""
+        cells = [unguarded(each) if isinstance(each, str) else each for each in cells] if questions else cells
         content = "\n\n".join(filter(None, (str(cells[i]) for i in bodies)))
         content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content
-        if targets:
+        if answer != "" or is_picked:
+            labels = _labels(answer, columns.separator)
+        elif targets:
             labels = tuple(table.titles[i] for i in targets if _truth(cells[i], table.titles[i], path, line))
         else:
             labels = None if label is None else _labels(cells[label], columns.separator)
-        if labels is not None and (is_our_own if mark is None else _truth(cells[mark], table.titles[mark], path, line)):
+        if (
+            labels is not None
+            and answer == ""
+            and (is_our_own if mark is None else _truth(cells[mark], table.titles[mark], path, line))
+        ):
             labels = ModelLabels(labels)
         yield Document(
             Position(number) if identifier is None else str(cells[identifier]), content, labels, str(path), line, row

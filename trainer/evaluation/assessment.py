@@ -7,14 +7,21 @@ from typing import Any
 import numpy as np
 
 from ...dsl import Tagger
+from ...dsl.engine.decide import Selection
+from ...dsl.engine.stack import Scores
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.native.arrays import Array, Lists, lists_of
+from ...dsl.folder.record import LABELLED
+from ...dsl.native.arrays import Array, Lists, lists_of, starts_of, take_lists, take_rows
+from ...dsl.tagging.results import Results
 from ...dsl.text.fields import Content
+from ..corpus.corrections import text_digest
 from ..corpus.document import Document, ModelLabels, batches
 from ..corpus.labels import with_ancestors
 from ..corpus.resolving import Resolver, category_named
 from ..running.workers import Workers
-from .measures import Measures, Outcomes, are_true
+from .coding import TOP, Coding
+from .measures import Measures, Outcomes, are_true, micro_intervals
+from .trained_on import TrainedOn
 
 _CALIBRATION_BINS = 10
 
@@ -35,27 +42,48 @@ def assess(
             True
         )
 
-    def numbered(batch: list[Document]) -> tuple[list[Content], Lists]:
+    coding, trained_on, moments = Coding(), TrainedOn(tagger.model.settings.record.get(LABELLED, "")), np.zeros((4, 4))
+
+    def numbered(batch: list[Document]) -> tuple[list[Content], Lists, Array]:
         nonlocal seen, by_model
         seen, by_model = seen + len(batch), by_model + sum(isinstance(d.labels, ModelLabels) for d in batch)
         labels = [{each for label in d.labels or () for each in resolver.ids_of(label, d)} for d in batch]
         unknown.update(label for each in labels for label in each if label not in taxonomy.number)
         known = [[taxonomy.number[label] for label in each if label in taxonomy.number] for each in labels]
-        return [document.content for document in batch], lists_of(known)
+        trained_on.add(np.array([int(text_digest(document.content), 16) for document in batch], np.uint64))
+        lacking = np.array([len(given) - len(found) for given, found in zip(labels, known, strict=True)])
+        return [document.content for document in batch], lists_of(known), lacking * (not only)
 
-    def judge(batch: tuple[list[Content], Lists]) -> tuple[list[Array], Array]:
-        scores, true = tagger.score_matrix(batch[0]), with_ancestors(batch[1], parents)
-        is_true = are_true(Lists(scores.indptr.astype(np.int64), scores.indices), true)
-        bins = np.minimum(scores.data * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
-        categories = [true.items, scores.indices, scores.indices[is_true]]
-        return categories, np.bincount(bins, (scores.data - is_true) * is_measured[scores.indices], _CALIBRATION_BINS)
+    def judge(batch: tuple[list[Content], Lists, Array]) -> list[tuple[Results, Lists, Array]]:
+        true, parts, first = with_ancestors(batch[1], parents), [], 0
+        for part in tagger.slices(batch[0], Selection(by_score=False, regions=False, top=TOP)):
+            rows = np.arange(first, first := first + len(part.tags.starts) - 1)
+            parts.append((part, take_lists(true, rows), batch[2][rows]))
+        return parts
 
-    def add(judged: tuple[list[Array], Array]) -> None:
-        for counts, categories in zip(outcomes, judged[0], strict=True):
-            np.add.at(counts, categories, 1)
-        excess[:] += judged[1]
+    def add(parts: list[tuple[Results, Lists, Array]]) -> None:
+        for (_, tags, _, _, ranked, _), true, lacking in parts:
+            assert ranked, "it was asked for"
+            tagged = Lists(tags.starts, tags.categories)
+            is_true, is_counted = are_true(tagged, true), is_measured[tagged.items]
+            for counts, categories in zip(outcomes, (true.items, tagged.items, tagged.items[is_true]), strict=True):
+                np.add.at(counts, categories, 1)
+            bins = np.minimum(tags.scores * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(np.int64)
+            excess[:] += np.bincount(bins, (tags.scores - is_true) * is_counted, _CALIBRATION_BINS)
+            flags = (is_measured[true.items], true), (is_counted, tagged), (is_counted & is_true, tagged)
+            own = [np.diff(starts_of(each)[lists.starts]) for each, lists in flags]
+            rows = np.stack([np.ones(len(lacking)), own[0] + lacking, own[1], own[2]])
+            moments[:] += rows @ rows.T
+            chosen = np.flatnonzero(own[0] > 0) if only else np.arange(len(lacking))
+            starts, places = take_rows(ranked.starts, chosen)
+            coding.add(Scores(starts, ranked.categories[places], ranked.scores[places]), take_lists(true, chosen))
 
-    labelled = (document for document in documents if document.labels is not None)
+    def has_labels(document: Document) -> bool:
+        nonlocal unlabelled
+        unlabelled += document.labels is None
+        return document.labels is not None
+
+    labelled, unlabelled = filter(has_labels, documents), 0
     (workers or Workers()).stream(judge, (), map(numbered, batches(labelled)), add)
     if not seen:
         raise InputError(Diagnostic("no-labels", 'no document has "labels"', fix="give a labelled corpus"))
@@ -67,9 +95,13 @@ def assess(
     return {
         "revision": tagger.revision,
         "documents": seen,
+        "unlabelled_documents": unlabelled,
         "model_labelled_documents": by_model,
         "learned_from_model_labels": tagger.model.settings.model_labelled,
+        "trained_on": trained_on.share,
         **_averages(outcomes),
+        "intervals": micro_intervals(moments),
+        "coding": coding.figures(),
         "calibration_error": float(np.abs(excess).sum() / max(outcomes.tagged.sum(), 1)),
         "sizes": _sizes(tagger),
         "unknown_labels": missed,

@@ -7,25 +7,31 @@ from typing import NamedTuple
 import numpy as np
 
 from ...dsl.compiler.tables import compile_decider
+from ...dsl.engine.census import DOCUMENTS, SCORE_SUM, UNCODED, take_census
 from ...dsl.engine.decide import Decider, Selection, Tags, decide, decide_scratch
 from ...dsl.engine.evidence import Overrides
 from ...dsl.engine.hierarchy import walk_scratch
+from ...dsl.engine.ranking import label_shares, rank
 from ...dsl.engine.regions import Placement, Regions, place_scores
 from ...dsl.engine.stack import FEATURES, Scores
 from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.record import MOST_ROOTS, Baseline
 from ...dsl.folder.weights import Weights
 from ...dsl.native.arrays import Array, Lists, read_only, starts_of, take_lists, take_rows
-from ..evaluation.measures import Outcomes, are_true, count_outcomes
+from ...dsl.text.scanner import Words
+from ..evaluation.coding import TOP, Coding
+from ..evaluation.measures import Outcomes, are_true, count_outcomes, wilson
 from ..options import Option
 from ..running.workers import Workers
 from ..stages.learned import HeldOut
 from .logistic import fit_logistic, logit
-from .regions import Tally, groups_of
+from .regions import Tally, groups_of, surely_precise_from
 from .trial import Scored, Trial
 
 MIN_PRECISION = Option("min_precision", float, "Give up recall until tags are this often right.", most=1)
 
 _LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
+_FEWEST_ERRORS = 3  # that tags must be enough to expect, for their precision to be judged by itself
 _COMMON = 100  # documents; thresholds rise with a category's size up to here
 _FLOORS = (*np.arange(0, 0.95, 0.02).round(2).tolist(), 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
 
@@ -61,6 +67,7 @@ class Judge:
         self._is_real = np.concatenate([trial.held_out.is_real[trial.held_out.members] for trial, _ in trials])
         self._count, self.hierarchy = len(final.seen), trials[0][0].tables(final, decision).hierarchy
         self.hierarchy = read_only(self.hierarchy._replace(gates=np.ones(self._count, np.uint8)))
+        self._shares = label_shares(np.where(final.seen, final.shares, 0), self.hierarchy.parents)
         none = Lists(np.zeros(len(self._true.starts), np.int64), np.zeros(0, np.int32))
         self._overrides = Overrides(none, none)
 
@@ -83,8 +90,9 @@ class Judge:
     def decider(self, decision: Decision) -> Decider:
         return compile_decider(self._final, decision.thresholds, decision.name, self.hierarchy)
 
-    def _tags(self, decision: Decision, scores: Scores | None = None) -> Tags:
-        scratch, selection = (decide_scratch(self._count), walk_scratch(self._count)), Selection(by_score=False)
+    def _tags(self, decision: Decision, scores: Scores | None = None, most_specific: bool = False) -> Tags:
+        scratch = decide_scratch(self._count), walk_scratch(self._count)
+        selection = Selection(most_specific=most_specific, by_score=False)
         return decide(
             scores or self.scores, self._overrides, self.decider(decision), self.hierarchy, selection, *scratch
         )
@@ -98,6 +106,33 @@ class Judge:
         (starts, categories, scores), positives = self.scores, np.bincount(self._true.items, minlength=self._count)
         is_true = are_true(Lists(starts, categories), self._true)
         return Tally(categories, scores, is_true, positives, groups_of(positives, sizes))
+
+    def least_certain(self, decision: Decision, beta: float) -> Array:
+        """By category, the score from which a document's most specific tags have a precision of β.
+
+        Labels are judged apart from the ancestors that stand in where no label is sure enough, which are easier.
+        """
+        tags, is_label = self._tags(decision, most_specific=True), self._shares > 0
+        is_true, of_labels = are_true(Lists(tags.starts, tags.categories), self._true), is_label[tags.categories]
+        labels, others = (surely_precise_from(tags.scores[e], is_true[e], beta) for e in (of_labels, ~of_labels))
+        return np.where(is_label | (np.count_nonzero(~of_labels) * (1 - beta) < _FEWEST_ERRORS), labels, others)
+
+    def baseline(self, decision: Decision, ids: Sequence[str]) -> Baseline:
+        """Its share of unknown words is left to the caller, who has the words."""
+        scratch, parents, coding = (
+            (decide_scratch(self._count), walk_scratch(self._count)),
+            self.hierarchy.parents,
+            Coding(),
+        )
+        coding.add(rank(self.scores, self.scores, self._overrides, self._shares, parents, TOP, *scratch), self._true)
+        none = Words(self._overrides.never.starts, self._overrides.never.items)
+        counts, roots = take_census(
+            none, none.numbers, self.scores, self._tags(decision), self._shares, parents, scratch[1]
+        )
+        shares = (np.append(counts, np.bincount(roots)) / max(counts[DOCUMENTS], 1)).round(4).tolist()
+        commonest = sorted(zip(ids, shares[len(counts) :], strict=False), key=lambda pair: -pair[1])[:MOST_ROOTS]
+        found = {root: share for root, share in commonest if share}
+        return Baseline(len(self._is_real), shares[UNCODED], 0, shares[SCORE_SUM], found, coding.figures())
 
     def merit(self, decision: Decision, judged: Array, macro_weight: float, scores: Scores | None = None) -> float:
         """The sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""
@@ -133,26 +168,30 @@ class Judge:
         return listed[int(np.argmax(merits))]
 
     def with_precision(self, decision: Decision, wanted: float) -> Decision:
-        """Raise the thresholds until micro-precision, less its standard error, is as wanted."""
+        """Raise the thresholds until precision, less its standard error, is as wanted.
+
+        It must be so for all tags, for the most specific ones, and for those of the categories that are labels.
+        """
         if not len(self._is_real):
             message, fix = "a precision can be promised only from labels that people gave", "label some documents"
             raise InputError(Diagnostic("precision", message, fix=f"{fix}; `taxorule pick` chooses them"))
         best = 0.0
         for floor in _FLOORS:
             raised = decision._replace(thresholds=np.maximum(decision.thresholds, floor))
-            outcomes = self.outcomes(raised)
-            precision = outcomes.micro().precision
-            cases = max(
-                1, min(int(outcomes.tagged.sum()), len(self._true.starts) - 1)
-            )  # a document's tags err together
-            error = (precision * (1 - precision) / cases + 0.25 / cases**2) ** 0.5  # Wilson's, which is never 0
-            best = max(best, (precision + 0.5 / cases - error) / (1 + 1 / cases))
+            tags = self._tags(raised, most_specific=True)
+            specific = count_outcomes(Lists(tags.starts, tags.categories), self._true, self._count)
+            kinds = self.outcomes(raised), specific, specific.of(self._shares > 0)
+            best = max(best, min(map(self._least_precision, kinds)))
             if best >= wanted:
                 return raised
         message = f"no threshold gives a precision of {wanted:g} on held-out documents"
         raise InputError(
             Diagnostic("precision", message, fix=f"the most that can be promised is {best // 0.001 / 1000:g}")
         )
+
+    def _least_precision(self, outcomes: Outcomes) -> float:
+        cases = max(1, min(int(outcomes.tagged.sum()), len(self._true.starts) - 1))  # a document's tags err together
+        return wilson(outcomes.micro().precision * cases, cases, 1)[0]
 
 
 def notable(scored: Scored) -> Scores:

@@ -5,10 +5,12 @@ import numpy as np
 from ...dsl.engine.decisions import OUT_OF_REACH
 from ...dsl.engine.regions import Regions
 from ...dsl.native.arrays import Array
+from ..evaluation.measures import wilson
 
 DEFAULT_BETA = 0.95
 CUTS = np.append(np.arange(2, 100) / 100, [0.995, 0.999])
-EVEN_ODDS = 0.5  # no lower threshold is above it, and no upper one below
+EVEN_ODDS = 0.5  # no lower threshold is above it
+LEAST_CERTAIN = 0.7  # no upper one is below it. Sure tags would otherwise pad the average of a region of coin tosses.
 
 _ENOUGH = 20  # tags, however high β is
 _OWN_FROM = 30  # held-out documents; categories with fewer share their thresholds
@@ -41,7 +43,14 @@ class Tally:
         is_precise = (
             (self._right >= beta * (self._all + doubted))
             & (self._all >= min(_ENOUGH, 1 / (1.0001 - beta)))
-            & (CUTS >= EVEN_ODDS)
+            & (CUTS >= LEAST_CERTAIN)
         )
         lower, upper = np.where(keeps, CUTS, CUTS[0]).max(axis=1), np.where(is_precise, CUTS, OUT_OF_REACH).min(axis=1)
         return Regions(lower[self._groups], upper[self._groups])
+
+
+def surely_precise_from(scores: Array, is_true: Array, precision: float) -> float:
+    """The lowest cut from which tags have this precision, less its standard error; or OUT_OF_REACH."""
+    reaching, right = (len(each) - np.sort(each).searchsorted(CUTS) for each in (scores, scores[is_true]))
+    is_precise = (wilson(right, np.maximum(reaching, 1), 1)[0] >= precision) & (CUTS >= LEAST_CERTAIN)
+    return float(CUTS[is_precise].min(initial=OUT_OF_REACH))

@@ -55,6 +55,8 @@ def with_decision(
     if options[MIN_PRECISION]:
         decision = judge.of_real_labels().with_precision(decision, options[MIN_PRECISION])
     lower, upper = tally.regions(beta, 0 if sample.is_real[sample.members].all() else _DOUBTED_BESIDE_A_MODEL)
+    real = judge.of_real_labels()
+    upper = upper if learned.neighbours else np.maximum(upper, real.least_certain(decision, beta))
     # --min-precision can raise a threshold above the certain region's.
     upper = np.maximum(upper, np.where(decision.thresholds <= HIGHEST_SCORE, decision.thresholds, 0))
     weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack([lower, upper], axis=1)
@@ -64,7 +66,8 @@ def with_decision(
         decision=decision.name,
         beta=beta,
         trials=trials,
-        real=judge.of_real_labels().held_out(decision),
+        real=real.held_out(decision),
+        baseline=real.baseline(decision, sample.taxonomy.ids) if len(sample.of_real_labels()) else None,
     )
 
 

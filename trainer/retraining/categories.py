@@ -1,7 +1,7 @@
 """Brings a folder's categories in line with the taxonomy of a new training."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.folder.layout import RETIRED_FOLDER
@@ -34,20 +34,36 @@ class Categories:
         given: Taxonomy | None,
         of_labels: Callable[[], Taxonomy],
         renames: Mapping[str, str],
+        moved: Mapping[str, Sequence[str]] = {},
     ) -> None:
+        """`moved` has the new codes of those that a new release changes. Their rules have been carried over."""
         self._folder, self._renames, recorded = folder, renames, folder.ledger.categories
         self._old = _rows(read_taxonomy(folder.path / TAXONOMY_FILE)) if TAXONOMY_FILE in folder.texts else {}
+        self.unplaced = list[Edge]()
+        """People's rows for codes that were split or abolished."""
         for old, new in renames.items():
             self._rename(old, new)
         changed = {category for category, rows in self._old.items() if _digest(rows) != recorded.get(category)}
+        edited, changed = (
+            {category: self._old[category][0] for category in changed & moved.keys()},
+            changed - moved.keys(),
+        )
         rows = _renamed_rows(
             {c: edges for c, edges in self._old.items() if given is None or (c in changed and c not in renames)},
             renames,
         )
         if given:
-            deleted = {each for each in recorded.keys() - self._old.keys() if self._old and recorded[each] != _PEOPLES}
+            deleted = {
+                each
+                for each in recorded.keys() - self._old.keys()
+                if self._old and recorded[each] not in (_PEOPLES, "")
+            }
             rows = {category: edges for category, edges in _rows(given).items() if category not in deleted} | rows
-            rows = {category: _described(edges, self._old.get(category)) for category, edges in rows.items()}
+            rows = {c: _described(edges, None if c in moved else self._old.get(c)) for c, edges in rows.items()}
+            self.unplaced = [edge for old, edge in edited.items() if len(moved[old]) != 1]
+            for old, edge in edited.items():
+                for new in rows.keys() & moved[old] if len(moved[old]) == 1 else ():
+                    rows[new] = [_with_wording(each, edge) for each in rows[new]]
             folder.ledger.categories = {category: _digest(edges) for category, edges in _rows(given).items()}
         elif all(
             edge.category.startswith(f"{edge.parent} > ") for edges in rows.values() for edge in edges if edge.parent
@@ -179,6 +195,12 @@ def _rows(taxonomy: Taxonomy) -> _Rows:
 def _described(edges: list[Edge], old: list[Edge] | None) -> list[Edge]:
     """A description in the folder may be a person's, so it stays."""
     return [edge._replace(description=old[0].description) for edge in edges] if old and old[0].description else edges
+
+
+def _with_wording(edge: Edge, edited: Edge) -> Edge:
+    """A new code's row, with the name and the synonyms that people gave its old one as further synonyms."""
+    synonyms = dict.fromkeys(each for each in (*edge.synonyms, edited.name, *edited.synonyms) if each != edge.name)
+    return edge._replace(synonyms=tuple(synonyms), description=edge.description or edited.description)
 
 
 def _digest(edges: Iterable[Edge]) -> str:

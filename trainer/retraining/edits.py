@@ -9,6 +9,7 @@ from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import (
     COPY_FIX,
     CORRECTIONS_FILE,
+    CROSSWALK_FILE,
     LEDGER_FILE,
     cue_files_of,
     generated_faults,
@@ -49,7 +50,7 @@ def read_texts(folder: Path) -> dict[str, str]:
         return {}
     retired = rule_files(folder / RETIRED_FOLDER) if (folder / RETIRED_FOLDER).is_dir() else []
     names = SETTINGS_FILE, TAXONOMY_FILE, SCORER_FILE, NEIGHBOURS_FILE, LEDGER_FILE, ATTRIBUTES_FILE, CORRECTIONS_FILE
-    named = (folder / name for name in (*names, WORDS_FILE))
+    named = (folder / name for name in (*names, WORDS_FILE, CROSSWALK_FILE))
     files = [*rule_files(folder), *retired, *filter(Path.exists, named)]
     texts = {file.relative_to(folder).as_posix(): read_text(file) for file in files if file.name != NEIGHBOURS_FILE}
     index = folder / NEIGHBOURS_FILE
@@ -222,7 +223,7 @@ class EditedFolder:
                     if not item.comment and (not is_of_run or item.value._replace(line=0) in recorded):
                         continue
                 elif item.kind == "category" and not any(each.startswith(item.comment) for each in headers):
-                    if item.comment.count("#") > 1 or any(item.comment.startswith(each) for each in headers):
+                    if item.comment.count("#") > 1 or any(each and item.comment.startswith(each) for each in headers):
                         self._add(Item("comment", [INDENT + item.comment], category))
                     continue
                 elif item.kind in ("blank", "category") or is_generated_line(item.lines[0]):

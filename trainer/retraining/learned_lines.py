@@ -7,6 +7,7 @@ from functools import cache
 from ...dsl.errors import printable
 from ...dsl.folder.generated import CUES_FOLDER
 from ...dsl.folder.placement import RULES_FOLDER, file_names
+from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.language.canonical import Forms
 from ...dsl.language.outline import Item
 from ...dsl.language.postfix import term_cell
@@ -77,7 +78,7 @@ class LearnedLines:
             if pairs := [(weighed(weight), spelled(term)) for term, weight in cues[category]]:
                 identifier = self._taxonomy.ids[category]
                 cells[identifier] = "|".join([weight[1] + term[1] for weight, term in pairs])
-                header = f"category {category_text(identifier)}  {self._path_comment(category)}".rstrip()
+                header = f"category {category_text(identifier)}  {path_comment(self._taxonomy, category)}".rstrip()
                 lines = "".join([weight[0] + term[0] for weight, term in pairs])
                 while f"{CUES_FOLDER}/{name}.rules" in folder.rules.files:
                     name += "-learned"
@@ -132,12 +133,14 @@ class LearnedLines:
         return (
             next(with_learned, None)
             or next(in_place, None)
-            or rules.new_block(name, identifier, self._path_comment(category))
+            or rules.new_block(name, identifier, path_comment(self._taxonomy, category))
         )
 
-    def _path_comment(self, category: int) -> str:
-        path = " > ".join(self._taxonomy.named_path(category))
-        return "" if path == self._taxonomy.ids[category] else f"# {printable(path)}".rstrip()
+
+def path_comment(taxonomy: Taxonomy, category: int) -> str:
+    """What follows a category's id on its heading."""
+    path = " > ".join(taxonomy.named_path(category))
+    return "" if path == taxonomy.ids[category] else f"# {printable(path)}".rstrip()
 
 
 def _sort_learned(block: Block) -> None:

@@ -11,8 +11,9 @@ Each row is a kind, a key and values:
     scorer    a hash of the scorer's file
     neighbours  a hash of the neighbour index
     documents  a sample of the checksums of the training documents
-    labelled  a hash of each of the documents that people labelled, if those are few
-    examples  each category that those are labelled with, and then how many are
+    labelled  a hash of each of the documents that people labelled; of many documents, the lowest hashes
+    held_out  how the documents fared in cross-validation, as JSON
+    examples  each category that those are labelled with, and then how many are, if those are few
 """
 
 import hashlib
@@ -23,6 +24,7 @@ from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import run_of
+from ...dsl.folder.record import HELD_OUT, LABELLED
 from ...dsl.io.tsv import tsv_rows, tsv_text
 from ...dsl.language.canonical import canonical, stems_of
 from ...dsl.language.postfix import conjunction_cell, conjunction_of, stored_term
@@ -30,7 +32,7 @@ from ...dsl.language.syntax import Cue, Rule, terms_of
 from ...dsl.text.analysis import Analysis
 
 _CHECKSUMS = r"[0-9a-f]{1,8}(?: [0-9a-f]{1,8})*+"
-_SINGLE_VALUES = ("decision", "scorer", "neighbours", "documents", "labelled")
+_SINGLE_VALUES = ("decision", "scorer", "neighbours", "documents", LABELLED, HELD_OUT)
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Ledger:
     neighbours: str = ""
     documents: str = ""
     labelled: str = ""
+    held_out: str = ""
     examples: dict[str, int] = field(default_factory=dict)
 
     def cues_of(self, category: str) -> list[Cue]:

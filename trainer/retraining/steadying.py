@@ -182,6 +182,7 @@ class Steadying:
             old.regions[:] = weights.regions
         is_same = (old.seen == weights.seen) & ((old.shares > 0) == (weights.shares > 0))
         is_same &= np.abs(old.thresholds - weights.thresholds) < _THRESHOLD_STEP
+        is_same &= old.regions[:, 1] > weights.regions[:, 1] - _THRESHOLD_STEP  # or "certain" would promise too much
         is_kept |= may_stay & is_same & np.isin(np.arange(len(is_kept)), list(self._steady))
         seen, table = np.where(is_kept, old.seen, weights.seen), np.where(is_kept[:, None], old.table, weights.table)
         return weights._replace(seen=seen, table=table)

@@ -7,7 +7,7 @@ import numpy as np
 from ...dsl.native.arrays import Array, list_of
 from .sample import Sample, Split
 
-FOLDS = 3
+FOLDS, NO_FOLD = 3, -1
 MOST_HELD_OUT = 60_000
 
 _LARGEST_QUOTA, _FEWEST_CATEGORIES, _LEAST_SHARE = 30, 4, 0.3
@@ -44,8 +44,8 @@ def _quota(sizes: Array) -> int:
 
 def splits_of(sample: Sample, fold_of: Array) -> list[Split]:
     """Scoring a document can touch many of the categories, so a large corpus holds out only part of one fold."""
-    splits = []
-    for fold in np.unique(fold_of) if len(sample) <= MOST_HELD_OUT else [np.bincount(fold_of).argmax()]:
+    splits, folds = [], fold_of[fold_of != NO_FOLD] if (fold_of != NO_FOLD).any() else fold_of
+    for fold in np.unique(folds) if len(sample) <= MOST_HELD_OUT else [np.bincount(folds + 1).argmax() - 1]:
         held_out = np.flatnonzero(fold_of == fold)
         spread = np.linspace(0, len(held_out), min(len(held_out), MOST_HELD_OUT), endpoint=False).astype(np.int64)
         splits.append(Split(sample.take(np.flatnonzero(fold_of != fold)), sample.take(held_out[spread])))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...dsl.folder.neighbours import Neighbours
+from ...dsl.folder.record import Baseline
 from ...dsl.folder.weights import Weights
 from ...dsl.language.syntax import ANY_WORD, And, Expression, Not, Term, joined
 from ...dsl.native.arrays import Array
@@ -77,6 +78,7 @@ class Learned(NamedTuple):
     trials: Sequence[Any] = ()
     """For each split, the Trial of what its fitted part gave, with that part's weights."""
     real: HeldOut = HeldOut()
+    baseline: Baseline | None = None
     reserves: Sequence[list[LearnedRule]] = ()
     """Rules that nearly earned their lines. A folder that has one keeps it."""
 

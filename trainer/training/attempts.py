@@ -14,7 +14,7 @@ from ..fitting.decisions import MIN_PRECISION
 from ..options import Options
 from ..running.checkpoints import Checkpoints
 from ..running.workers import Workers
-from ..stages.folds import FOLDS, splits_of, with_folds
+from ..stages.folds import FOLDS, NO_FOLD, splits_of, with_folds
 from ..stages.learned import Learned
 from ..stages.passes import Stages
 from ..stages.sample import Sample, Split
@@ -74,6 +74,7 @@ class Attempts:
         real, real_folds = with_folds(sample.of_real_labels())
         fold_of = sample.checksums % FOLDS
         fold_of[real.members] = real_folds
+        fold_of = np.where(self._corpus.is_vague, NO_FOLD, fold_of.astype(np.int64))
         sample = real if len(real) == len(sample) else sample
         return self._run(sample, splits_of(sample, fold_of[sample.members]), options)
 

@@ -10,9 +10,10 @@ import numpy as np
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.language.syntax import Expression, Term, terms_of
-from ...dsl.native.arrays import lists_of, take_lists
+from ...dsl.native.arrays import Array, lists_of, take_lists
 from ...dsl.text.fields import Content
 from ...dsl.text.slips import may_be_slip, words_text
+from ...dsl.text.words import BREAK
 from ..corpus.labels import Labels
 from ..corpus.spooled import Corpus
 from ..embedding.embedder import Embedder
@@ -29,6 +30,7 @@ from .attempts import Attempts
 from .guidance import Guidance, guided, measured
 from .reading import Read, read_sample
 
+_MOST_WORDS = 1 << 22  # that the share of unknown ones is estimated from
 _SPELLERS = 300  # the most documents that vote on a category's spellings
 
 
@@ -79,6 +81,8 @@ def train(
         for c in [taxonomy.number[category]]
     ]
     sample, _, learned = attempts.best(teacher, rulings)
+    if learned.baseline:
+        learned = learned._replace(baseline=learned.baseline._replace(unknown_words=_unknown_share(learned, read)))
     if learned.neighbours:
         learned.neighbours.ids[:] = map(str, islice(corpus.ids(), len(sample)))
     measures = measured(
@@ -100,6 +104,23 @@ def train(
     )
 
 
+def _are_used(learned: Learned, read: Read) -> Array:
+    """By form: whether a learned rule or a cue has its stem."""
+    terms = read.sample.terms
+    of_rules = [max(literal, ~literal) for rules in learned.rules for rule in rules for literal in rule.literals]
+    used = np.unique(np.concatenate([np.array(of_rules, np.int32), *(cues.terms for cues in learned.cues)]))
+    return np.isin(terms.stem_of, terms.stem_of[take_lists(terms.vocabulary.spellings, used).items])
+
+
+def _unknown_share(learned: Learned, read: Read) -> float:
+    """Of the words of new documents. A stem that only one text has stands for those that none has yet."""
+    stem_of, (starts, numbers) = read.sample.terms.stem_of, read.stream.words
+    is_known = _are_used(learned, read) & (np.bincount(stem_of, read.counts)[stem_of] > 1)
+    uses = np.bincount(numbers[: min(starts[len(read.sample)], _MOST_WORDS)], minlength=len(stem_of))
+    uses *= np.array([form not in ("", BREAK) for form in read.stream.forms])
+    return round(1 - float(uses[is_known].sum() / max(uses.sum(), 1)), 4)
+
+
 def _known_words(learned: Learned, read: Read, guidance: Guidance, options: Options) -> str:
     """The file of known words. A slip can mean any word of people's rules, and any word of the texts whose stem a
     learned rule or a cue has.
@@ -107,9 +128,7 @@ def _known_words(learned: Learned, read: Read, guidance: Guidance, options: Opti
     terms, plain = read.sample.terms, options.analysis.plain
     if not (options[SLIPS] and (words := word_list(options.analysis))):
         return ""
-    of_rules = [max(literal, ~literal) for rules in learned.rules for rule in rules for literal in rule.literals]
-    used = np.unique(np.concatenate([np.array(of_rules, np.int32), *(cues.terms for cues in learned.cues)]))
-    is_used = np.isin(terms.stem_of, terms.stem_of[take_lists(terms.vocabulary.spellings, used).items])
+    is_used = _are_used(learned, read)
     forms = [form for form in np.argsort(read.counts).tolist() if read.counts[form] and may_be_slip(terms.forms[form])]
     ranks = {plain(terms.forms[form]): int(read.counts[form]).bit_length() for form in forms if is_used[form]}
     peoples = (word for _, rule, _ in guidance.rules for term in terms_of(rule.expression) for word in term.words)

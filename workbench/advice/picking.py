@@ -14,7 +14,7 @@ from ...dsl.folder.generated import LEDGER_FILE
 from ...dsl.io.files import read_text
 from ...dsl.native.arrays import Array, lists_of, row_of_each, take_rows
 from ...dsl.tagging.scoring import scorer_of
-from ...trainer.retraining.examples import are_labelled
+from ...trainer.evaluation.trained_on import TrainedOn
 from ...trainer.retraining.ledger import Ledger, parse_ledger
 from ...trainer.teaching.material import matrix_of
 from ..bench import Bench
@@ -33,7 +33,7 @@ def picks(bench: Bench) -> Iterator[int]:
     if not len(numbers):
         return
     digests, scorer = store.digests[numbers], scorer_of(bench.compiled.rule_set)
-    is_done = are_labelled(ledger, digests) | np.isin(digests, store.digests[truth.is_real])
+    is_done = TrainedOn(ledger.labelled).has(digests) | np.isin(digests, store.digests[truth.is_real])
     parts = np.array_split(numbers, len(numbers) // _AT_A_TIME + 1)
     scores = csr_matrix(vstack([scorer.score_matrix(store.contents(each), min_score=_LEAST_SCORE) for each in parts]))
     here = np.bincount(

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...dsl.errors import InputError
 from ...trainer.batch.sheets import LONGEST_CELL
-from ...trainer.corpus.answers import CONFIRMED, FIELD, LABELS, PROPOSED
+from ...trainer.corpus.answers import CONFIRMED, FIELD, LABELS, PROPOSED, REVISION
 from ...trainer.corpus.document import Cell, Document
 from ...trainer.corpus.resolving import Resolver
 from ..bench import Bench
@@ -20,10 +20,17 @@ def question_rows(bench: Bench, numbers: Sequence[int]) -> Iterator[list[Any]]:
     fields = sorted(
         dict.fromkeys(["text", *(n for each in documents for n in each["fields"])]), key=lambda n: n == "text"
     )
-    yield ["id", PROPOSED, CONFIRMED, LABELS, *(name if name == "text" else FIELD + name for name in fields)]
+    yield ["id", PROPOSED, CONFIRMED, LABELS, *(name if name == "text" else FIELD + name for name in fields), REVISION]
     for document in documents:
         texts = (document["fields"].get(name, "")[: LONGEST_CELL // 2] for name in fields)
-        yield [str(document["id"]), _cell(bench, resolver, [tag for tag, _ in document["tags"]]), "", "", *texts]
+        yield [
+            str(document["id"]),
+            _cell(bench, resolver, [tag for tag, _ in document["tags"]]),
+            "",
+            "",
+            *texts,
+            bench.compiled.tagger.revision,
+        ]
 
 
 def _cell(bench: Bench, resolver: Resolver, ids: list[str]) -> str:

@@ -184,14 +184,23 @@ class Version:
         return Scores(starts_of(sizes), categories, np.concatenate([np.zeros(0), *(part.scores for part in parts)]))
 
     @cached_property
+    def whole(self) -> Tagger:
+        """A tagger that can do all that any can. For a changed version, it takes a compilation."""
+        if not self.changed:
+            return self.compiled.tagger
+        rule_set = self.compiled.rule_set
+        blocks = [block for category in self.taxonomy.ids for block in self.blocks(category)]
+        blocks += (replace(block, rules=[], examples=[]) for block in rule_set.blocks if block.cues)
+        blocks.sort(key=lambda block: (block.file.split("/"), block.line))
+        return Tagger(compile_rule_set(replace(rule_set, blocks=blocks)))
+
+    @cached_property
     def _tagger(self) -> Tagger | Amended:
         rule_set = self.compiled.rule_set
         if not self.changed:
             return self.compiled.tagger
         if rule_set.settings.decision == "first-match":
-            blocks = [block for category in self.taxonomy.ids for block in self.blocks(category)]
-            blocks.sort(key=lambda block: (block.file.split("/"), block.line))
-            return Tagger(compile_rule_set(replace(rule_set, blocks=blocks)))
+            return self.whole
         numbers = map(self.taxonomy.number.__getitem__, self.changed)
         return Amended(self.compiled.base, {category: self.rules(category) for category in numbers})
 

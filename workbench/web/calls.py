@@ -46,6 +46,9 @@ class Calls:
     def overview(self) -> dict[str, Any]:
         return views.overview(self._bench)
 
+    def coding(self, may_compile: bool = False) -> dict[str, Any]:
+        return views.coding_view(self._bench, may_compile)
+
     def category(self, category: str) -> dict[str, Any]:
         return views.category_view(self._bench, self._bench.category(category))[0]
 

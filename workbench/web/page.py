@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-_SCRIPTS = "core documents labels overview category editor text queue changes snapshot main"
+_SCRIPTS = "core documents labels coding overview category editor text queue changes snapshot main"
 
 
 def page_of(snapshot: dict[str, Any] | None) -> bytes:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...trainer.corpus.corrections import correction_of
 from ..bench import Bench
-from .views import CORPUS_LISTS, category_view, documents_view, overview, rules_of
+from .views import CORPUS_LISTS, category_view, coding_view, documents_view, overview, rules_of
 
 _MOST_LISTED, _MOST_OF_CORPUS, _MOST_DOCUMENTS, _LONGEST_TEXT = 25, 200, 20_000, 1500
 
@@ -29,6 +29,7 @@ def snapshot(bench: Bench, training: Bench | None) -> dict[str, Any]:
     return {
         "corpus": hashlib.sha256(bench.index.store.digests.data).hexdigest()[:16],
         "overview": overview(bench),
+        "coding": coding_view(bench, True),
         "categories": categories,
         "lists": of_corpus,
         "documents": {str(each["number"]): _cut(bench, each) for each in documents_view(bench, sorted(kept), None)},

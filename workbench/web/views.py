@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from ...dsl.engine.decide import Selection
+from ...dsl.folder.record import baseline_in
 from ...dsl.language.printer import term_text
 from ...dsl.language.syntax import Rule
 from ...dsl.native.arrays import Array, row_of_each, take_lists
+from ...trainer.evaluation.coding import TOP, Coding
 from ...trainer.retraining.corpus_change import share_present
 from ..advice.search import commonest, marks_of, shown
 from ..bench import Bench
 from ..editing.edits import code_of
 
 _MOST_CUES = 30
+_MOST_RANKED = 10_000  # documents; an even spread of so many tells a share to within a point
 
 
 def overview(bench: Bench) -> dict[str, Any]:
@@ -22,6 +26,7 @@ def overview(bench: Bench) -> dict[str, Any]:
     counts = np.array([*now.outcomes, np.bincount(now.tags.items, minlength=len(taxonomy.ids))]).T.tolist()
     return {
         "folder": bench.path.resolve().name,
+        "revision": bench.compiled.tagger.revision,
         "documents": len(bench.index),
         "labelled": int(now.truth.is_labelled.sum()),
         "model_labelled": now.truth.model_labelled,
@@ -116,3 +121,20 @@ def documents_view(bench: Bench, numbers: Sequence[int], categories: set[int] | 
     ):
         document["marks"] = [(*rules[i][:2], [tuple(span) for span in spans]) for i, spans in marks.items()]
     return documents
+
+
+def coding_view(bench: Bench, may_compile: bool) -> dict[str, Any]:
+    """How much can be automated. On the training's own documents, that is what training measured on held-out ones."""
+    now, store = bench.now, bench.index.store
+    baseline = baseline_in(bench.compiled.rule_set.settings.record)
+    if baseline and share_present(bench.compiled.witnesses, store.checksums) >= 0.5:
+        return {"source": "held out", "documents": baseline.documents, **baseline.coding}
+    if now.version.changed and not may_compile:
+        return {"source": "outdated"}
+    numbers, coding = np.flatnonzero(now.truth.is_labelled), Coding()
+    numbers, first = numbers[:: len(numbers) // _MOST_RANKED + 1], 0
+    for part in now.version.whole.slices(store.contents(numbers), Selection(regions=False, top=TOP)):
+        assert part.ranked, "it was asked for"
+        rows = numbers[first : (first := first + len(part.ranked.starts) - 1)]
+        coding.add(part.ranked, take_lists(now.truth.true, rows))
+    return {"source": "corpus", "documents": len(numbers), **coding.figures()}

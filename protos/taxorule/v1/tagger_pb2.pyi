@@ -34,20 +34,22 @@ class Document(_message.Message):
     def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., fields: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class TagOptions(_message.Message):
-    __slots__ = ("min_score", "most_specific", "reasons", "boundary", "names", "top")
+    __slots__ = ("min_score", "most_specific", "reasons", "boundary", "names", "top", "within")
     MIN_SCORE_FIELD_NUMBER: _ClassVar[int]
     MOST_SPECIFIC_FIELD_NUMBER: _ClassVar[int]
     REASONS_FIELD_NUMBER: _ClassVar[int]
     BOUNDARY_FIELD_NUMBER: _ClassVar[int]
     NAMES_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
+    WITHIN_FIELD_NUMBER: _ClassVar[int]
     min_score: float
     most_specific: bool
     reasons: bool
     boundary: bool
     names: bool
     top: int
-    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ..., boundary: _Optional[bool] = ..., names: _Optional[bool] = ..., top: _Optional[int] = ...) -> None: ...
+    within: str
+    def __init__(self, min_score: _Optional[float] = ..., most_specific: _Optional[bool] = ..., reasons: _Optional[bool] = ..., boundary: _Optional[bool] = ..., names: _Optional[bool] = ..., top: _Optional[int] = ..., within: _Optional[str] = ...) -> None: ...
 
 class Result(_message.Message):
     __slots__ = ("id", "tags", "error", "boundary", "ranked")

@@ -52,7 +52,7 @@ function chart(judged) {
 async function overviewView() {
   const { documents, labelled, unknown } = state.overview;
   const head = [make("h2", {}, "Categories that most need work"),
-    make("small", {}, `${counted(documents, "document")}, of which ${count(labelled)} ${labelled === 1 ? "has" : "have"} labels.`,
+    make("small", {}, `${counted(documents, "document")}, of which ${count(labelled)} ${labelled === 1 ? "has" : "have"} labels. Revision ${state.overview.revision}.`,
       unknown.length > 0 && ` Labels that the taxonomy lacks count as misses: ${unknown.slice(0, 5).join(", ")}${unknown.length > 5 ? ", and more" : ""}.`)];
   if (state.overview.is_training_corpus && state.isJudged) head.push(make("p", { className: "help" }, "The rules were trained on these documents, so every figure here is better than it will be on new ones."));
   if (state.overview.learned_from_model) head.push(make("p", { className: "help" }, "These rules were learned from labels that a model gave. So a confidence or a score says how often that model would agree. Only labels from people can show how often the rules are right."));
@@ -68,7 +68,7 @@ async function overviewView() {
   const rows = worst.map((each) => [categoryLink(each.id), count(each.truth), link("category", { id: each.id, list: "wrong" }, count(each.given - each.right)),
     link("category", { id: each.id, list: "missed" }, count(each.truth - each.right)), each.f1.toFixed(2)]);
   return [head, rows.length ? table(["category", "documents", "wrong tags", "misses", "F1"], rows) : make("p", {}, "Every tag agrees with the labels."),
-    measuresHelp(), make("h3", {}, "F1 against category size"),
+    measuresHelp(), codingSection(), make("h3", {}, "F1 against category size"),
     make("p", { className: "help" }, "Each point is a category; click one to open it. Low points on the right are large categories that are tagged badly, where an edit helps most."),
     chart(state.categories.filter((each) => each.truth))];
 }

@@ -6,6 +6,7 @@ const labelsOf = (shown) => (!isLive && stored()[shown.number]?.labels) || shown
 const fromSnapshot = {
   status: () => ({ edition: JSON.stringify(stored()), changes: Object.values(stored()), faults: [], training: {}, now: snapshot.overview.f1 }),
   overview: () => snapshot.overview,
+  coding: () => snapshot.coding,
   category: ({ category }) => snapshot.categories[state.byId.get(category).number],
   document({ number }) {
     if (!snapshot.documents[number]) throw new Error("This report does not hold that document.");

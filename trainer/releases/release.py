@@ -1,0 +1,94 @@
+"""A training's part in the releases of a code list: those that the folder remembers, and perhaps a new one."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ...dsl.folder.generated import CROSSWALK_FILE
+from ...dsl.folder.taxonomy import TAXONOMY_FILE, Edge, Taxonomy, read_taxonomy
+from ...dsl.text.analysis import Analysis
+from ..corpus.labels import ResolvedLabels
+from ..corpus.spooled import Corpus
+from ..retraining.edits import EditedFolder
+from .crosswalk import Codes, read_crosswalk
+from .history import moves_text, parse_moves
+from .labels import carry_labels, new_move
+from .rules import carry_rules, peoples_lines
+
+
+class Releases:
+    """Call `move` if there is a crosswalk, and then `relabel`."""
+
+    def __init__(self, folder: EditedFolder) -> None:
+        self._folder, self._text = folder, folder.texts.get(CROSSWALK_FILE, "")
+        self._moves = parse_moves(self._text, folder.path / CROSSWALK_FILE)
+        self.moved = Codes()
+        """The codes that change in this training."""
+
+    def move(self, crosswalk: Path, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy) -> Iterator[str]:
+        """Carry the rules over, unless the folder has made this move. Gives notes for a person."""
+        folder = self._folder
+        earlier = read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None
+        remembered = (old for move in self._moves for old in move.codes)
+        codes = read_crosswalk(
+            crosswalk, {*labels.ids, *(earlier.ids if earlier else ()), *remembered}, taxonomy.number
+        )
+        move = new_move(codes, labels, corpus, taxonomy)
+        if not move.codes or (self._moves and move.codes.items() <= self._moves[-1].codes.items()):
+            return
+        # A folder that has the new taxonomy already needs only the labels of older documents carried over.
+        has_moved = earlier and (earlier.ids, earlier.names) == (taxonomy.ids, taxonomy.names)
+        self.moved = {} if has_moved else dict(move.codes)
+        carry_rules(folder, self.moved, taxonomy)
+        kinds = Counter(min(len(new), 2) for new in move.codes.values())
+        yield (
+            f"Read {crosswalk}: {len(codes) - len(move.codes):,} codes stay, {kinds[1]:,} are renamed or merged,"
+            f" {kinds[2]:,} are split, and {kinds[0]:,} are abolished."
+        )
+        move.codes.update(_former_names(earlier, codes, taxonomy) if earlier else {})
+        self._moves.append(move)
+        self._text = moves_text(self._moves)
+
+    def former_ids(self, former: Mapping[str, str], taxonomy: Taxonomy) -> dict[str, str]:
+        """The present id for each former one that has just one, so that `eval` can read older corpora too."""
+        renamed = {old: new[0] for old, new in self.moved.items() if len(new) == 1}
+        chained = {old: renamed.get(new, new) for old, new in former.items() if new in renamed or new not in self.moved}
+        return {old: new for old, new in (chained | renamed).items() if old not in taxonomy.number}
+
+    def relabel(self, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy, analysis: Analysis) -> Iterator[str]:
+        if not self._moves:
+            return
+        shared, vague, abolished = carry_labels(labels, corpus, self._moves, taxonomy, analysis)
+        corpus.is_vague[vague + abolished] = True
+        if shared or vague:
+            yield (
+                f"Of the documents of split codes, {shared:,} went to one new code by their words, and {len(vague):,}"
+                " count for several. New labels, or synonyms for the new codes, share them out better."
+            )
+        if abolished:
+            yield f"Documents whose code was abolished, and that now have none: {len(abolished):,}."
+
+    def unplaced(self, retired: list[str], rows: list[Edge]) -> Iterator[str]:
+        """A note for each of people's lines, and rows of the taxonomy, that the move has left without a category."""
+        for row in rows:
+            yield f"Not placed: what people called {row.category}, which is {'; '.join((row.name, *row.synonyms))}."
+        for old in retired if self.moved else ():
+            choice = " or ".join(self.moved.get(old.split(" (")[0], ())) or "a new code"
+            for name, block in self._folder.retired.blocks[old]:
+                for item in peoples_lines(block):
+                    line = " ".join(" ".join(item.lines).split())
+                    yield f"Not placed: {line}, of {old}, is kept in {name}. Move it under {choice}."
+
+    @property
+    def files(self) -> dict[str, str]:
+        return {CROSSWALK_FILE: self._text} if self._text else {}
+
+
+def _former_names(earlier: Taxonomy, codes: Codes, taxonomy: Taxonomy) -> Codes:
+    """Labels may be names too. A name that only the old release has goes where its code does."""
+    present, uses = (
+        {*taxonomy.names, *taxonomy.ids},
+        Counter(earlier.names[earlier.number[c]] for c in codes if c in earlier.number),
+    )
+    pairs = zip(earlier.ids, earlier.names, strict=True)
+    return {name: codes[old] for old, name in pairs if old in codes and uses[name] == 1 and name not in present}

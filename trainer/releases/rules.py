@@ -1,0 +1,96 @@
+"""Carries what people wrote for the codes of one release over to those of the next."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...dsl.folder.placement import RULES_FOLDER, file_names
+from ...dsl.folder.taxonomy import Taxonomy
+from ...dsl.language.outline import Item
+from ...dsl.language.postfix import conjunction_cell
+from ...dsl.language.printer import category_text
+from ...dsl.language.syntax import asked_terms
+from ..retraining.edits import LEARNED, NO_RULE, EditedFolder
+from ..retraining.learned_lines import path_comment
+from ..retraining.rule_files import append
+from .crosswalk import Codes
+from .sharing import Sharing
+
+_FORMER = " (former)"
+
+
+def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> None:
+    """What cannot be placed stays under an id that the taxonomy lacks, so that the training retires it."""
+    names, placed, whole = file_names(taxonomy), list[tuple[str, Item]](), dict[str, str]()
+    for old, codes in moved.items():
+        if len(codes) == 1 and folder.items_of(old):
+            whole[old] = codes[0]
+        elif folder.items_of(old):
+            placed += _shared_out(folder, old, codes, taxonomy)
+            whole |= {old: old + _FORMER} if old in taxonomy.number and old not in codes else {}
+    for step in ({old: f"\t{old}" for old in whole}, {f"\t{old}": new for old, new in whole.items()}):  # ids may swap
+        for old, new in step.items():
+            folder.rename(old, new)
+    folder.ledger.categories |= {new: "" for new in whole.values() if new.endswith(_FORMER)}
+    for code in folder.rules.blocks.keys() - {""} if moved else ():
+        _without_learned(folder, code, taxonomy)
+    for code, item in placed:
+        blocks, name = folder.rules.blocks[code], f"{RULES_FOLDER}/{names[taxonomy.number[code]]}.rules"
+        append(
+            blocks[0][1]
+            if blocks
+            else folder.rules.new_block(name, code, path_comment(taxonomy, taxonomy.number[code])),
+            replace(item, category=code),
+        )
+
+
+def peoples_lines(items: list[Item]) -> list[Item]:
+    """Those that say something of a category, and that training did not write."""
+    return [
+        i
+        for i in items
+        if i.role != LEARNED and i.kind not in ("blank", "category", "list") and i.lines[0].strip() != NO_RULE
+    ]
+
+
+def _shared_out(folder: EditedFolder, old: str, codes: list[str], taxonomy: Taxonomy) -> Iterator[tuple[str, Item]]:
+    """What forbids goes to every new code. A plain rule or a test goes to the one new code whose name has its words.
+
+    If the old code is among the new ones, all of those stay there.
+    """
+    sharing = Sharing(old, codes, taxonomy, {}, folder.settings.analysis)
+    for item in peoples_lines(folder.items_of(old)):
+        is_against = item.value.never if item.kind == "rule" else item.kind == "test" and not item.value.wanted
+        if is_against or item.kind in ("reject", "ban"):
+            targets = codes
+        else:
+            targets = told if len(told := sharing.told_by(_words_of(item))) == 1 and old not in codes else []
+        yield from ((code, replace(item, lines=list(item.lines))) for code in targets if code != old)
+        if targets and old not in targets:
+            for items in (*(block for _, block in folder.rules.blocks[old]), folder.additions[old]):
+                items[:] = [each for each in items if each is not item]
+
+
+def _without_learned(folder: EditedFolder, code: str, taxonomy: Taxonomy) -> None:
+    """Everything is learned afresh, into the files of the new taxonomy. Only blocks with people's lines stay."""
+    for _, block in folder.rules.blocks[code]:
+        is_peoples = bool(peoples_lines(block)) or any(map(_has_more, block))
+        block[:] = [item for item in block if item.role != LEARNED] if is_peoples or folder.additions.get(code) else []
+        for item in (each for each in block if each.kind == "category" and code in taxonomy.number):
+            if " > " in item.comment:
+                item.comment = "  # ".join(
+                    [path_comment(taxonomy, taxonomy.number[code]), *item.comment.split("  # ")[1:]]
+                )
+                item.lines = [f"category {category_text(code)}  {item.comment}"]
+    folder.rules.blocks[code] = [each for each in folder.rules.blocks[code] if each[1]]
+
+
+def _has_more(item: Item) -> bool:
+    return item.kind == "list" or (item.kind == "category" and item.comment.count("#") > 1)
+
+
+def _words_of(item: Item) -> str:
+    """Those of a test, or those that a rule without alternatives asks for."""
+    if item.kind == "test":
+        return " ".join(item.value.fields.values())
+    is_plain = item.kind == "rule" and conjunction_cell(item.value.expression) is not None
+    return " ".join(word for term in asked_terms(item.value.expression) for word in term.words) if is_plain else ""
