@@ -47,3 +47,43 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Ten points more documents get no tag than usual. Check the latest revision and the input.
+      - alert: TaxoruleUncodedShareRose
+        expr: >
+          sum by (job) (rate(taxorule_uncoded_documents_total[1h])) / sum by (job) (rate(taxorule_best_score_count[1h]))
+          - max by (job) (taxorule_training_uncoded) > 0.1
+          and sum by (job) (increase(taxorule_documents_total[1h])) > 500
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: Ten points more documents get no most specific tag than in training. Audit a sample.
+      - alert: TaxoruleScoresFell
+        expr: >
+          max by (job) (taxorule_training_best_score)
+          - sum by (job) (rate(taxorule_best_score_sum[1h])) / sum by (job) (rate(taxorule_best_score_count[1h])) > 0.1
+          and sum by (job) (increase(taxorule_documents_total[1h])) > 500
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: The mean best score is 0.1 lower than in training. Audit a sample.
+      - alert: TaxoruleUnknownWordsRose
+        expr: >
+          sum by (job) (rate(taxorule_unknown_words_total[1h])) / sum by (job) (rate(taxorule_words_total[1h]))
+          - max by (job) (taxorule_training_unknown_words) > 0.1
+          and sum by (job) (increase(taxorule_documents_total[1h])) > 500
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: Ten points more words are unknown than in training. Check the language and the source of the texts.
+      - alert: TaxoruleCategoriesShifted
+        expr: >
+          max by (job) (
+            sum by (job, category) (rate(taxorule_category_documents_total[1h]))
+            / on (job) group_left sum by (job) (rate(taxorule_best_score_count[1h]))
+            - (max by (job, category) (taxorule_training_category_share)
+              or 0 * sum by (job, category) (taxorule_category_documents_total))
+          ) > 0.2
+          and sum by (job) (increase(taxorule_documents_total[1h])) > 500 and max by (job) (taxorule_training_uncoded)
+        for: 1h
+        labels: { severity: warning }
+        annotations:
+          summary: A top-level category has twenty points more of the documents than in training.

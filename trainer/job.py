@@ -159,13 +159,15 @@ class Job:
             self._former = {old: new for old, new in self._former.items() if old not in taxonomy.number}
         taxonomy = taxonomy and with_new_ids(taxonomy, self._former)
         known = taxonomy or (read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None)
-        labels = ResolvedLabels(corpus, known and with_new_ids(known, self._former), self._former)
-        self._refuse_lost_files(None if crosswalk else taxonomy)
         releases = Releases(folder)
+        if crosswalk and taxonomy:
+            releases.read(crosswalk, corpus, taxonomy)
+        labels = ResolvedLabels(corpus, known and with_new_ids(known, self._former), self._former, releases.old_codes)
+        self._refuse_lost_files(None if crosswalk else taxonomy)
         if crosswalk and taxonomy:
             self.notes += releases.move(crosswalk, labels, corpus, taxonomy)
             self._former = releases.former_ids(self._former, taxonomy)
-        self.notes += releases.relabel(labels, corpus, known, self.options.analysis) if known else ()
+        self.notes += releases.relabel(labels, corpus, known, self._former, self.options.analysis) if known else ()
         if self.options[DECISION] == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
             place, fix = corpus.place(int(has_many.argmax())), "give each document one, or use --target binary"
             raise InputError(Diagnostic("multiclass", "this document has several labels", *place, fix=fix))

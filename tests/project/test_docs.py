@@ -34,6 +34,13 @@ def test_the_tutorial_without_labels_runs(tmp_path):
     assert '"category":"J09-J18"' in out.splitlines()[-1]
 
 
+def test_the_coding_tutorial_runs(tmp_path):
+    out = follow("tutorial-coding.md", {"/tmp/office": tmp_path / "office"})
+    low, high = map(float, re.search(r"The first answer is right for \S+ \((\S+)% to (\S+)%\)", out).groups())
+    assert 50 < low < high < low + 15 and "200 documents" in out
+    assert 'category I10-I19\n    ("high blood pressure")' in out and "\nJ12-J18 Pneumonia" in out
+
+
 def test_the_tutorial_runs(tmp_path):
     out = follow("tutorial.md", {"/tmp/newsdesk": tmp_path / "newsdesk"})
     assert all(

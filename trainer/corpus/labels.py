@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,11 +30,17 @@ class Labels(NamedTuple):
 class ResolvedLabels:
     """A corpus's labels as ids, some of which the known taxonomy may lack."""
 
-    def __init__(self, corpus: Corpus, known: Taxonomy | None, renamed: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        known: Taxonomy | None,
+        renamed: Mapping[str, str] | None = None,
+        old_codes: Container[str] = (),
+    ) -> None:
         uses = Counter[str]()
         for (label, _), count in zip(corpus.first_uses, np.bincount(corpus.labels.items).tolist(), strict=True):
             uses[label] += count
-        resolver, self._first_use = Resolver(known, uses, renamed), dict[str, Document]()
+        resolver, self._first_use = Resolver(known, uses, renamed, old_codes), dict[str, Document]()
         resolved = [resolver.ids_of(label, document) for label, document in corpus.first_uses]
         for ids, (_, document) in zip(resolved, corpus.first_uses, strict=True):
             for each in ids:

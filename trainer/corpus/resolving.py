@@ -4,7 +4,7 @@ import ast
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.folder.taxonomy import Taxonomy
@@ -22,12 +22,17 @@ class Resolver:
     """A label that the taxonomy lacks comes back as it is, or as a tidied path.
 
     `uses` counts the labels of a whole corpus, as they are written. `renamed` has the present id for each former one.
+    `old_codes` are those of earlier releases, which come back as they are, for a crosswalk to carry.
     """
 
     def __init__(
-        self, taxonomy: Taxonomy | None, uses: Counter[str] | None = None, renamed: Mapping[str, str] | None = None
+        self,
+        taxonomy: Taxonomy | None,
+        uses: Counter[str] | None = None,
+        renamed: Mapping[str, str] | None = None,
+        old_codes: Container[str] = (),
     ) -> None:
-        self._taxonomy, self._resolved = taxonomy, dict[tuple[type, str], list[str]]()
+        self._taxonomy, self._resolved, self._old_codes = taxonomy, dict[tuple[type, str], list[str]](), old_codes
         self._by_name: dict[str, set[int]] = defaultdict(set)
         for category, names in enumerate(zip(taxonomy.ids, taxonomy.names, strict=True) if taxonomy else ()):
             for name in names:
@@ -80,6 +85,8 @@ class Resolver:
     def _find(self, label: str) -> set[int]:
         taxonomy = self._taxonomy
         if taxonomy and label not in taxonomy.number:
+            if label in self._old_codes:
+                return set()
             label = self._renamed.get(label, label)
         if not taxonomy or label in taxonomy.number:
             return {taxonomy.number[label]} if taxonomy else set()

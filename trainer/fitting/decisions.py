@@ -65,6 +65,7 @@ class Judge:
         labels = [take_lists(trial.held_out.labels.true, trial.held_out.members) for trial, _ in trials]
         self._true = Lists(_joined_starts(labels), np.concatenate([each.items for each in labels]))
         self._is_real = np.concatenate([trial.held_out.is_real[trial.held_out.members] for trial, _ in trials])
+        self._checksums = np.concatenate([trial.held_out.checksums[trial.held_out.members] for trial, _ in trials])
         self._count, self.hierarchy = len(final.seen), trials[0][0].tables(final, decision).hierarchy
         self.hierarchy = read_only(self.hierarchy._replace(gates=np.ones(self._count, np.uint8)))
         self._shares = label_shares(np.where(final.seen, final.shares, 0), self.hierarchy.parents)
@@ -73,12 +74,16 @@ class Judge:
 
     def of_real_labels(self) -> "Judge":
         """A judge of only those documents that people labelled."""
-        if self._is_real.all():
-            return self
-        other, documents = copy(self), np.flatnonzero(self._is_real)
-        starts, places = take_rows(self.scores.starts, documents)
+        return self if self._is_real.all() else self._of(np.flatnonzero(self._is_real))
+
+    def of_distinct_texts(self) -> "Judge":
+        """A judge for promises. Copies of a text err together, and the commonest texts are the easiest."""
+        return self._of(np.sort(np.unique(self._checksums, return_index=True)[1]))
+
+    def _of(self, documents: Array) -> "Judge":
+        other, (starts, places) = copy(self), take_rows(self.scores.starts, documents)
         other.scores = Scores(starts, *(each[places] for each in self.scores[1:]))
-        other._is_seen = self._is_seen[places]
+        other._is_seen, other._checksums = self._is_seen[places], self._checksums[documents]
         other._true, other._is_real = take_lists(self._true, documents), self._is_real[documents]
         other._overrides = Overrides(*(take_lists(each, documents) for each in self._overrides))
         return other

@@ -53,10 +53,10 @@ def with_decision(
         decision = judge.best(decisions(decision.name), judged, _MACRO_WEIGHT)
         learned = learned._replace(neighbours=neighbours_of(sample, level))
     if options[MIN_PRECISION]:
-        decision = judge.of_real_labels().with_precision(decision, options[MIN_PRECISION])
+        decision = judge.of_real_labels().of_distinct_texts().with_precision(decision, options[MIN_PRECISION])
     lower, upper = tally.regions(beta, 0 if sample.is_real[sample.members].all() else _DOUBTED_BESIDE_A_MODEL)
     real = judge.of_real_labels()
-    upper = upper if learned.neighbours else np.maximum(upper, real.least_certain(decision, beta))
+    upper = upper if learned.neighbours else np.maximum(upper, real.of_distinct_texts().least_certain(decision, beta))
     # --min-precision can raise a threshold above the certain region's.
     upper = np.maximum(upper, np.where(decision.thresholds <= HIGHEST_SCORE, decision.thresholds, 0))
     weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack([lower, upper], axis=1)

@@ -1,7 +1,7 @@
 """Gives the documents of earlier releases the codes of the present one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,13 +49,21 @@ def new_move(codes: Codes, labels: ResolvedLabels, corpus: Corpus, taxonomy: Tax
 
 
 def carry_labels(
-    labels: ResolvedLabels, corpus: Corpus, moves: Sequence[Move], taxonomy: Taxonomy, analysis: Analysis
+    labels: ResolvedLabels,
+    corpus: Corpus,
+    moves: Sequence[Move],
+    taxonomy: Taxonomy,
+    renamed: Mapping[str, str],
+    analysis: Analysis,
 ) -> Carried:
-    """Change `labels`. A document whose code was abolished loses that label."""
+    """Change `labels`. A document whose code was abolished loses that label.
+
+    `renamed` has the present id for each former one, since a code may have been renamed after its release.
+    """
     owners, items, ids = row_of_each(labels.by_document.starts), labels.by_document.items, list(labels.ids)
     is_moved = np.array([any(label in move.codes for move in moves) for label in ids], bool)
     changes = {
-        place: codes
+        place: [code if code in taxonomy.number else renamed.get(code, code) for code in codes]
         for place in np.flatnonzero(is_moved[items]).tolist()
         for label in [ids[items[place]]]
         if (codes := present_codes(label, int(corpus.checksums[owners[place]]), moves, taxonomy.number)) != [label]

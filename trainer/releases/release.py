@@ -17,22 +17,27 @@ from .rules import carry_rules, peoples_lines
 
 
 class Releases:
-    """Call `move` if there is a crosswalk, and then `relabel`."""
+    """Call `read` and `move` if there is a crosswalk, and then `relabel`."""
 
     def __init__(self, folder: EditedFolder) -> None:
         self._folder, self._text = folder, folder.texts.get(CROSSWALK_FILE, "")
         self._moves = parse_moves(self._text, folder.path / CROSSWALK_FILE)
+        self._codes, self._earlier = Codes(), None
+        self.old_codes = {old for move in self._moves for old in move.codes}
         self.moved = Codes()
         """The codes that change in this training."""
 
+    def read(self, crosswalk: Path, corpus: Corpus, taxonomy: Taxonomy) -> None:
+        if TAXONOMY_FILE in self._folder.texts:
+            self._earlier = read_taxonomy(self._folder.path / TAXONOMY_FILE)
+        written = (label for label, _ in corpus.first_uses)
+        known = {*written, *ResolvedLabels(corpus, taxonomy).ids, *(self._earlier.ids if self._earlier else ())}
+        self._codes = read_crosswalk(crosswalk, known | self.old_codes, taxonomy.number)
+        self.old_codes |= self._codes.keys()
+
     def move(self, crosswalk: Path, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy) -> Iterator[str]:
         """Carry the rules over, unless the folder has made this move. Gives notes for a person."""
-        folder = self._folder
-        earlier = read_taxonomy(folder.path / TAXONOMY_FILE) if TAXONOMY_FILE in folder.texts else None
-        remembered = (old for move in self._moves for old in move.codes)
-        codes = read_crosswalk(
-            crosswalk, {*labels.ids, *(earlier.ids if earlier else ()), *remembered}, taxonomy.number
-        )
+        folder, earlier, codes = self._folder, self._earlier, self._codes
         move = new_move(codes, labels, corpus, taxonomy)
         if not move.codes or (self._moves and move.codes.items() <= self._moves[-1].codes.items()):
             return
@@ -55,10 +60,12 @@ class Releases:
         chained = {old: renamed.get(new, new) for old, new in former.items() if new in renamed or new not in self.moved}
         return {old: new for old, new in (chained | renamed).items() if old not in taxonomy.number}
 
-    def relabel(self, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy, analysis: Analysis) -> Iterator[str]:
+    def relabel(
+        self, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy, renamed: Mapping[str, str], analysis: Analysis
+    ) -> Iterator[str]:
         if not self._moves:
             return
-        shared, vague, abolished = carry_labels(labels, corpus, self._moves, taxonomy, analysis)
+        shared, vague, abolished = carry_labels(labels, corpus, self._moves, taxonomy, renamed, analysis)
         corpus.is_vague[vague + abolished] = True
         if shared or vague:
             yield (
