@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook, load_workbook
 
+from taxorule.dsl import Tagger
 from tests.folders import TAXONOMY, write_folder, write_lines
 
 RULES = "category wheat\ndurum @0.5\ncategory cattle\nbeef\n"
@@ -37,7 +38,9 @@ def test_rows_keep_their_columns_and_text_stays_text(taxorule, rules, tmp_path, 
     out, given = tmp_path / f"out{suffix}", ("--text-column", "note", "--most-specific", "--reasons")
     assert taxorule("tag", rules, tmp_path / "in.csv", *given, "--out", out).status == 0
     score = "1,000" if suffix == ".csv" else "1.000"
-    assert read(out, ";") == [
+    rows = read(out, ";")
+    assert [row.pop() for row in rows] == ["revision", *[Tagger.load(rules).revision] * 2]
+    assert rows == [
         ["SKU", "Note", "n", "n", "categories", "names", "scores", "reasons"],
         ["007", "'" * (suffix == ".csv") + "=beef\nü ", "-5", "1.10", "cattle", "Cattle", score, "Cattle: beef"],
         ["008", "nothing", "", "", "", "", "", ""],
@@ -51,8 +54,8 @@ def test_a_workbook_keeps_its_numbers_dates_and_own_categories(taxorule, rules, 
     book.save(tmp_path / "in.xlsx")
     taxorule("tag", rules, tmp_path / "in.xlsx", "--out", tmp_path / "out.xlsx")
     header, written = read(tmp_path / "out.xlsx")
-    assert header[5:] == ["Categories", "categories_2", "names_2", "scores_2"]
-    assert written == [*row, "farm | wheat", "Farming | Wheat", "0.500 | 0.500"]
+    assert header[5:] == ["Categories", "categories_2", "names_2", "scores_2", "revision_2"]
+    assert written == [*row, "farm | wheat", "Farming | Wheat", "0.500 | 0.500", Tagger.load(rules).revision]
 
 
 def test_numbers_keep_their_formats_and_errors_stay(taxorule, rules, tmp_path):
@@ -74,7 +77,7 @@ def test_tagging_needs_no_label_column_and_so_reads_its_own_output(taxorule, rul
     (tmp_path / "0.csv").write_text('description,category,tags,change\nbeef,a,b,"-1.234,50"\ndurum,c,d,-5%\n')
     for turn in range(2):
         assert taxorule("tag", rules, tmp_path / f"{turn}.csv", "--out", tmp_path / f"{turn + 1}.csv").status == 0
-    assert [(row[3], row[7]) for row in read(tmp_path / "2.csv")][1:] == [
+    assert [(row[3], row[8]) for row in read(tmp_path / "2.csv")][1:] == [
         ("-1.234,50", "cattle | farm"),
         ("-5%", "farm | wheat"),
     ]

@@ -31,8 +31,9 @@ def test_results_keep_their_order_and_reach_a_bad_line(taxorule, tmp_path, rules
     path = write_lines(tmp_path / "d.jsonl", [*documents, 5, *documents[:3]])
     run, tags = taxorule("tag", rules, path, "--jobs", jobs), Tagger.load(rules).tag_batch(d["text"] for d in documents)
     assert (run.status, "d.jsonl:7301" in run.err) == (1, True)
+    revision = Tagger.load(rules).revision
     assert read_lines(run.out) == [
-        {"id": d["id"], "tags": [{"category": tag.category, "score": tag.score} for tag in each]}
+        {"id": d["id"], "tags": [{"category": tag.category, "score": tag.score} for tag in each], "revision": revision}
         for d, each in zip(documents, tags, strict=True)
     ]
 

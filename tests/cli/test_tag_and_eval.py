@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from taxorule.dsl import Tagger
 from tests.folders import FINANCE, read_lines, write_folder, write_lines
 
 
@@ -17,6 +18,7 @@ def test_tag_reads_gzip_from_a_pipe_and_keeps_order_and_ids(rules):
     data = gzip.compress(b'\xef\xbb\xbf{"id": 7, "text": "VAT"}\r\n\r\n{"text": ""}\n')
     command = [sys.executable, "-m", "taxorule.cli", "tag", rules, "-", "--most-specific"]
     lines = read_lines(subprocess.run(command, input=data, capture_output=True, check=True).stdout)
+    assert {line.pop("revision") for line in lines} == {Tagger.load(rules).revision}
     assert lines == [{"id": 7, "tags": [{"category": "vat", "score": 0.8}]}, {"id": "3", "tags": []}]
 
 

@@ -20,7 +20,7 @@ def test_reasons_list_a_terms_first_thousand_spans_and_stop_at_a_callers_limit(l
     tagger, text = load("".join(f"category c{i}\noil\n" for i in range(12))), "oil " * 5000
     spans = tagger.tag(text, reasons=True)[0].reasons.rules[0].spans
     assert [span.start for span in spans] == list(range(0, 4000, 4))
-    ((_, tags, _, trace, _),) = tagger.slices([text], Selection(), tell=True)
+    ((_, tags, _, trace, *_),) = tagger.slices([text], Selection(), tell=True)
     assert len(explain_tags(tagger.model, tags, trace, 12_000).rules) == 12
     with pytest.raises(TooManySpans):
         explain_tags(tagger.model, tags, trace, 11_999)

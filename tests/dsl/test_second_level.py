@@ -122,7 +122,7 @@ def compare_with_brute_force(tmp_path, seed, decision):
     world = World(rng, tmp_path, decision, has_index=seed > 1)
     tagger, voted = Tagger.load(tmp_path), 0
     texts = [" ".join(rng.choices([*WORDS, "barred", "sure"], k=rng.randrange(9))) for _ in range(50)]
-    ((_, _, marks, trace, _),) = tagger.slices(texts, Selection(), tell=True)
+    ((_, _, marks, trace, *_),) = tagger.slices(texts, Selection(), tell=True)
     for d, (tags, boundary) in enumerate(tagger.review_batch(texts, reasons=True)):
         rows = range(*trace.told.scoring.scores.starts[d : d + 2])
         scores = {

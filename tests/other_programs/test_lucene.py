@@ -42,9 +42,8 @@ TEXTS = [
 @pytest.mark.skipif(not (JARS and shutil.which("javac")), reason="needs liblucene8-java and a JDK")
 def test_lucene_finds_what_the_rules_do(taxorule, tmp_path):
     text = "".join(f"category c{i:02}\n{rule}\n" for i, rule in enumerate([*RULES, "*ing"]))
-    queries, losses = json.loads(
-        taxorule("export", write_folder(tmp_path, text), "--to", "lucene", "--json").out
-    ).values()
+    exported = json.loads(taxorule("export", write_folder(tmp_path, text), "--to", "lucene", "--json").out)
+    queries, losses = exported["queries"], exported["losses"]
     assert len(queries) == len(RULES)
     assert all(any(part in loss for loss in losses) for part in ("wildcard at the start", "a limit of 1,501 clauses"))
     given = "\n".join([*map("\t".join, TEXTS), "", *queries.values()])

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import shutil
 from collections import defaultdict
 
 import pytest
@@ -203,7 +202,8 @@ def test_the_reuters_model(train, taxorule, tmp_path):
     assert "coffee" in ids(Tagger.load(folder).tag(shop))
     edit(folder, r"\(coffee\)", "(coffee ^ ¬shop)")
     assert Tagger.load(folder).tag(shop) == []
-    shutil.rmtree(folder / "rules")
+    for file in (folder / "rules").iterdir():
+        file.write_text("")
     assert (
         Tagger.load(folder)
         .score_matrix([each["text"] for each in shared_lines("corpora/reuters21578/test.jsonl.gz")])

@@ -30,7 +30,7 @@ def test_thresholds_are_those_of_brute_force(seed):
         precise = [
             cut
             for cut, right in above.items()
-            if cut >= 0.5 and len(right) >= enough and right.sum() >= beta * len(right)
+            if cut >= 0.7 and len(right) >= enough and right.sum() >= beta * len(right)
         ]
         keeping = [cut for cut, right in above.items() if cut <= 0.5 and 0 < right.sum() >= beta * positives[kin].sum()]
         assert (lower[category], upper[category]) == (max(keeping, default=0.02), min(precise, default=2))

@@ -83,7 +83,7 @@ class Cluster:
         while not future.done():
             try:
                 return future.result(_CONNECT_SECONDS)
-            except TimeoutError:
+            except (TimeoutError, UnboundLocalError):  # Dask can raise the second when its wait runs out
                 self._threads()
         return future.result()
 
