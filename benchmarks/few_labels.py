@@ -18,12 +18,12 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
 from taxorule.dsl import Tagger
+from taxorule.dsl.embedding.models import default_model
 from taxorule.dsl.folder.taxonomy import Taxonomy, read_taxonomy
 from taxorule.dsl.native.arrays import Array
 from taxorule.trainer.embedding.embedder import Embedder
-from taxorule.trainer.embedding.models import default_model
+from taxorule.trainer.embedding.teacher import category_vectors, unit
 from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.teaching.teacher import category_vectors, unit
 
 from .material import DATA, LANGUAGES, taxorule, tool
 from .measure import check, print_header, print_row

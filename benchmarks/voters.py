@@ -11,10 +11,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from taxorule.dsl.embedding.models import default_model
 from taxorule.dsl.folder.taxonomy import read_taxonomy
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.embedding.embedder import Embedder
-from taxorule.trainer.embedding.models import default_model
+from taxorule.trainer.embedding.teacher import Teacher
 from taxorule.trainer.fitting.logistic import fit_logistic
 from taxorule.trainer.methods.registry import options_of
 from taxorule.trainer.running.workers import Workers
@@ -40,8 +41,8 @@ def cases(name: str) -> Iterator[Case]:
     documents, workers = list(read_documents([split(name, "train")])), Workers()
     options, taxonomy = options_of(language=LANGUAGES[name]), read_taxonomy(DATA / "corpora" / name / "taxonomy.tsv")
     whole = plain_sample(documents, taxonomy, options, workers)
-    teacher = Embedder(default_model(LANGUAGES[name]), print)
-    vectors = embed(teacher, whole, lambda: (each.content for each in documents), False, workers)
+    embedder = Embedder(default_model(LANGUAGES[name]), print)
+    vectors = embed(Teacher(embedder, lambda: (each.content for each in documents), False, taxonomy, workers), whole)
     for how in ("none", "3-each", "500"):
         real, known = sorted(tool("few_labels")["kept"]([each._asdict() for each in documents], how)), None
         if real:

@@ -41,6 +41,7 @@ def command(
     check_out(out, (".parquet",), corpora, rules)
     if out:
         needs("pyarrow", "parquet")
+    columns = columns._replace(counts_rejections=True)
     with workers_for(jobs, None) as workers:
         tagger, corrections = Tagger.load(rules), Corrections(rules / CORRECTIONS_FILE)
         result = assess(tagger, corrections.apply(read_documents(corpora, columns, say)), workers, category or ())

@@ -80,7 +80,7 @@ def _tag_lines(tag: dict[str, Any], full: bool, named: Callable[[str], str]) -> 
         f"{named(tag['category'])}  {tag['score']:.3f}  {tag['region'] or ''}".rstrip(),
         *_account_lines(tag, full, named),
     ]
-    lines += _vote(tag["reasons"]["neighbours"])
+    lines += _vote(tag)
     if tag["reasons"]["lifted_by"]:
         lines.append(f"lifted by {named(tag['reasons']['lifted_by'])}")
     if tag["never"]:
@@ -118,12 +118,15 @@ def _move(log_odds: float) -> str:
     return f"{'for    ' if log_odds > 0 else 'against'} {log_odds:+.2f}"
 
 
-def _vote(neighbours: list[dict[str, Any]]) -> list[str]:
+def _vote(entry: dict[str, Any]) -> list[str]:
+    if not (neighbours := entry["reasons"]["neighbours"]):
+        return []
     ids = [each["id"] for each in neighbours if each["in_category"]]
-    line = f"{len(ids)} of {len(neighbours)} neighbours are in it" + f": {', '.join(ids[:_MOST_NEIGHBOURS])}" * bool(
-        ids
-    )
-    return [line] if neighbours else []
+    members = f": {', '.join(ids[:_MOST_NEIGHBOURS])}" if ids else f"; the nearest is {neighbours[0]['id']}"
+    return [
+        f"the vote took it from {entry['reasons']['before_vote']:.3f} to {entry['score']:.3f}",
+        f"{len(ids)} of {len(neighbours)} neighbours are in it{members}",
+    ]
 
 
 def _missing_lines(miss: dict[str, Any], winners: list[str], full: bool, named: Callable[[str], str]) -> list[str]:
@@ -148,4 +151,4 @@ def _missing_lines(miss: dict[str, Any], winners: list[str], full: bool, named: 
             has_winner = winners and miss["decision"] in ("single", "first-match")
             outcome = f"chose {', '.join(map(named, winners))}" if has_winner else "passes it over"
             lines.append(f"it scores {miss['score']:.3f}, but {decider} {outcome}")
-    return lines + _vote(miss["neighbours"])
+    return lines + _vote(miss)

@@ -42,7 +42,7 @@ def command(
         tables = rule_tables(
             rule_set,
             list(
-                Resolver(rule_set.taxonomy, renamed=rule_set.settings.renamed).resolve(
+                Resolver.for_rules(rule_set.taxonomy, rule_set.settings).resolve(
                     read_documents(corpus or (), columns, say)
                 )
             ),

@@ -58,11 +58,14 @@ def command(
     from ..trainer.batch.request import Request, tag_batch
     from ..trainer.batch.sheets import SUFFIXES
     from ..trainer.batch.table import Table
+    from ..trainer.corpus.answers import refuse_answered
     from ..trainer.corpus.document import batches
     from ..trainer.corpus.documents import read_documents
     from ..trainer.corpus.resolving import category_named
 
     check_out(out, (".jsonl", ".parquet", *SUFFIXES), [documents], rules)
+    if out and out.suffix.lower() in SUFFIXES:
+        refuse_answered(out)
     columns = columns._replace(needs_labels=False)
     if out:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the unfinished file is removed

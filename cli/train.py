@@ -169,8 +169,10 @@ def _summarise(training: "Training", job: "Job", out: Path, is_partial: bool) ->
             f" and {automated['share']:.0%} can be coded at {automated['precision']:.0%} precision."
         )
     if (index := training.learned.neighbours) and not is_partial:
-        say(f"Second level: beta {training.learned.beta:g}, k {index.k}, vote weight {index.vote_weight:g}.")
-        say(f"{out / NEIGHBOURS_FILE} holds the ids, labels and words of the documents. Share it as you would them.")
+        if not index.meaning:
+            say(f"Second level: beta {training.learned.beta:g}, k {index.k}, vote weight {index.vote_weight:g}.")
+        held = "vectors" if index.meaning else "words"
+        say(f"{out / NEIGHBOURS_FILE} holds the ids, labels and {held} of the documents. Share it as you would them.")
     for kind, text in _CHANGES.items():
         if counts[kind]:
             say(f"{text}: {counts[kind]:,}.")

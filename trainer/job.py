@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import orjson
 
+from ..dsl.embedding.models import default_model
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.generated import CORRECTIONS_FILE, LEDGER_FILE
 from ..dsl.folder.layout import RETIRED_FOLDER, refuse_incomplete
@@ -30,8 +31,7 @@ from .corpus.labels import ResolvedLabels
 from .corpus.resolving import category_named
 from .corpus.spooled import NOBODY, PEOPLE, Corpus
 from .embedding.embedder import Embedder
-from .embedding.models import default_model
-from .fitting.scoring import SECOND_LEVEL
+from .fitting.scoring import SECOND_LEVEL, votes_by_meaning, votes_by_words
 from .methods.registry import options_in, overridden
 from .options import DECISION, LONGEST_PHRASE, MIN_DOCUMENTS, SLIPS, TEACHER, Options
 from .releases.release import Releases
@@ -110,8 +110,10 @@ class Job:
         parts += [] if validation is None else [self._gathered(corrector.apply(validation), False)]
         corpus = Corpus(*parts)
         self._corrections, self._fingerprints = corrector.new_rows(), corrector.fingerprints()
-        if (corpus.origins != PEOPLE).any() and (self.options[SECOND_LEVEL] or not self.options.method.is_rules_first):
-            message = "only the stacked method, without a second level, can learn from a model's labels"
+        if (corpus.origins != PEOPLE).any() and (
+            votes_by_words(self.options) or not self.options.method.is_rules_first
+        ):
+            message = "only the stacked method, without a vote by words, can learn from a model's labels"
             raise InputError(Diagnostic("option", message))
         if corrector.applied or corrector.idle:
             idle = f" Corrections that found no document: {corrector.idle:,}." * bool(corrector.idle)
@@ -165,7 +167,7 @@ class Job:
         labels = ResolvedLabels(corpus, known and with_new_ids(known, self._former), self._former, releases.old_codes)
         self._refuse_lost_files(None if crosswalk else taxonomy)
         if crosswalk and taxonomy:
-            self.notes += releases.move(crosswalk, labels, corpus, taxonomy)
+            self.notes += releases.move(crosswalk, taxonomy)
             self._former = releases.former_ids(self._former, taxonomy)
         self.notes += releases.relabel(labels, corpus, known, self._former, self.options.analysis) if known else ()
         if self.options[DECISION] == "first-match" and (has_many := np.diff(labels.by_document.starts) > 1).any():
@@ -191,7 +193,8 @@ class Job:
         options = overridden(self.options, {DECISION.name: folder.settings.decision}) if stays else self.options
         if not categories.taxonomy.ids and (corpus.origins == NOBODY).any():
             raise InputError(Diagnostic("no-labels", "there are no categories", fix="name them with --taxonomy"))
-        teacher = Embedder(options[TEACHER], say) if (corpus.origins == NOBODY).any() else None
+        model = options[TEACHER] or (votes_by_meaning(options) and default_model(options.analysis.language))
+        teacher = Embedder(model, say) if model else None
         training = train(corpus, numbered, categories.taxonomy, options, workers, guidance, teacher)
         self.notes += training.notes
         weights = training.learned.weights

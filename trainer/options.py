@@ -52,7 +52,7 @@ LONGEST_PHRASE = Option("longest_phrase", int, "The most words in a learned term
 SLIPS = Option(
     "slips", bool, "Whether an unknown word is read as the known one that it nearly is. On by default.", True
 )
-TEACHER = Option("teacher", str, "The model that labels --unlabelled: a name on Hugging Face, or a folder.")
+TEACHER = Option("teacher", str, "The sentence-embedding model: a name on Hugging Face, or a folder.")
 
 SETTINGS = (LANGUAGE, STEMMING, SYNONYMS, HTML, DECISION)
 """The options that tagging reads too, and that therefore stand at the top of `taxorule.toml`."""

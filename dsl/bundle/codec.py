@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from mmap import mmap
 from typing import Any
@@ -11,6 +12,7 @@ import orjson
 
 from ..compiler.compile import compile_rule_set
 from ..compiler.model import Model
+from ..embedding.pinned import pinned_model
 from ..errors import Diagnostic, InputError
 from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
@@ -19,7 +21,7 @@ from .container import BadBundle, pack, unpack
 from .soundness import check_model
 from .source import dump_source, load_source, settings_json
 
-ENGINE = 8
+ENGINE = 9
 """Raise this whenever the tables change shape or meaning: older bundles are then compiled from their source."""
 
 _FIELDS = (
@@ -34,11 +36,15 @@ _FIELDS = (
     "positional",
     "fields",
     "neighbour_ids",
+    "meaning",
+    "encoder",
 )
 
 
 def dump_bundle(rule_set: RuleSet) -> bytes:
     model = compile_rule_set(rule_set)
+    if (pin := model.encoder).digest and not len(pin.packed):
+        model = replace(model, encoder=pin._replace(packed=pinned_model(pin.name, pin.digest)))
     arrays, values = {}, {}
     for field in _FIELDS:
         for name, leaf in _leaves(field, getattr(model, field)):
@@ -69,7 +75,7 @@ def open_bundle(data: bytes | mmap, name: str, afresh: bool = False) -> tuple[Mo
             parts = {field: _rebuilt(field, getattr(_template(), field), values, sections) for field in _FIELDS}
             model = Model(header["revision"], settings, **parts)
         else:
-            source = load_source(sections["source"])
+            source = load_source(sections["source"], np.frombuffer(sections.get("encoder.packed", b""), np.uint8))
             model = compile_rule_set(source)
         check_model(model)
     except BadBundle as refusal:

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 MAGIC = b"\x89taxorule\r\n\x1a"
-FORMAT = 2
+FORMAT = 3
 
 # The magic bytes, the format, the file's length, the SHA-256 of all that follows it, and the header's length.
 _PREFIX = struct.Struct(f"<{len(MAGIC)}sIQ32sQ")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.model import Model, Places
-from ..engine import gated, stack, weigh
+from ..engine import gated, meaning, stack, weigh
 from ..engine.automaton import Automaton
 from ..engine.decisions import DECISIONS
 from ..engine.evaluate import FAILS, Programs
@@ -52,10 +52,28 @@ def check_model(model: Model) -> None:
     _reals(np.array(sources.cue_shape), (3,), 1, _LARGEST)
     _check_scoring(tables, categories)
     _check_edits(tables, categories, states)
-    _check_neighbours(tables.neighbours, len(model.neighbour_ids), categories, states)
+    _check_neighbours(
+        tables.neighbours, len(model.neighbour_ids) - len(model.meaning.examples.scales), categories, states
+    )
+    _check_meaning(model)
     _check_positional(model.positional, states)
     _check_places(model.rules, rules, len(model.files))
     _check_places(model.cues, len(sources.cue_weights), len(model.files))
+
+
+def _check_meaning(model: Model) -> None:
+    index, categories = model.meaning, len(model.categories)
+    if width := len(index.mean):
+        _need(len(model.tables.gated.weights) > 0 and model.encoder.digest.isalnum(), "vote")
+        _need(len(index.examples.scales) == len(model.neighbour_ids) and len(index.centres.scales) > 0, "examples")
+        _reals(index.weights, (len(meaning.FEATURES),), -_LARGEST, _LARGEST)
+        _reals(index.mean, (width,), -_LARGEST, _LARGEST)
+        _reals(index.sizes, (categories,), 0, _LARGEST)
+        _need(bool(np.diff(index.centres.labels.starts).all()), "centres")
+        for vectors, scales, labels in (index.examples, index.centres):
+            _reals(scales, (len(vectors) // width,), 0, 1)
+            _need(len(vectors) % width == 0, "vectors")
+            _lists(labels, len(scales), categories)
 
 
 def _check_automaton(automaton: Automaton) -> None:

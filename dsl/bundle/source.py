@@ -22,6 +22,7 @@ from ..folder.weights import ADDITIVE, KINDS, default_weights
 from ..language.postfix import expression_of, postfix, stored_term, term_of
 from ..language.printer import term_text
 from ..language.syntax import Block, Cue, Expression, ListName, Rule, Term, operands_of, parts_of, with_operands
+from ..native.arrays import Array
 
 _LARGEST_RATIO = 200  # of the JSON's size to the compressed size; real ones stay under 20
 
@@ -47,7 +48,8 @@ def dump_source(rule_set: RuleSet) -> bytes:
     return compressed if len(text) <= _LARGEST_RATIO * len(compressed) else zlib.compress(text, 0)
 
 
-def load_source(data: memoryview) -> RuleSet:
+def load_source(data: memoryview, encoder: Array) -> RuleSet:
+    """`encoder` is the packed model of a vote by meaning, or nothing."""
     source = orjson.loads(zlib.decompressobj().decompress(data, _LARGEST_RATIO * len(data) + 1))
     taxonomy, weights = build_taxonomy([Edge(*edge) for edge in source["taxonomy"]], ""), None
     if source["weights"]:
@@ -57,6 +59,8 @@ def load_source(data: memoryview) -> RuleSet:
         for name, column in source["weights"].items():
             weights.table[source["seen"], weights.kind.columns.index(name)] = column
     neighbours = parse_neighbours(text, Path(NEIGHBOURS_FILE), taxonomy) if (text := source.get("neighbours")) else None
+    if neighbours and neighbours.meaning:
+        neighbours = neighbours._replace(meaning=neighbours.meaning._replace(packed=encoder))
     settings, blocks = Settings(**source["settings"]), list(map(_block, source["blocks"]))
     for block in () if "html" in source["settings"] else blocks:  # format 1, whose words were cut otherwise
         block.rules = [rule._replace(expression=_read_again(rule, settings.language)) for rule in block.rules]

@@ -20,7 +20,8 @@ from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, 
 from ..native.arrays import Lists, lists_of, read_only, take_lists
 from ..text.words import is_pattern
 from .edits import States, compile_edits, edited_categories
-from .model import Model, Places
+from .meaning import compile_meaning
+from .model import Model, Pin, Places
 from .neighbours import NO_NEIGHBOURS, compile_neighbours
 from .positional import compile_positional, is_positional
 from .programs import compile_programs
@@ -49,6 +50,7 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     written = dict.fromkeys(term for each in stated for term in terms_of(_tested(each.rule)))
     cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
     neighbours = rule_set.neighbours or NO_NEIGHBOURS
+    neighbours, meaning = NO_NEIGHBOURS if neighbours.meaning else neighbours, neighbours.meaning
     index_terms = list(map(stored_term, neighbours.terms))
     plain = list(
         dict.fromkeys(Term(term.words) for term in (*written, *withdrawn))
@@ -94,7 +96,9 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
         compile_tables(automaton, programs, sources, index, rule_set.weights, taxonomy, settings.decision),
         read_only(compile_positional(placed, state_of, phrases, fields)),
         fields,
-        ids,
+        rule_set.neighbours.ids if rule_set.neighbours and meaning else ids,
+        compile_meaning(rule_set.neighbours, taxonomy),
+        Pin(meaning.model, meaning.digest, meaning.packed) if meaning else Pin("", "", np.zeros(0, np.uint8)),
     )
     if not is_gated:
         return model

@@ -8,11 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..engine.meaning import MeaningIndex
 from ..engine.pipeline import Tables
 from ..engine.positional import Positional
 from ..folder.settings import Settings
 from ..folder.taxonomy import Taxonomy
 from ..native.arrays import Array
+
+
+class Pin(NamedTuple):
+    """The sentence-embedding model of a vote by meaning."""
+
+    name: str
+    digest: str
+    packed: Array  # uint8: the model itself, if it came in a bundle
 
 
 class Places(NamedTuple):
@@ -42,6 +51,8 @@ class Model:
     fields: list[str]
     """The fields that rules name."""
     neighbour_ids: list[str]
+    meaning: MeaningIndex
+    encoder: Pin
 
     @cached_property
     def programs_or_terms(self) -> Array:

@@ -4,6 +4,7 @@ Each stage is a kernel of its own, so a rule set waits for the compiler only on 
 are held in the kernels' form, and their results travel as plain tuples, which cross into Python fastest.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -35,8 +36,9 @@ from .evidence import (
 from .gated import gated_scratch, score_proposals
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
 from .match import Hits, Symbols, match, match_scratch
+from .meaning import Likeness, MeaningIndex, doubts_of, features_of, revised, voters_of, with_nearest_centres
 from .neighbours import NeighbourIndex, search_scratch
-from .proposals import Gating, proposal_scratch, propose
+from .proposals import CLAIM, Gating, proposal_scratch, propose
 from .ranking import label_shares, rank
 from .regions import Marks, Regions, mark_tags, place_scores
 from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
@@ -86,12 +88,18 @@ class Told(NamedTuple):
     hits: Hits
     scoring: Scoring
     voters: Voters
+    voted: Array  # beside the scores: as the second level left them
+
+
+Ask = Callable[[Array, Array | None], Likeness | None]
+"""Takes a slice's doubtful documents, and the categories that they are known to lie in."""
 
 
 class Engine:
     """Runs the stages over one rule set's tables, for one thread at a time."""
 
-    def __init__(self, tables: Tables, has_scorer: bool) -> None:
+    def __init__(self, tables: Tables, has_scorer: bool, meaning: MeaningIndex | None = None) -> None:
+        self._meaning = meaning
         self._tables, count = tables, len(tables.hierarchy.levels)
         self.matching, self._walk = match_scratch(tables.automaton), walk_scratch(count)
         self._symbols, self._matcher, self._marker, self._counter = None, _hold((0,)), None, None
@@ -124,7 +132,7 @@ class Engine:
         return hits, self._fire(hits)
 
     def conclude(
-        self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool
+        self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool, ask: Ask | None = None
     ) -> tuple[Tags, Marks | None, Told | None, Scores | None, Arrays]:
         """From what `find` gives to tags, to the ranked labels if the selection asks for any, and to all scores."""
         tables, branch = self._tables, self._branches.under(selection.within) if selection.within >= 0 else None
@@ -133,29 +141,62 @@ class Engine:
         if branch:
             scores[2][~branch.may_score[scores[1]]] = 0
         final, voters = self._vote(Hits(*hits), _scoring(fired, *found)) if tables.neighbours.k else (scores, NO_VOTERS)
+        if likeness := ask and self._likeness(_scoring(fired, *found), selection, branch, ask):
+            scores = final = self._revised(_scoring(fired, *found), likeness)[:]
+            voters = voters_of(Scores(*scores), likeness, self._index) if tell else voters
         tags, marks = _decide_stage(final, overrides, selection[:], self._decider), None
         if selection.regions and len(tables.regions.upper):
             self._marker = self._marker or _hold((*self._deciding, tables.regions))
             regions, is_doubtful, boundary = _region_stage(tags, scores, overrides, selection.boundary, self._marker)
+            if ask:
+                is_doubtful[:] = False
+                is_doubtful[likeness.documents if likeness else []] = True
             marks = Marks(regions, is_doubtful, Scores(*boundary))
         scoring, top = _scoring(fired, *found) if tell or selection.top else None, selection.top
-        ranked = self._rank(hits, scoring, Scores(*final), top, branch) if scoring and top else None
-        return Tags(*tags), marks, Told(Hits(*hits), scoring, voters) if scoring and tell else None, ranked, final
+        ranked = self._rank(hits, scoring, Scores(*final), top, branch, likeness) if scoring and top else None
+        told = Told(Hits(*hits), scoring, voters, final[2]) if scoring and tell else None
+        return Tags(*tags), marks, told, ranked, final
+
+    def _likeness(self, scoring: Scoring, selection: Selection, branch: Branch | None, ask: Ask) -> Likeness | None:
+        """A document that no rule proposes anything for is read only to rank its labels."""
+        scores, shares = scoring.scores, self._shares * branch.is_inside if branch else self._shares
+        doubts = doubts_of(scores, self._claims(scoring), shares, self._tables.decider.decision)
+        is_open = (scores.starts[1:] > scores.starts[:-1]) | (selection.top > 0)
+        documents = np.flatnonzero((doubts >= self._index.least_doubt) & is_open)
+        return ask(documents, branch.is_inside if branch else None) if len(documents) else None
+
+    def _claims(self, scoring: Scoring) -> Array:
+        """Beside the scores: the least that rules ask for. Those of a category that was never fitted set its score."""
+        scores = scoring.scores
+        return np.where(self._tables.scorer.seen[scores.categories], scoring.evidence.values[:, CLAIM], scores.scores)
+
+    def _revised(self, scoring: Scoring, likeness: Likeness) -> Scores:
+        found, seen = features_of(scoring.scores, likeness, self._index), self._tables.scorer.seen
+        return revised(scoring.scores, self._claims(scoring), seen, *found, self._index.weights)
+
+    @property
+    def _index(self) -> MeaningIndex:
+        assert self._meaning, "only a rule set with a vote by meaning is asked"
+        return self._meaning
 
     def census(self, words: Words, stems: Array, scores: Arrays, tags: Tags) -> Census:
         self._counter = self._counter or _hold((self._shares, self._tables.hierarchy.parents, self._walk))
         return Census(*_census_stage(words[:], stems, scores, tags[:], self._counter))
 
-    def _rank(self, hits: Arrays, scoring: Scoring, scores: Scores, top: int, branch: Branch | None) -> Scores:
-        """A gated scorer also scores the categories with the highest sums of cues, though no rule proposed them."""
+    def _rank(
+        self, hits: Arrays, scoring: Scoring, scores: Scores, top: int, branch: Branch | None, likeness: Likeness | None
+    ) -> Scores:
+        """A gated scorer also scores the categories with the highest sums of cues, or the nearest centres."""
         sources, (decisive, never), others = self._tables.sources, scoring.overrides, scores
         rest = self._shares * branch.is_inside if branch else self._shares, self._tables.hierarchy.parents
         if len(self._tables.gated.weights):
             values, none = cue_values(Hits(*hits), sources.cue_shape), Lists(0 * hits[0], decisive.items[:0])
             (starts, categories, sums), _ = gather(Lists(*hits[:2]), values, none, sources, self._gathering)
             summed, most = Scores(starts, categories, sums[:, CUES].copy()), _CANDIDATES_A_RANK * top
-            more = rank(summed, summed, Overrides(none, never), *rest, most, *self._deciding[2:])
-            others = Scores(*self._score(hits, values, scoring.fired[:], self._scorer, False, more[:2])[2])
+            more = Lists(*rank(summed, summed, Overrides(none, never), *rest, most, *self._deciding[2:])[:2])
+            more = with_nearest_centres(more, likeness, self._index, most) if likeness else more
+            wider = _scoring(scoring.fired, *self._score(hits, values, scoring.fired[:], self._scorer, False, more[:]))
+            others = self._revised(wider, likeness) if likeness else wider.scores
         return rank(scores, others, scoring.overrides, *rest, top, *self._deciding[2:])
 
     @cached_property

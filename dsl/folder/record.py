@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from ..io.tsv import tsv_cells
-from .generated import LEDGER_FILE
+from .generated import CROSSWALK_FILE, LEDGER_FILE
 
 HELD_OUT, LABELLED = "held_out", "labelled"
 MOST_ROOTS = 100
@@ -31,13 +31,18 @@ class Baseline(NamedTuple):
 
 
 def read_record(folder: Path) -> dict[str, str]:
-    """Those rows of the ledger, if the folder has one."""
+    """Those rows of the ledger, if the folder has one, and the text of its crosswalk."""
     try:
         with (folder / LEDGER_FILE).open(encoding="utf-8-sig", errors="replace") as lines:
             rows = [tsv_cells(line) for line in islice(lines, _HEAD_LINES)]
+        moves = (
+            (folder / CROSSWALK_FILE).read_text("utf-8-sig", "replace") if (folder / CROSSWALK_FILE).exists() else ""
+        )
     except OSError:
         return {}
-    return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] in (HELD_OUT, LABELLED)}
+    return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] in (HELD_OUT, LABELLED)} | (
+        {CROSSWALK_FILE: moves} if moves else {}
+    )
 
 
 def baseline_in(record: Mapping[str, str]) -> Baseline | None:

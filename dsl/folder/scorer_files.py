@@ -10,7 +10,7 @@ from .generated import LEDGER_FILE, cue_files_of, rows_of, run_of
 from .neighbours import Neighbours, parse_neighbours
 from .settings import Settings, read_named
 from .taxonomy import Taxonomy
-from .weights import Weights, parse_weights
+from .weights import GATED, Weights, parse_weights
 
 _SCORER_HEAD_ROWS = 2  # its kind and its header
 
@@ -59,6 +59,9 @@ def read_scorer(
             raise InputError(Diagnostic("mixed-runs", message, str(file), 1, fix=fix))
     neighbours = parse_neighbours(index, folder / settings.neighbours, taxonomy) if settings.neighbours else None
     weights = parse_weights(text, path, taxonomy)
+    if neighbours and neighbours.meaning and weights.kind != GATED:
+        message = "a vote by meaning needs the scorer that was trained with it"
+        raise InputError(Diagnostic("neighbours", message, str(path), 1, fix="train again"))
     rows = sum(cells[0][:1] != "#" or cells[0] in taxonomy.number for _, cells in tsv_rows(text))
     if rows_of(text) and rows < rows_of(text) + _SCORER_HEAD_ROWS:
         message = f"this scorer was written for {rows_of(text):,} categories, and has lost some of its lines"

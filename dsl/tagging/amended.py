@@ -6,7 +6,7 @@ model's other rules and its cues find, and the model's own scorer and decision t
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 
 import numpy as np
@@ -25,6 +25,7 @@ from ..native.arrays import Array, Lists, read_only, row_of_each, starts_of
 from ..text.fields import Content
 from ..text.texts import encode
 from .lexicon import Lexicon
+from .reading import reader_of
 from .workspace import Workspace
 
 _BY_CATEGORY = Selection(by_score=False, regions=False)
@@ -36,6 +37,7 @@ class Base:
     def __init__(self, rule_set: RuleSet) -> None:
         self.rule_set, self.model = rule_set, compile_rule_set(rule_set)
         self.workspace, self.states = Workspace(self.model, Lexicon(self.model)), States(self.model)
+        self.reader = reader_of(self.model)
 
     @cached_property
     def edited(self) -> dict[int, Edited]:
@@ -65,7 +67,7 @@ class Amended:
         self.tables = self._tables(own.tables.sources, np.array(sorted(rules), np.int32))
         if len(model.tables.gated.weights):
             self.tables = self.tables._replace(edits=read_only(self._edits(rules, own)))
-        self._engine = Engine(self.tables, has_scorer=bool(model.tables.scorer.seen.any()))
+        self._engine = Engine(self.tables, has_scorer=bool(model.tables.scorer.seen.any()), meaning=model.meaning)
 
     def _tables(self, own: Sources, categories: Array) -> Tables:
         tables, more = self._base.model.tables, len(self._terms)
@@ -114,7 +116,10 @@ class Amended:
             every = np.ones(len(own_fired.items), bool)
             bounds, places = _merged(fired.starts, ~self._is_replaced[fired.items], own_fired.starts, every)
             rules = np.append(fired.items, own_fired.items + np.int32(len(self._is_replaced)))[places]
-            tags, *_ = self._engine.conclude((starts, *columns, hits.lengths), (bounds, rules), _BY_CATEGORY, False)
+            ask = self._base.reader and partial(self._base.reader.ask, texts, None)
+            tags, *_ = self._engine.conclude(
+                (starts, *columns, hits.lengths), (bounds, rules), _BY_CATEGORY, False, ask
+            )
             yield tags
 
 

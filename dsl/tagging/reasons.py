@@ -53,7 +53,7 @@ class LogOdds(NamedTuple):
 
 
 class Neighbour(NamedTuple):
-    """A training document that voted."""
+    """A training document that voted, or in a vote by meaning also a category's name."""
 
     id: str
     similarity: float
@@ -83,6 +83,8 @@ class Reasons(NamedTuple):
     """The training documents that the second level asked, the nearest first."""
     slips: list[Slip]
     """The slips of the keyboard among the words that these rules and cues matched."""
+    before_vote: float | None
+    """The category's own score at the first level; None unless neighbours voted on it."""
 
 
 def plain(value: Any) -> Any:
@@ -109,14 +111,20 @@ def reasons_of(model: Model, tags: Tags, trace: Trace) -> list[Reasons]:
     lifts = zip(tags.categories.tolist(), tags.origins.tolist(), strict=True)
     places = spans[len(spans) - len(trace.matches.slips) :]
     slips = [Slip(*words, span) for words, span in zip(trace.matches.slips, places, strict=True)]
+    rows = why.rows.tolist()
+    neighbours = [_neighbours(model, trace, row) for row in rows]
     return _made(
         Reasons,
         _lists(rules, why.shown),
         [cues[start:end] for start, end in pairwise(why.cues.starts.tolist())],
         [LogOdds(*parts) if is_weighed else None for parts, is_weighed in log_odds],
         [None if origin == category else names[origin] for category, origin in lifts],
-        [_neighbours(model, trace, row) for row in why.rows.tolist()],
+        neighbours,
         _lists(slips, why.slips),
+        [
+            float(trace.told.scoring.scores.scores[row]) if each else None
+            for row, each in zip(rows, neighbours, strict=True)
+        ],
     )
 
 

@@ -1,6 +1,7 @@
 """The Python interface to the engine."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from operator import index
 from os import PathLike
@@ -18,6 +19,7 @@ from ..text.fields import Content
 from ..text.texts import Texts, encode
 from .lexicon import Lexicon
 from .loading import load_model
+from .reading import Answering, Postponed, reader_of
 from .results import Results, Review, Tag
 from .workspace import Workspace
 
@@ -35,7 +37,7 @@ class Tagger:
     def __init__(self, model: Model) -> None:
         read_only((model.tables, model.positional))
         self.model = model
-        self._lexicon = Lexicon(model)
+        self._lexicon, self.reader = Lexicon(model), reader_of(model)
         self._idle: list[Workspace] = []  # the last one used is the next, as its words are the warmest
 
     @classmethod
@@ -182,14 +184,21 @@ class Tagger:
         lists = [texts] if isinstance(texts, list) else iter(lambda: list(islice(rest, _TEXTS_AT_A_TIME)), [])
         return (self.run(part, selection, tell) for each in lists for part in encode(each))
 
-    def run(self, texts: Texts, selection: Selection, tell: bool) -> Results:
-        """Tag one slice of encoded texts, and return the engine's arrays."""
+    def run(self, texts: Texts, selection: Selection, tell: bool, answering: Answering | None = None) -> Results:
+        """Tag one slice of encoded texts, and return the engine's arrays.
+
+        `answering` stands in for `reader.answer`, and may raise Postponed.
+        """
         if selection.boundary and not self.has_regions:
             raise InputError(NO_REGIONS)
         try:
             workspace = self._idle.pop()
         except IndexError:
             workspace = Workspace(self.model, self._lexicon)
-        result = workspace.tag(texts, selection, tell)
-        self._idle.append(workspace)  # not after an exception, which may have left it half updated
+        try:
+            result = workspace.tag(texts, selection, tell, self.reader and partial(self.reader.ask, texts, answering))
+        except Postponed:
+            self._idle.append(workspace)
+            raise
+        self._idle.append(workspace)  # not after another exception, which may have left it half updated
         return result

@@ -9,7 +9,7 @@ from ..engine.decide import Selection
 from ..engine.evaluate import evaluate_scratch
 from ..engine.match import Hits
 from ..engine.occurrences import LAST
-from ..engine.pipeline import Arrays, Engine
+from ..engine.pipeline import Arrays, Ask, Engine
 from ..engine.positional import Finder, Slice, find, hold_finder
 from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists, take_rows
 from ..native.jit import hold_later
@@ -31,14 +31,14 @@ _NO_LISTS = Lists(np.zeros(0, np.int64), np.zeros(0, np.int32))
 class Workspace:
     def __init__(self, model: Model, lexicon: Lexicon) -> None:
         self._model, self._lexicon = model, lexicon
-        self._engine = Engine(model.tables, has_scorer=bool(model.tables.scorer.seen.any()))
+        self._engine = Engine(model.tables, has_scorer=bool(model.tables.scorer.seen.any()), meaning=model.meaning)
         self._is_positional = len(model.positional.terms) > 0
         self._held_symbols, self._finder = None, None
         self._forget_words()
 
-    def tag(self, texts: Texts, selection: Selection, tell: bool) -> Results:
+    def tag(self, texts: Texts, selection: Selection, tell: bool, ask: Ask | None) -> Results:
         texts, part, found, words = self._read(texts, tell)
-        tags, marks, told, ranked, scores = self._engine.conclude(*found, selection, tell)
+        tags, marks, told, ranked, scores = self._engine.conclude(*found, selection, tell, ask)
         trace = Trace(told, self._matches(texts, part, told.hits, told.scoring.fired)) if part and told else None
         census = self._engine.census(words, self._known.symbols.stem, scores, tags) if selection.census else None
         return Results(self._model, tags, marks, trace, ranked, census)

@@ -65,6 +65,11 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     untagged = Tags(np.array([0, len(wanted)]), np.array(wanted, np.int32), np.zeros(0), np.array(wanted, np.int32))
     missing = [
         misses.why(category)
+        | {
+            "score": float(trace.told.voted[rows[category]])
+            if category in rows and why.neighbours
+            else scores.get(category)
+        }
         | {"account": account(category, why), "reasons": plain(why), "neighbours": plain(why.neighbours)}
         for category, why in zip(wanted, reasons_of(tagger.model, untagged, trace), strict=True)
     ]
@@ -126,7 +131,6 @@ class _Misses:
         nearest = min((each for each in self._rules[category] if not each.rule.never), key=self._distance, default=None)
         return {
             "category": taxonomy.ids[category],
-            "score": self._scores.get(category),
             "threshold": float(weights.thresholds[category]) if weights and weights.seen[category] else None,
             "has_second_level": self._rule_set.neighbours is not None,
             "decision": self._rule_set.settings.decision,

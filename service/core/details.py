@@ -85,7 +85,12 @@ class Details:
             lifted_by.only(tags.origins != tags.categories),
             *([self._neighbours(trace, why.rows)] if len(trace.told.voters.starts) else []),
             *([self._slips(trace, why.slips, [names, *places])] if trace.matches.slips else []),
+            *([self._before_vote(trace, why.rows)] if len(trace.told.voters.starts) else []),
         ]
+
+    def _before_vote(self, trace: Trace, rows: Array) -> Column:
+        scores, voters = np.append(trace.told.scoring.scores.scores, 0), np.append(np.diff(trace.told.voters.starts), 0)
+        return doubles(api.Reasons.BEFORE_VOTE_FIELD_NUMBER, scores[rows]).only(voters[rows] > 0)
 
     def _slips(self, trace: Trace, of_tags: Lists, spans: list[Column]) -> Column:
         """`spans` has the fields of all the matches' spans, of which the slips' are the last."""

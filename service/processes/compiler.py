@@ -9,6 +9,7 @@ from typing import IO, Any
 from ...dsl.bundle.codec import load_bundle
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.tagging.loading import bundle_of
+from ...dsl.tagging.reading import reader_of
 from ..logs import log_failure
 from .children import link_to_supervisor
 
@@ -36,6 +37,7 @@ def _compile(path: Path, memory: IO[bytes]) -> str | Exception:
             data = bundle_of(path)
             memory.write(data)
         model = load_bundle(data, str(path))
+        reader_of(model)  # a model that cannot run here is refused before any worker meets it
     except InputError as error:
         return error
     except Exception as error:

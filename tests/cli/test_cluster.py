@@ -12,8 +12,8 @@ from distributed import Client
 
 from taxorule.cli import progress
 from taxorule.cli.workers import workers_for
+from taxorule.dsl.embedding.models import ENGLISH
 from taxorule.trainer.embedding.embedder import Embedder
-from taxorule.trainer.embedding.models import ENGLISH
 from taxorule.trainer.running import cluster as cluster_module
 from tests.folders import contents, many_topics, write_lines
 

@@ -136,3 +136,23 @@ def test_tag_marks_a_drift_and_only_that(rules, taxorule, tmp_path):
     lines = taxorule("tag", rules, write_lines(tmp_path / "b.jsonl", strange)).err.splitlines()
     assert [line.split()[-1] for line in lines[-6:-3]] == ["higher", "lower", "higher"]
     assert json.loads(taxorule("tag", rules, tmp_path / "b.jsonl").out.partition("\n")[0])["revision"] in lines[-8]
+
+
+@pytest.mark.parametrize("name", ["coded.csv", "coded.xlsx"])
+def test_answers_are_never_written_over_and_a_bare_no_is_an_error_in_an_audit(rules, taxorule, tmp_path, name):
+    (tmp_path / "in.csv").write_text("text\nt1ax t1bx\nt2ax t2bx\n")
+    command = "tag", rules, tmp_path / "in.csv", "--top", 2, "--out", tmp_path / name
+    assert taxorule(*command).status == taxorule(*command).status == 0
+    if name.endswith(".csv"):
+        first, second, rest = (tmp_path / name).read_text("utf-8-sig").split(",,,t")
+        (tmp_path / name).write_text(f"{first},yes,,t{second},no,,t{rest}", "utf-8")
+    else:
+        book = openpyxl.load_workbook(tmp_path / name)
+        column = next(book.active.values).index("confirmed") + 1
+        book.active.cell(2, column, "yes"), book.active.cell(3, column, "no")
+        book.save(tmp_path / name)
+    answered = (tmp_path / name).read_bytes()
+    assert "a person's answers" in taxorule(*command).err
+    assert (tmp_path / name).read_bytes() == answered
+    found = json.loads(taxorule("eval", rules, tmp_path / name, "--json").out)
+    assert (found["documents"], found["coding"]["first_answer"]["share"]) == (2, 0.5)

@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "cli": set(),  # and all the others, lazily
 }
 ORDER = {
-    "dsl": "errors native io text language engine folder compiler bundle tagging tools exchange",
+    "dsl": "errors native io text embedding language engine folder compiler bundle tagging tools exchange",
     "trainer": "options running taxonomies corpus batch evaluation embedding matrix learners stages fitting methods "
     "teaching training retraining merging releases inspection job estimator",
     "service": "config logs client core grpc http processes",

@@ -44,7 +44,7 @@ def test_labels_and_rules_follow_swaps_renames_and_splits(project, taxorule):
     expected |= {"dividends": "payout", "shares": "equity"}
     assert {text: project.tags(text) for text in expected} == {text: [tag] for text, tag in expected.items()}
     assert project.tags("lending") == project.tags("shares cube") == project.tags("dividends cube") == []
-    assert "(special ^ dividend) @0.9" in project.block("payout")
+    assert re.search(r"category payout.*\n    \(special \^ dividend\) @0.9", project.text("ours.rules"))
     assert re.findall(r"Not placed: (\S+), of stocks, is kept in (\S+)\. ", told) == [
         ("(buyback)", "retired/ours.rules")
     ]
@@ -116,3 +116,44 @@ def test_a_code_that_the_new_release_lacks_is_named(tmp_path):
     (file := tmp_path / "c.csv").write_text("old,new\n1,2\n3,9\n")
     with pytest.raises(InputError, match=r'c\.csv:3: .*"9" is not in the new taxonomy'):
         read_crosswalk(file, ["1", "3"], ["2"])
+
+
+def test_a_retired_code_that_a_later_release_gives_out_again_keeps_its_old_documents(project):
+    move(project)
+    move(project, taxonomy=NEW.replace("wheat", "rates"), crosswalk="old,new\nwheat,rates\n")
+    project.train()
+    assert [project.tags(each) for each in ("lending", "beef")] == [["credit"], ["rates"]]
+
+
+def test_a_corrected_crosswalk_replaces_the_last_one(project):
+    move(project, crosswalk=CROSSWALK.replace("rates,credit", "rates,"))
+    assert project.tags("lending") == []
+    assert "corrects the last crosswalk for rates." in move(project)
+    assert [project.tags(each) for each in ("lending", "beef", "bushels")] == [["credit"], ["wheat"], ["cattle"]]
+
+
+def test_eval_follows_reused_codes_from_a_folder_and_from_a_bundle(project, taxorule):
+    move(project)
+    taxorule("compile", project.rules, "--out", project.root / "r.bundle")
+    for rules in (project.rules, project.root / "r.bundle"):
+        found = json.loads(taxorule("eval", rules, project.root / "train.jsonl", "--category", "farm", "--json").out)
+        assert found["micro_f1"] > 0.95
+
+
+def test_a_file_of_the_old_release_that_comes_after_the_move_has_the_old_meanings(project):
+    move(project)
+    late = [
+        {"text": f"{word} {i}", "labels": [c]} for word, c in (("oats", "wheat"), ("libor", "rates")) for i in range(9)
+    ]
+    project.train(write_lines(project.root / "late.jsonl", late))
+    assert (project.tags("oats"), project.tags("libor")) == (["cattle"], ["credit"])
+
+
+@pytest.mark.parametrize("owner", ["wheat", "cattle"])
+def test_in_a_merge_one_codes_never_rule_does_not_bar_the_other(project, owner):
+    project.train()
+    (project.rules / "ours.rules").write_text(f"category {owner}\n    (oxen)\n    never (beef | bushels)\n")
+    taxonomy = "".join(line for line in TAXONOMY.splitlines(True) if not line.startswith("cattle"))
+    assert "Not placed: never (beef | bushels)" in move(project, taxonomy=taxonomy, crosswalk="old,new\ncattle,wheat\n")
+    assert project.tags("beef") == project.tags("bushels") == project.tags("oxen") == ["wheat"]
+    assert "never (beef | bushels)" in project.text("retired/ours.rules")

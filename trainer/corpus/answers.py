@@ -1,10 +1,13 @@
 """Reads what people answered in a table that `pick` wrote, or `tag` with a ranking."""
 
 import re
+from contextlib import suppress
 from itertools import count, takewhile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
+from ...dsl.io.sheets import read_rows
 from .columns import TAG_COLUMNS
 from .formulas import unguarded
 
@@ -24,7 +27,7 @@ class Questions(NamedTuple):
     ours: range
     """All that `tag` added; none for a table of `pick`'s."""
 
-    def answer(self, cells: list[Any], file: str, line: int) -> Any:
+    def answer(self, cells: list[Any], file: str, line: int, counts_rejections: bool = False) -> Any:
         """The row's labels as a cell: those that a person gave or confirmed, a list of none, or the empty string."""
         answer, labels = str(cells[self.confirmed]).casefold(), _plain(cells[self.labels])
         rank = 1 if answer in _YES else int(answer) if answer.isdecimal() else 0 if answer in _NO else -1
@@ -33,6 +36,8 @@ class Questions(NamedTuple):
             choice = "yes or the number of a ranked code" if self.ours else "yes"
             fix = f"write {choice}, or leave it empty; other categories go under {LABELS}"
             raise InputError(Diagnostic("confirmed", f'{CONFIRMED} is "{cells[self.confirmed]}"', file, line, fix=fix))
+        if counts_rejections and answer and not (rank or labels):
+            return "(not the proposed one)"
         labels = labels or ((proposals[rank - 1] or NO_CATEGORY) if rank else "")
         return [] if labels in (NO_CATEGORY, "–", "—") else labels
 
@@ -53,6 +58,24 @@ def questions_in(titles: list[str]) -> Questions | None:
         if PROPOSED in place_of and not ending:
             return Questions([place_of[PROPOSED]], *answers, range(0))
     return None
+
+
+def refuse_answered(path: Path) -> None:
+    """A table with people's answers is never written over."""
+    line = 0
+    with suppress(InputError):  # what is no table has no answers
+        rows = iter(read_rows(path) if path.is_file() else ())
+        questions = questions_in(list(map(str, next(rows, (0, []))[1])))
+        places = (questions.confirmed, questions.labels) if questions else ()
+        line = (
+            next((line for line, cells in rows if any(str(cells[i]).strip() for i in places if i < len(cells))), 0)
+            if places
+            else 0
+        )
+    if line:
+        raise InputError(
+            Diagnostic("answered", "this has a person's answers", str(path), line, fix="give --out another name")
+        )
 
 
 def _plain(cell: Any) -> Any:

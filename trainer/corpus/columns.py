@@ -30,6 +30,8 @@ class Columns(NamedTuple):
     """Between several labels in a cell."""
     needs_labels: bool = True
     """False for a command that only tags, which need not tell which column has the labels."""
+    counts_rejections: bool = False
+    """Whether a proposal that was only answered "no" stands for an unknown label, as it must in an audit."""
 
 
 def is_prose(value: object) -> bool:

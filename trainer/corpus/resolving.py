@@ -5,12 +5,16 @@ import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
+from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
+from ...dsl.folder.generated import CROSSWALK_FILE
+from ...dsl.folder.settings import Settings
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.words import fold
 from ..taxonomies.shapes import split_path
-from .document import Cell, Document, refuse_flags
+from .document import Cell, Document, checksum_of, refuse_flags
+from .history import Move, parse_moves, present_codes
 
 _MOST_REMEMBERED = 1 << 15
 _ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\d.]++"""
@@ -40,17 +44,30 @@ class Resolver:
         for old, new in (renamed or {}).items() if taxonomy else ():
             if taxonomy and new in taxonomy.number and _key(old) not in self._by_name:
                 self._by_name[_key(old)].add(taxonomy.number[new])
-        self._renamed = renamed or {}
+        self._renamed, self.moves = renamed or {}, list[Move]()
         # Each label that stands by itself somewhere, in its commonest spelling.
         cells = uses.most_common()[::-1] if uses else ()
         self._alone = {_key(piece): piece.strip() for cell, _ in cells for piece in _SEPARATORS.split(cell)}
 
+    @classmethod
+    def for_rules(cls, taxonomy: Taxonomy, settings: Settings) -> "Resolver":
+        """One that follows a rule set's renames, and in `resolve` also the codes that its releases have reused."""
+        resolver = cls(taxonomy, renamed=settings.renamed)
+        resolver.moves = parse_moves(settings.record.get(CROSSWALK_FILE, ""), Path(CROSSWALK_FILE))
+        return resolver
+
     def resolve(self, documents: Iterable[Document]) -> Iterator[Document]:
         for document in documents:
             labels = document.labels and tuple(
-                each for label in document.labels for each in self.ids_of(label, document)
+                each for label in document.labels for each in self._present(label, document)
             )
             yield document._replace(labels=labels)
+
+    def _present(self, label: str, document: Document) -> list[str]:
+        if not (self._taxonomy and any(label in move.older for move in self.moves)):
+            return self.ids_of(label, document)
+        codes = present_codes(label, checksum_of(document.content), self.moves, self._taxonomy.number)
+        return self.ids_of(codes[0], document) if len(codes) == 1 else [label if codes else f"{label} (former)"]
 
     def ids_of(self, label: str, document: Document) -> list[str]:
         if (key := (type(label), label)) not in self._resolved:

@@ -104,7 +104,7 @@ def table_documents(path: Path, columns: Columns, guesses: list[str], needs_text
         if used:
             refuse_formulas((line, cells), used, path)
         row = TableRow(table.titles, saved_cells(cells), rows.delimiter)
-        answer = questions.answer(cells, str(path), line) if questions else ""
+        answer = questions.answer(cells, str(path), line, columns.counts_rejections) if questions else ""
         cells = [unguarded(each) if isinstance(each, str) else each for each in cells] if questions else cells
         content = "\n\n".join(filter(None, (str(cells[i]) for i in bodies)))
         content = {name: str(cells[i or 0]) for name, i in named.items()} | {"text": content} if named else content

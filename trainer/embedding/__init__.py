@@ -1,1 +1,1 @@
-"""Turns texts into vectors with a sentence-embedding model. Only training and `pick` do so."""
+"""Reads a corpus with a sentence-embedding model, and keeps the vectors for later runs."""

@@ -7,14 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from ...dsl.embedding.encoder import LIBRARIES, MOST_TOKENS, Encoder
+from ...dsl.embedding.models import find_model
+from ...dsl.embedding.passages import MOST_CHARACTERS
+from ...dsl.embedding.pinned import pinned_encoder, rounded_model
 from ...dsl.io.cache import Shelf
 from ...dsl.io.extras import needs
 from ...dsl.native.arrays import Array
 from ..running.workers import Workers
-from .encoder import LIBRARIES, MOST_TOKENS, Encoder, load_encoder
-from .models import find_model
 
-MOST_CHARACTERS = 16 * MOST_TOKENS
 _TASK, _CACHE_ENTRY = 32, 2048  # texts
 
 
@@ -25,11 +26,12 @@ class Embedder:
         for library in LIBRARIES:
             needs(library, "teacher")
         self._files, self._shelf = find_model(model, say), Shelf("vectors")
-        self._prefix = f"{self._files.digest()}-{MOST_TOKENS}-"
+        self.name, self.digest = model, self._files.digest()
+        self._prefix = f"{self.digest}-{MOST_TOKENS}-"
 
     @cached_property
     def _encoder(self) -> Encoder:
-        return load_encoder(self._files)
+        return pinned_encoder(self.name, self.digest, rounded_model(self._files, self.digest))
 
     def vectors(self, texts: Callable[[], Iterable[str]], workers: Workers, stage: str) -> Array:
         """A float16 row for each text. `texts` is called twice, so that they need not be in memory."""

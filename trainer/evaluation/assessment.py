@@ -33,7 +33,7 @@ def assess(
 
     `only` names the categories to measure, each with its descendants.
     """
-    taxonomy, resolver = tagger.model.taxonomy, Resolver(tagger.model.taxonomy, renamed=tagger.model.settings.renamed)
+    taxonomy, resolver = tagger.model.taxonomy, Resolver.for_rules(tagger.model.taxonomy, tagger.model.settings)
     outcomes, unknown = Outcomes(*np.zeros((3, len(taxonomy.ids)), np.int64)), Counter[str]()
     excess, seen, by_model = np.zeros(_CALIBRATION_BINS), 0, 0
     parents, is_measured = lists_of(taxonomy.parents), np.full(len(taxonomy.ids), not only)
@@ -47,7 +47,7 @@ def assess(
     def numbered(batch: list[Document]) -> tuple[list[Content], Lists, Array]:
         nonlocal seen, by_model
         seen, by_model = seen + len(batch), by_model + sum(isinstance(d.labels, ModelLabels) for d in batch)
-        labels = [{each for label in d.labels or () for each in resolver.ids_of(label, d)} for d in batch]
+        labels = [set(document.labels or ()) for document in resolver.resolve(batch)]
         unknown.update(label for each in labels for label in each if label not in taxonomy.number)
         known = [[taxonomy.number[label] for label in each if label in taxonomy.number] for each in labels]
         trained_on.add(np.array([int(text_digest(document.content), 16) for document in batch], np.uint64))

@@ -96,7 +96,7 @@ def _changed_rules(old: RuleSet, new: RuleSet) -> list[dict[str, Any]]:
 def _changed_tags(taggers: list[Tagger], documents: Sequence[Document]) -> dict[str, Any]:
     moves: dict[str, dict[str, list[str | int]]] = defaultdict(lambda: {"gained": [], "lost": []})
     changed, taxonomies = [], [tagger.model.taxonomy for tagger in taggers]
-    for batch in batches(Resolver(taxonomies[1], renamed=taggers[1].model.settings.renamed).resolve(documents)):
+    for batch in batches(Resolver.for_rules(taxonomies[1], taggers[1].model.settings).resolve(documents)):
         results = (tagger.tag_batch([document.content for document in batch]) for tagger in taggers)
         for document, *tags in zip(batch, *results, strict=True):
             before, after = ({tag.category for tag in each} for each in tags)

@@ -26,7 +26,7 @@ from ..running.workers import Workers
 from ..stages.learned import HeldOut
 from .logistic import fit_logistic, logit
 from .regions import Tally, groups_of, surely_precise_from
-from .trial import Scored, Trial
+from .trial import Trial
 
 MIN_PRECISION = Option("min_precision", float, "Give up recall until tags are this often right.", most=1)
 
@@ -53,11 +53,11 @@ class Judge:
         self, trials: Sequence[tuple[Trial, Weights]], final: Weights, decision: str, workers: Workers
     ) -> None:
         """`final` is the scorer that the thresholds are for."""
-        self._workers, self._final = workers, final
+        self._workers, self._final, self.seen = workers, final, final.seen
         seen = [
             (part, weights.seen)
             for trial, weights in trials
-            for part in trial.scored(workers, weights, notable, decision)
+            for part in trial.scored(workers, weights, lambda scored: notable(scored.scores), decision)
         ]
         parts = [part for part, _ in seen]
         self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
@@ -68,9 +68,21 @@ class Judge:
         self._checksums = np.concatenate([trial.held_out.checksums[trial.held_out.members] for trial, _ in trials])
         self._count, self.hierarchy = len(final.seen), trials[0][0].tables(final, decision).hierarchy
         self.hierarchy = read_only(self.hierarchy._replace(gates=np.ones(self._count, np.uint8)))
-        self._shares = label_shares(np.where(final.seen, final.shares, 0), self.hierarchy.parents)
+        self.shares = label_shares(np.where(final.seen, final.shares, 0), self.hierarchy.parents)
         none = Lists(np.zeros(len(self._true.starts), np.int64), np.zeros(0, np.int32))
         self._overrides = Overrides(none, none)
+
+    def with_scores(self, scores: Scores) -> "Judge":
+        """A judge of the same documents, as a second level has scored them."""
+        other = copy(self)
+        other.scores = scores
+        return other
+
+    def first_answers(self) -> float:
+        """The share of the documents whose likeliest label is right."""
+        scratch = decide_scratch(self._count), walk_scratch(self._count)
+        best = rank(self.scores, self.scores, self._overrides, self.shares, self.hierarchy.parents, 1, *scratch)
+        return np.count_nonzero(are_true(Lists(best.starts, best.categories), self._true)) / max(len(self._is_real), 1)
 
     def of_real_labels(self) -> "Judge":
         """A judge of only those documents that people labelled."""
@@ -83,7 +95,7 @@ class Judge:
     def _of(self, documents: Array) -> "Judge":
         other, (starts, places) = copy(self), take_rows(self.scores.starts, documents)
         other.scores = Scores(starts, *(each[places] for each in self.scores[1:]))
-        other._is_seen, other._checksums = self._is_seen[places], self._checksums[documents]
+        other._checksums = self._checksums[documents]
         other._true, other._is_real = take_lists(self._true, documents), self._is_real[documents]
         other._overrides = Overrides(*(take_lists(each, documents) for each in self._overrides))
         return other
@@ -117,7 +129,7 @@ class Judge:
 
         Labels are judged apart from the ancestors that stand in where no label is sure enough, which are easier.
         """
-        tags, is_label = self._tags(decision, most_specific=True), self._shares > 0
+        tags, is_label = self._tags(decision, most_specific=True), self.shares > 0
         is_true, of_labels = are_true(Lists(tags.starts, tags.categories), self._true), is_label[tags.categories]
         labels, others = (surely_precise_from(tags.scores[e], is_true[e], beta) for e in (of_labels, ~of_labels))
         return np.where(is_label | (np.count_nonzero(~of_labels) * (1 - beta) < _FEWEST_ERRORS), labels, others)
@@ -129,10 +141,10 @@ class Judge:
             self.hierarchy.parents,
             Coding(),
         )
-        coding.add(rank(self.scores, self.scores, self._overrides, self._shares, parents, TOP, *scratch), self._true)
+        coding.add(rank(self.scores, self.scores, self._overrides, self.shares, parents, TOP, *scratch), self._true)
         none = Words(self._overrides.never.starts, self._overrides.never.items)
         counts, roots = take_census(
-            none, none.numbers, self.scores, self._tags(decision), self._shares, parents, scratch[1]
+            none, none.numbers, self.scores, self._tags(decision), self.shares, parents, scratch[1]
         )
         shares = (np.append(counts, np.bincount(roots)) / max(counts[DOCUMENTS], 1)).round(4).tolist()
         commonest = sorted(zip(ids, shares[len(counts) :], strict=False), key=lambda pair: -pair[1])[:MOST_ROOTS]
@@ -185,7 +197,7 @@ class Judge:
             raised = decision._replace(thresholds=np.maximum(decision.thresholds, floor))
             tags = self._tags(raised, most_specific=True)
             specific = count_outcomes(Lists(tags.starts, tags.categories), self._true, self._count)
-            kinds = self.outcomes(raised), specific, specific.of(self._shares > 0)
+            kinds = self.outcomes(raised), specific, specific.of(self.shares > 0)
             best = max(best, min(map(self._least_precision, kinds)))
             if best >= wanted:
                 return raised
@@ -199,8 +211,7 @@ class Judge:
         return wilson(outcomes.micro().precision * cases, cases, 1)[0]
 
 
-def notable(scored: Scored) -> Scores:
-    scores = scored.scores
+def notable(scores: Scores) -> Scores:
     kept = scores.scores >= _LEAST_SCORE
     return Scores(starts_of(kept)[scores.starts], scores.categories[kept], scores.scores[kept])
 

@@ -9,10 +9,11 @@ import numpy as np
 from ...dsl.engine.decisions import HIGHEST_SCORE, OUT_OF_REACH
 from ...dsl.folder.weights import Weights
 from ..options import DECISION, Option, Options
-from ..running.workers import Workers
 from ..stages.learned import Learned
+from ..stages.passes import Stages
 from ..stages.sample import Sample, Split
 from .decisions import MIN_PRECISION, Decision, Judge, usual_thresholds
+from .meaning import choose_meaning
 from .regions import DEFAULT_BETA
 from .second_level import BETAS, choose_second_level, neighbours_of
 from .trial import Trial
@@ -21,10 +22,24 @@ BETA = Option("beta", float, "The precision of the certain region (0.95, or chos
 SECOND_LEVEL = Option(
     "second_level", bool, "Let neighbours vote on doubtful documents. The folder then holds their terms."
 )
+VOTE = Option(
+    "vote",
+    str,
+    "Choose a second level's neighbours by their words, or by the teacher's meaning.",
+    choices=("words", "meaning"),
+)
 
 _MACRO_WEIGHT = 0.5  # of macro-F1, beside micro-F1, in the choice of thresholds
 _DOUBTED_BESIDE_A_MODEL = 3  # tags; its scores are too sure, and the real labels are few and seldom a fair sample
 _LAST_RESORT = 0.4  # the threshold, under the single decision, of a parent that is no label
+
+
+def votes_by_meaning(options: Options) -> bool:
+    return bool(options[SECOND_LEVEL]) and options[VOTE] == "meaning"
+
+
+def votes_by_words(options: Options) -> bool:
+    return bool(options[SECOND_LEVEL]) and options[VOTE] != "meaning"
 
 
 def with_decision(
@@ -33,8 +48,9 @@ def with_decision(
     splits: Sequence[Split],
     trials: Sequence[tuple[Trial, Weights]],
     options: Options,
-    workers: Workers,
+    stages: Stages,
 ) -> Learned:
+    workers, teacher = stages.workers, stages.teacher
     workers.report("Choosing thresholds", 0)
     weights, judged = learned.weights, sample.sizes > 1
     assert weights, "there is a scorer to decide on"
@@ -43,9 +59,18 @@ def with_decision(
     if not weights.is_rules_first:
         judge.calibrate(next(decisions(options[DECISION])), weights)
     decision = judge.best(decisions(options[DECISION]), judged, _MACRO_WEIGHT)
-    tally, beta = judge.of_real_labels().tally(sample.sizes), options[BETA] or DEFAULT_BETA
     workers.report("Choosing thresholds", 1)
-    if options[SECOND_LEVEL]:
+    if votes_by_meaning(options) and teacher and len(sample.of_real_labels()):
+
+        def worth(voted: Judge) -> float:
+            real = voted.of_real_labels()
+            return real.merit(decision, judged, _MACRO_WEIGHT) + real.first_answers()
+
+        vote = choose_meaning(judge, sample, list(zip(splits, trials, strict=True)), decision, worth, teacher, workers)
+        judge, learned = judge.with_scores(vote.scores), learned._replace(neighbours=vote.neighbours, note=vote.note)
+        decision = judge.best(decisions(options[DECISION]), judged, _MACRO_WEIGHT)
+    tally, beta = judge.of_real_labels().tally(sample.sizes), options[BETA] or DEFAULT_BETA
+    if votes_by_words(options):
         merit = partial(judge.merit, decision, judged, _MACRO_WEIGHT)
         betas = [options[BETA]] if options[BETA] else BETAS
         level = choose_second_level(judge, tally, splits, decision, merit, betas, workers)
@@ -56,7 +81,9 @@ def with_decision(
         decision = judge.of_real_labels().of_distinct_texts().with_precision(decision, options[MIN_PRECISION])
     lower, upper = tally.regions(beta, 0 if sample.is_real[sample.members].all() else _DOUBTED_BESIDE_A_MODEL)
     real = judge.of_real_labels()
-    upper = upper if learned.neighbours else np.maximum(upper, real.of_distinct_texts().least_certain(decision, beta))
+    upper = (
+        upper if votes_by_words(options) else np.maximum(upper, real.of_distinct_texts().least_certain(decision, beta))
+    )
     # --min-precision can raise a threshold above the certain region's.
     upper = np.maximum(upper, np.where(decision.thresholds <= HIGHEST_SCORE, decision.thresholds, 0))
     weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack([lower, upper], axis=1)

@@ -22,7 +22,7 @@ from .regions import Tally
 
 BETAS, KS, VOTE_WEIGHTS = (0.7, 0.8, 0.9, 0.95), (5, 15, 45), (0.25, 0.5, 0.75, 1.0)
 
-_PRICE_OF_DOUBT = 0.03  # in merit, of sending every document to the second level
+PRICE_OF_DOUBT = 0.03  # in merit, of sending every document to the second level
 _SLICE = 256
 _STAGE = "Trying the second level"
 
@@ -60,7 +60,7 @@ def choose_second_level(
         merits = workers.map(lambda i: merit(revised(i)), range(len(settings)))
         k, weight = settings[best := int(np.argmax(merits))]
         workers.report(_STAGE, (betas.index(beta) + 1) / len(betas))
-        return merits[best] - _PRICE_OF_DOUBT * placed.is_doubtful.mean(), SecondLevel(
+        return merits[best] - PRICE_OF_DOUBT * placed.is_doubtful.mean(), SecondLevel(
             beta, KS[k], weight, revised(best)
         )
 
@@ -99,7 +99,7 @@ class _Voting:
 
 
 def neighbours_of(sample: Sample, level: SecondLevel) -> Neighbours:
-    """The sample's documents as a neighbour index, with their ids left empty."""
+    """The sample's documents as a neighbour index, with their numbers as ids."""
     return _documents(sample, level.k, level.vote_weight)[0]
 
 
@@ -115,5 +115,11 @@ def _documents(sample: Sample, k: int, vote_weight: float) -> tuple[Neighbours, 
     words = [" ".join(sample.terms[term].words) for term in used.tolist()]
     rows, hundredths = Lists(starts_of(kept)[starts], places), np.ceil(100 * values[kept]).astype(np.int32)
     return Neighbours(
-        k, vote_weight, [""] * len(sample), take_lists(sample.labels.given, sample.members), words, rows, hundredths
+        k,
+        vote_weight,
+        list(map(str, sample.members.tolist())),
+        take_lists(sample.labels.given, sample.members),
+        words,
+        rows,
+        hundredths,
     ), used

@@ -35,6 +35,8 @@ class Scored(NamedTuple):
     """Under a rules-first scorer, the values of the proposal behind each row."""
     is_real: Array
     """For each row, whether people labelled the document."""
+    documents: Array
+    """Their numbers in the corpus."""
 
 
 class Trial:
@@ -85,7 +87,7 @@ class Trial:
         def judge(scoring: Scoring, true: Lists, documents: Array) -> R:
             is_true = are_true(Lists(scoring.scores.starts, scoring.scores.categories), true)
             is_real = self.held_out.is_real[documents][row_of_each(scoring.scores.starts)]
-            scored = Scored(scoring.scores, scoring.features, is_true, scoring.evidence.values, is_real)
+            scored = Scored(scoring.scores, scoring.features, is_true, scoring.evidence.values, is_real, documents)
             return use(self._known(scored, documents) if weights.is_rules_first else scored)
 
         return self._map(workers, self.tables(weights, decision), judge)
@@ -97,7 +99,7 @@ class Trial:
         starts, categories, scores = scored.scores
         kept = ~np.isin(categories.astype(np.int64) << 32 | documents[row_of_each(starts)], self._unknown)
         known = Scores(starts_of(kept)[starts], categories[kept], scores[kept])
-        return Scored(known, *(each[kept] for each in scored[1:]))
+        return Scored._make((known, *(each[kept] for each in scored[1:-1]), documents))
 
     def _map(self, workers: Workers, tables: Tables, use: Callable[[Scoring, Lists, Array], R]) -> list[R]:
         sample, engines = self.held_out, PerThread(lambda: Engine(tables, has_scorer=True))

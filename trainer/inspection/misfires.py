@@ -31,7 +31,7 @@ def misfires(rule_set: RuleSet, base: Path, documents: Iterable[Document]) -> It
     rules, taxonomy = located_rules(rule_set), rule_set.taxonomy
     tagger = probe([located.rule.expression for located in rules], rule_set.settings.analysis)
     fired, judged, right = Counter[int](), Counter[int](), Counter[int]()
-    for batch in batches(Resolver(taxonomy, renamed=rule_set.settings.renamed).resolve(documents)):
+    for batch in batches(Resolver.for_rules(taxonomy, rule_set.settings).resolve(documents)):
         rows = tagger.score_matrix([document.content for document in batch]).tolil().rows
         for document, row in zip(batch, rows, strict=True):
             fired.update(row)

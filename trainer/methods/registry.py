@@ -6,7 +6,7 @@ from typing import Any
 
 from ...dsl.errors import Diagnostic, InputError, did_you_mean
 from ...dsl.folder.settings import Settings
-from ..fitting.scoring import SECOND_LEVEL
+from ..fitting.scoring import SECOND_LEVEL, VOTE
 from ..options import DECISION, HTML, SETTINGS, SHARED, Method, Option, Options
 
 # Each of these modules has a METHOD. The first is the default.
@@ -32,6 +32,10 @@ def options_of(**given: Any) -> Options:
         raise InputError(Diagnostic("option", f"{method.name} has no {name}", fix=fix))
     if values.get(DECISION.name) == "first-match" and method.has_scorer:
         raise InputError(Diagnostic("option", "first-match takes no scorer", fix="use it with the method boollear"))
+    if values.get(VOTE.name) == "meaning" and not method.is_rules_first:
+        raise InputError(Diagnostic("option", f"{method.name} has no vote by meaning", fix="use the method stacked"))
+    if VOTE.name in values:
+        values.setdefault(SECOND_LEVEL.name, True)
     values = {each.name: each.default for each in SHARED if each.default is not None} | values
     return Options(method, {name: values[name] for name in _names(method) if name in values})
 
@@ -47,6 +51,8 @@ def overridden(options: Options, given: Mapping[str, Any]) -> Options:
     method = METHODS.get(given.get("method", ""), options.method)
     kept = {name: value for name, value in options.values.items() if name in _names(method)}
     if method != options.method:  # each method has its own default, and no index is to be written unasked
+        kept.pop(VOTE.name, None)
+    if method != options.method or VOTE.name in given:
         kept.pop(SECOND_LEVEL.name, None)
     return options_of(**{"method": method.name, **kept, **given})
 

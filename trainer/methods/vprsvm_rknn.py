@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..fitting.additive import fit_additive
 from ..fitting.decisions import MIN_PRECISION
 from ..fitting.grouped_fit import Fitted
-from ..fitting.scoring import BETA, SECOND_LEVEL, with_decision
+from ..fitting.scoring import BETA, SECOND_LEVEL, VOTE, with_decision
 from ..fitting.trial import Trial
 from ..learners.boollear import Search
 from ..options import Method, Options
@@ -28,7 +28,9 @@ def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: St
         no_rules, estimated_precision(Search().m, len(sample)), cues, weights_for(Fitted.of(sample, cues))
     )
     judged = [(trial, weights_for(fitted)) for trial, fitted in trials]
-    return with_decision(learned, sample, splits, judged, options, stages.workers)
+    return with_decision(learned, sample, splits, judged, options, stages)
 
 
-METHOD = Method("vprsvm-rknn", _train, (MIN_PRECISION, BETA, SECOND_LEVEL._replace(default=True)), learns_rules=False)
+METHOD = Method(
+    "vprsvm-rknn", _train, (MIN_PRECISION, BETA, SECOND_LEVEL._replace(default=True), VOTE), learns_rules=False
+)

@@ -6,9 +6,7 @@ from pathlib import Path
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.sheets import Row, read_rows
-
-Codes = dict[str, list[str]]
-"""For each old code, its new ones. One that was abolished has none."""
+from ..corpus.history import Codes
 
 _BETWEEN_CODES = re.compile(r"\s*[,;|\n]\s*")
 _PART_OF = re.compile(r"^(?:ex\b\.?|\*)\s*|\s*(?:\*|\(?\b(?:p|pt|part)\b\.?\)?)$", re.IGNORECASE)

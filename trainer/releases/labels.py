@@ -1,6 +1,6 @@
 """Gives the documents of earlier releases the codes of the present one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,10 +11,9 @@ from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.native.arrays import row_of_each
 from ...dsl.text.analysis import Analysis
 from ..corpus.document import whole_text
+from ..corpus.history import Move, present_codes
 from ..corpus.labels import ResolvedLabels
 from ..corpus.spooled import Corpus
-from .crosswalk import Codes
-from .history import Move, present_codes
 from .sharing import Sharing
 
 
@@ -28,24 +27,39 @@ class Carried(NamedTuple):
     abolished: list[int]
 
 
-def new_move(codes: Codes, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy) -> Move:
-    """A code that both releases use is the old one, unless its file has codes of only the new release."""
-    moved = {old: new for old, new in codes.items() if new != [old]}
-    older = {old: set[int]() for old in moved if old in taxonomy.number}
-    only_new = {new for each in codes.values() for new in each} - codes.keys()
-    owners, ids = row_of_each(labels.by_document.starts).tolist(), labels.ids
-    places = list(corpus.places()) if older else []
-    uses = [(places[d], d, ids[i]) for d, i in zip(owners, labels.by_document.items.tolist(), strict=True) if older]
-    new_files = {file for (file, _), _, label in uses if label in only_new}
-    old_files = {file for (file, _), _, label in uses if label not in taxonomy.number}
-    for (file, line), document, label in uses:
-        if label in older and (file in old_files or file not in new_files):
-            if file in new_files and label not in moved[label]:
+def tell_releases(move: Move, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy) -> list[str]:
+    """Add to the move the documents that have a reused code in its old meaning. Their file's other codes tell that.
+
+    Where they do not, the training that first reuses the code takes the old meaning, and later ones the new.
+    Gives the files of which that was assumed.
+    """
+    changed = {old for old, new in move.codes.items() if new != [old]}
+    if not (reused := changed & {*taxonomy.number, *move.older}):
+        return []
+    only_new = {new for each in move.codes.values() for new in each} - move.codes.keys()
+    owners, ids, places = row_of_each(labels.by_document.starts).tolist(), labels.ids, list(corpus.places())
+    uses = [
+        (*places[d], int(corpus.checksums[d]), ids[i])
+        for d, i in zip(owners, labels.by_document.items.tolist(), strict=True)
+    ]
+    new_files = {file for file, _, _, label in uses if label in only_new}
+    old_files = {file for file, _, _, label in uses if label in changed and label not in reused}
+    uses, known = [each for each in uses if each[3] in reused], Counter[str]()
+    for file, _, checksum, label in uses:
+        known[file] += 1 if checksum in move.older.get(label, ()) else -1
+    is_fresh = {code: code not in move.older for code in reused}
+    move.older.update({code: set() for code in reused - move.older.keys()})
+    for file, line, checksum, label in uses:
+        is_old = file in old_files or (is_fresh[label] and file not in new_files)
+        if is_old and (known[file] <= 0 or is_fresh[label]):
+            if file in new_files and label not in move.codes[label]:
                 message = f"this file has codes of both releases, and {label} means something else in each"
                 fix = "give each release's documents in a file of their own"
                 raise InputError(Diagnostic("crosswalk", message, file, line, fix=fix))
-            older[label].add(int(corpus.checksums[document]))
-    return Move(moved, older)
+            move.older[label].add(checksum)
+    return sorted(
+        file for file in known.keys() - new_files - old_files if known[file] <= 0 and not any(is_fresh.values())
+    )
 
 
 def carry_labels(

@@ -7,12 +7,12 @@ from pathlib import Path
 from ...dsl.folder.generated import CROSSWALK_FILE
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Edge, Taxonomy, read_taxonomy
 from ...dsl.text.analysis import Analysis
+from ..corpus.history import Codes, Move, moves_text, parse_moves
 from ..corpus.labels import ResolvedLabels
 from ..corpus.spooled import Corpus
 from ..retraining.edits import EditedFolder
-from .crosswalk import Codes, read_crosswalk
-from .history import moves_text, parse_moves
-from .labels import carry_labels, new_move
+from .crosswalk import read_crosswalk
+from .labels import carry_labels, tell_releases
 from .rules import carry_rules, peoples_lines
 
 
@@ -20,9 +20,9 @@ class Releases:
     """Call `read` and `move` if there is a crosswalk, and then `relabel`."""
 
     def __init__(self, folder: EditedFolder) -> None:
-        self._folder, self._text = folder, folder.texts.get(CROSSWALK_FILE, "")
-        self._moves = parse_moves(self._text, folder.path / CROSSWALK_FILE)
-        self._codes, self._earlier = Codes(), None
+        self._folder = folder
+        self._moves = parse_moves(folder.texts.get(CROSSWALK_FILE, ""), folder.path / CROSSWALK_FILE)
+        self._codes, self._corrected, self._earlier = Codes(), Codes(), None
         self.old_codes = {old for move in self._moves for old in move.codes}
         self.moved = Codes()
         """The codes that change in this training."""
@@ -35,10 +35,10 @@ class Releases:
         self._codes = read_crosswalk(crosswalk, known | self.old_codes, taxonomy.number)
         self.old_codes |= self._codes.keys()
 
-    def move(self, crosswalk: Path, labels: ResolvedLabels, corpus: Corpus, taxonomy: Taxonomy) -> Iterator[str]:
+    def move(self, crosswalk: Path, taxonomy: Taxonomy) -> Iterator[str]:
         """Carry the rules over, unless the folder has made this move. Gives notes for a person."""
         folder, earlier, codes = self._folder, self._earlier, self._codes
-        move = new_move(codes, labels, corpus, taxonomy)
+        move = Move({old: new for old, new in codes.items() if new != [old]}, {})
         if not move.codes or (self._moves and move.codes.items() <= self._moves[-1].codes.items()):
             return
         # A folder that has the new taxonomy already needs only the labels of older documents carried over.
@@ -47,16 +47,27 @@ class Releases:
         carry_rules(folder, self.moved, taxonomy)
         kinds = Counter(min(len(new), 2) for new in move.codes.values())
         yield (
-            f"Read {crosswalk}: {len(codes) - len(move.codes):,} codes stay, {kinds[1]:,} are renamed or merged,"
-            f" {kinds[2]:,} are split, and {kinds[0]:,} are abolished."
+            f"Read {crosswalk}: {kinds[1]:,} codes are renamed or merged, {kinds[2]:,} are split,"
+            f" and {kinds[0]:,} are abolished."
         )
-        move.codes.update(_former_names(earlier, codes, taxonomy) if earlier else {})
+        if has_moved and self._moves and move.codes.keys() & (last := self._moves[-1]).codes.keys():
+            changed = [old for old, new in codes.items() if last.codes.get(old, [old]) != new]
+            yield f"This corrects the last crosswalk for {', '.join(changed)}. People's rules stay where they are now."
+            kept = {old: new for old, new in self._moves.pop().codes.items() if old not in codes and new != [old]}
+            move = Move(kept | move.codes, {old: each for old, each in last.older.items() if old in kept | move.codes})
+            self._corrected = {old: codes[old] for old in changed}
+        move.codes.update(_former_names(earlier, codes, taxonomy) if earlier and not has_moved else {})
         self._moves.append(move)
-        self._text = moves_text(self._moves)
+        targets, older = (
+            {new for each in move.codes.values() for new in each},
+            {*codes, *(earlier.ids if earlier and not has_moved else ())},
+        )
+        move.codes.update({code: [code] for code in (targets & older) - move.codes.keys()})
 
     def former_ids(self, former: Mapping[str, str], taxonomy: Taxonomy) -> dict[str, str]:
         """The present id for each former one that has just one, so that `eval` can read older corpora too."""
-        renamed = {old: new[0] for old, new in self.moved.items() if len(new) == 1}
+        renamed = {old: new[0] for old, new in (self._corrected | self.moved).items() if len(new) == 1}
+        former = {old: new for old, new in former.items() if old not in self._corrected}
         chained = {old: renamed.get(new, new) for old, new in former.items() if new in renamed or new not in self.moved}
         return {old: new for old, new in (chained | renamed).items() if old not in taxonomy.number}
 
@@ -65,6 +76,9 @@ class Releases:
     ) -> Iterator[str]:
         if not self._moves:
             return
+        for move in self._moves:
+            for file in tell_releases(move, labels, corpus, taxonomy):
+                yield f"{file} has codes that changed their meaning with a release. They are read with the new one."
         shared, vague, abolished = carry_labels(labels, corpus, self._moves, taxonomy, renamed, analysis)
         corpus.is_vague[vague + abolished] = True
         if shared or vague:
@@ -80,15 +94,15 @@ class Releases:
         for row in rows:
             yield f"Not placed: what people called {row.category}, which is {'; '.join((row.name, *row.synonyms))}."
         for old in retired if self.moved else ():
-            choice = " or ".join(self.moved.get(old.split(" (")[0], ())) or "a new code"
+            choice = " or ".join(self.moved.get(code := old.split(" (")[0], [code])) or "a new code"
             for name, block in self._folder.retired.blocks[old]:
                 for item in peoples_lines(block):
                     line = " ".join(" ".join(item.lines).split())
-                    yield f"Not placed: {line}, of {old}, is kept in {name}. Move it under {choice}."
+                    yield f"Not placed: {line}, of {old}, is kept in {name}. If it still holds, move it under {choice}."
 
     @property
     def files(self) -> dict[str, str]:
-        return {CROSSWALK_FILE: self._text} if self._text else {}
+        return {CROSSWALK_FILE: moves_text(self._moves)} if self._moves else {}
 
 
 def _former_names(earlier: Taxonomy, codes: Codes, taxonomy: Taxonomy) -> Codes:

@@ -1,5 +1,6 @@
 """Carries what people wrote for the codes of one release over to those of the next."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -9,10 +10,10 @@ from ...dsl.language.outline import Item
 from ...dsl.language.postfix import conjunction_cell
 from ...dsl.language.printer import category_text
 from ...dsl.language.syntax import asked_terms
+from ..corpus.history import Codes
 from ..retraining.edits import LEARNED, NO_RULE, EditedFolder
 from ..retraining.learned_lines import path_comment
 from ..retraining.rule_files import append
-from .crosswalk import Codes
 from .sharing import Sharing
 
 _FORMER = " (former)"
@@ -21,6 +22,12 @@ _FORMER = " (former)"
 def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> None:
     """What cannot be placed stays under an id that the taxonomy lacks, so that the training retires it."""
     names, placed, whole = file_names(taxonomy), list[tuple[str, Item]](), dict[str, str]()
+    homes = {id(item): name for name, item in folder.rules.items() if not name.startswith(f"{RULES_FOLDER}/")}
+    merged = Counter(code for codes in moved.values() for code in codes if len(codes) == 1)
+    merged.update(code for code in list(merged) if code not in moved and code in folder.ledger.categories)
+    for old, codes in ({code: [code] for code in merged} | moved).items():
+        if len(codes) == 1 and merged[codes[0]] > 1:
+            _set_nevers_aside(folder, old)
     for old, codes in moved.items():
         if len(codes) == 1 and folder.items_of(old):
             whole[old] = codes[0]
@@ -34,13 +41,21 @@ def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> None:
     for code in folder.rules.blocks.keys() - {""} if moved else ():
         _without_learned(folder, code, taxonomy)
     for code, item in placed:
-        blocks, name = folder.rules.blocks[code], f"{RULES_FOLDER}/{names[taxonomy.number[code]]}.rules"
-        append(
-            blocks[0][1]
-            if blocks
-            else folder.rules.new_block(name, code, path_comment(taxonomy, taxonomy.number[code])),
-            replace(item, category=code),
-        )
+        number, home = taxonomy.number[code], homes.get(id(item))
+        blocks = [block for name, block in folder.rules.blocks[code] if name == (home or name)]
+        name, comment = home or f"{RULES_FOLDER}/{names[number]}.rules", path_comment(taxonomy, number)
+        block = blocks[0] if blocks else folder.rules.new_block(name, code, comment)
+        append(block, replace(item, category=code, lines=list(item.lines)))
+
+
+def _set_nevers_aside(folder: EditedFolder, old: str) -> None:
+    """What is never one code may well be the code that it is merged with."""
+    for name, block in list(folder.rules.blocks[old]):
+        if nevers := [item for item in block if item.kind == "rule" and item.value.never]:
+            block[:] = [item for item in block if not any(item is each for each in nevers)]
+            aside = folder.rules.new_block(name, old + _FORMER)
+            aside += (replace(item, category=old + _FORMER) for item in nevers)
+            folder.ledger.categories[old + _FORMER] = ""
 
 
 def peoples_lines(items: list[Item]) -> list[Item]:
@@ -64,7 +79,7 @@ def _shared_out(folder: EditedFolder, old: str, codes: list[str], taxonomy: Taxo
             targets = codes
         else:
             targets = told if len(told := sharing.told_by(_words_of(item))) == 1 and old not in codes else []
-        yield from ((code, replace(item, lines=list(item.lines))) for code in targets if code != old)
+        yield from ((code, item) for code in targets if code != old)
         if targets and old not in targets:
             for items in (*(block for _, block in folder.rules.blocks[old]), folder.additions[old]):
                 items[:] = [each for each in items if each is not item]

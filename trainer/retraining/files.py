@@ -68,7 +68,10 @@ def folder_files(
     ledger, learned = folder.ledger, training.learned
     files = folder.rules.texts() | folder.retired.texts()
     files = {name: text for name, text in files.items() if text.strip() or text == folder.texts.get(name)}
-    files |= {SETTINGS_FILE: _settings_text(folder, training, former), TAXONOMY_FILE: categories.text()}
+    files |= {
+        SETTINGS_FILE: _settings_text(folder, training, former, bool(kept_index or learned.neighbours)),
+        TAXONOMY_FILE: categories.text(),
+    }
     files |= _words_file(folder, training)
     files[ATTRIBUTES_FILE] = _with_attributes(folder.texts.get(ATTRIBUTES_FILE, ""))
     if not (index := kept_index):
@@ -98,7 +101,7 @@ def _words_file(folder: EditedFolder, training: Training) -> dict[str, str]:
     return {WORDS_FILE: "".join([_WORDS_NOTE, *own, training.known_words])}
 
 
-def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str, str]) -> str:
+def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str, str], has_index: bool) -> str:
     """Comments and layout stay."""
     document: Any = tomlkit.parse(folder.texts.get(SETTINGS_FILE, ""))
     options = training.options.stated() | {"decision": training.learned.decision}
@@ -108,7 +111,7 @@ def _settings_text(folder: EditedFolder, training: Training, former: Mapping[str
     )
     top["scorer"] = SCORER_FILE if training.learned.weights else None
     top["slips"] = WORDS_FILE if training.known_words else None
-    _update(document, top | {"neighbours": NEIGHBOURS_FILE if training.learned.neighbours else None})
+    _update(document, top | {"neighbours": NEIGHBOURS_FILE if has_index else None})
     if dict(former) != folder.settings.renamed:
         document.setdefault("renamed", {})
         _update(document["renamed"], dict.fromkeys(document["renamed"]) | dict(former))

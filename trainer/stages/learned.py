@@ -81,6 +81,8 @@ class Learned(NamedTuple):
     baseline: Baseline | None = None
     reserves: Sequence[list[LearnedRule]] = ()
     """Rules that nearly earned their lines. A folder that has one keeps it."""
+    note: str = ""
+    """What a person should know of the second level."""
 
 
 def written_confidence(confidence: float) -> float:

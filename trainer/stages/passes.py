@@ -11,6 +11,7 @@ import numpy as np
 from ...dsl.io.cache import plain_json
 from ...dsl.native.arrays import Array
 from ..corpus.labels import Labels
+from ..embedding.teacher import Teacher
 from ..options import Options
 from ..running.checkpoints import Checkpoints
 from ..running.cluster import installed_code
@@ -35,8 +36,8 @@ class Learner(NamedTuple, Generic[R]):
 class Stages:
     """`whole` has the documents of all the samples that it will be given."""
 
-    def __init__(self, whole: Sample, options: Options, workers: Workers) -> None:
-        self.workers, self._whole = workers, replace(whole)
+    def __init__(self, whole: Sample, options: Options, workers: Workers, teacher: Teacher | None = None) -> None:
+        self.workers, self.teacher, self._whole = workers, teacher, replace(whole)
         self.checkpoints = Checkpoints(_facts(whole, options))
 
     def learn(self, name: str, sample: Sample, learner: Learner[R]) -> list[R]:

@@ -11,11 +11,12 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from ...dsl.native.arrays import Array, Lists, lists_of, starts_of
+from ..embedding.teacher import unit
 from ..stages.sample import Sample
 from .likeness import dense_likeness, likeness
 from .material import ancestry, blocks_of, highest, matrix_of, mentions, weighted_terms
 from .neighbours import fits, nearest, strangers
-from .teacher import Vectors, unit
+from .teacher import Vectors
 
 Features = dict[str, Array]
 

@@ -33,7 +33,7 @@ def votes_of(
     sample, splits, learned = known
 
     def scores(trial: Trial, weights: Weights) -> csr_matrix:
-        parts = trial.on(whole).scored(workers, weights, notable, learned.decision)
+        parts = trial.on(whole).scored(workers, weights, lambda scored: notable(scored.scores), learned.decision)
         return csr_matrix(vstack([matrix_of(Lists(*each[:2]), len(weights.seen), each.scores) for each in parts]))
 
     parts = [

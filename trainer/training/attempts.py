@@ -9,7 +9,7 @@ import numpy as np
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.native.arrays import Array
 from ..corpus.spooled import A_MODEL, NOBODY, PEOPLE, Corpus
-from ..embedding.embedder import Embedder
+from ..embedding.teacher import Teacher
 from ..fitting.decisions import MIN_PRECISION
 from ..options import Options
 from ..running.checkpoints import Checkpoints
@@ -34,30 +34,31 @@ class Attempt(NamedTuple):
 class Attempts:
     """`whole` has all the documents of the corpus. `notes` say what became of a model's labels."""
 
-    def __init__(self, whole: Sample, corpus: Corpus, options: Options, workers: Workers) -> None:
+    def __init__(
+        self, whole: Sample, corpus: Corpus, options: Options, workers: Workers, teacher: Teacher | None = None
+    ) -> None:
+        self._teacher = teacher
         self._whole, self._corpus, self._options, self._workers = whole, corpus, options, workers
         self.notes, self.checkpoints = list[str](), list[Checkpoints]()
         self._origins, self._validation = corpus.origins[: corpus.learned_from], whole.members[corpus.learned_from :]
 
-    def best(self, teacher: Embedder | None, rulings: Sequence[Ruling]) -> Attempt:
+    def best(self, rulings: Sequence[Ruling]) -> Attempt:
         is_real = self._origins == PEOPLE
         if is_real.all():
             return self._on(is_real, self._options)
         lenient = self._options.without(MIN_PRECISION)  # which would blur the comparison
         alone = self._on(is_real, lenient) if self._has_labels(is_real) else None
-        helped = self._helped(alone, teacher, rulings, lenient)
+        helped = self._helped(alone, rulings, lenient)
         best = alone if alone and not self._helps(helped.learned, alone.learned) else helped
         return self._run(best.sample, best.splits, self._options) if self._options[MIN_PRECISION] else best
 
-    def _helped(
-        self, alone: Attempt | None, teacher: Embedder | None, rulings: Sequence[Ruling], options: Options
-    ) -> Attempt:
+    def _helped(self, alone: Attempt | None, rulings: Sequence[Ruling], options: Options) -> Attempt:
         """The attempt with the labels of the user's own model and of the teacher, as far as there are any."""
         digests, is_real = self._corpus.digests, self._origins == PEOPLE
         is_overruled = np.isin(digests, digests[self._corpus.origins == PEOPLE])[: len(is_real)]
         is_models = (self._origins == A_MODEL) & ~is_overruled
         known = self._on(is_real | is_models, options) if self._has_labels(is_models) else alone
-        if teacher and (taught := self._taught(teacher, known, rulings)):
+        if self._teacher and (taught := self._taught(self._teacher, known, rulings)):
             return self._run(*taught, options)
         if not known:
             message = "no document is left to learn from; each has no category, or repeats one in --validation"
@@ -79,12 +80,14 @@ class Attempts:
         return self._run(sample, splits_of(sample, fold_of[sample.members]), options)
 
     def _run(self, sample: Sample, splits: list[Split], options: Options) -> Attempt:
-        stages = Stages(replace(self._whole, labels=sample.labels, members=sample.members), options, self._workers)
+        stages = Stages(
+            replace(self._whole, labels=sample.labels, members=sample.members), options, self._workers, self._teacher
+        )
         self.checkpoints.append(stages.checkpoints)
         return Attempt(sample, splits, options.method.train(sample, splits, options, stages))
 
     def _taught(
-        self, teacher: Embedder, known: Attempt | None, rulings: Sequence[Ruling]
+        self, teacher: Teacher, known: Attempt | None, rulings: Sequence[Ruling]
     ) -> tuple[Sample, list[Split]] | None:
         """Each split has the labels of a vote that did not see its held-out documents, so that those can judge it."""
         whole, origins, workers = self._whole, self._corpus.origins, self._workers
@@ -93,7 +96,7 @@ class Attempts:
         is_open &= ~np.isin(digests, digests[origins != NOBODY])
         if not is_open.any():
             return None
-        vectors = embed(teacher, whole, self._corpus.texts, self._options.analysis.html, workers)
+        vectors = embed(teacher, whole)
         votes = votes_of(whole, is_open, known, workers)
         *partial, sample = labelled(whole, is_open, vectors, votes, rulings, workers)
         placed, lengths = sample.members[is_open[sample.members]], np.diff(sample.labels.given.starts)

@@ -15,8 +15,9 @@ from ...dsl.text.fields import Content
 from ...dsl.text.slips import may_be_slip, words_text
 from ...dsl.text.words import BREAK
 from ..corpus.labels import Labels
-from ..corpus.spooled import Corpus
+from ..corpus.spooled import NOBODY, Corpus
 from ..embedding.embedder import Embedder
+from ..embedding.teacher import Teacher
 from ..matrix.spellings import own_spellings
 from ..matrix.stream import Stream
 from ..matrix.word_list import word_list
@@ -67,24 +68,31 @@ def train(
     options: Options,
     workers: Workers,
     guidance: Guidance,
-    teacher: Embedder | None = None,
+    embedder: Embedder | None = None,
 ) -> Training:
     """Run the chosen method. Without documents to validate on, a scorer is fitted on out-of-fold predictions."""
-    if not (labels.given.starts[corpus.learned_from] or teacher):
+    if not (labels.given.starts[corpus.learned_from] or (corpus.origins == NOBODY).any()):
         raise InputError(Diagnostic("no-labels", "no document has a label", fix='give each document "labels"'))
     read = read_sample(corpus, labels, taxonomy, options, workers, guidance.tests)
     whole, matches = guided(read.sample, corpus.texts(), guidance, options, workers) if guidance else (read.sample, [])
-    attempts, rules = Attempts(whole, corpus, options, workers), list(zip(guidance.rules, matches, strict=False))
+    teacher = embedder and Teacher(embedder, corpus.texts, options.analysis.html, taxonomy, workers)
+    attempts, rules = (
+        Attempts(whole, corpus, options, workers, teacher),
+        list(zip(guidance.rules, matches, strict=False)),
+    )
     rulings = [
         Ruling(found, sorted(taxonomy.with_descendants(c)), 0) if rule.never else Ruling(found, [c], rule.strength)
         for (category, rule, _), found in rules
         for c in [taxonomy.number[category]]
     ]
-    sample, _, learned = attempts.best(teacher, rulings)
+    sample, _, learned = attempts.best(rulings)
     if learned.baseline:
         learned = learned._replace(baseline=learned.baseline._replace(unknown_words=_unknown_share(learned, read)))
     if learned.neighbours:
-        learned.neighbours.ids[:] = map(str, islice(corpus.ids(), len(sample)))
+        places = {number: place for place, number in enumerate(learned.neighbours.ids)}
+        for number, identifier in enumerate(corpus.ids()):
+            if (place := places.get(str(number))) is not None:
+                learned.neighbours.ids[place] = str(identifier)
     measures = measured(
         replace(sample, members=np.union1d(sample.members, whole.members[corpus.learned_from :])),
         guidance,
@@ -100,7 +108,7 @@ def train(
         attempts.checkpoints,
         _spellings(learned, sample, read.stream),
         _known_words(learned, read, guidance, options),
-        attempts.notes,
+        [*attempts.notes, *filter(None, [learned.note])],
     )
 
 

@@ -24,9 +24,15 @@ class Truth:
         self, store: Store, names: Names, rule_set: RuleSet, folder: Path, unsaved: Sequence[Any] = ()
     ) -> None:
         self._taxonomy = taxonomy = rule_set.taxonomy
-        self._resolver, self.unknown = Resolver(taxonomy, renamed=rule_set.settings.renamed), set[str]()
+        self._resolver, self.unknown = Resolver.for_rules(taxonomy, rule_set.settings), set[str]()
         starts, items = take_lists(lists_of([self._numbers([label]) for label in names.labels]), store.labels)
         given, self.is_labelled = Lists(starts[store.label_starts], items), store.is_labelled.copy()
+        is_reused = np.array(
+            [any(label in move.older for move in self._resolver.moves) for label in names.labels], bool
+        )
+        moved = np.unique(row_of_each(store.label_starts)[is_reused[store.labels]])
+        present = self._resolver.resolve(map(store.document, moved.tolist()))
+        given = with_rows(given, moved, lists_of([self._numbers(each.labels or ()) for each in present]))[0]
         # Each label that the taxonomy lacks is a miss, as it is for `eval`.
         lacking = np.array([len(self._ids([label])) - len(self._numbers([label])) for label in names.labels], np.int64)
         self.lacking = np.bincount(row_of_each(store.label_starts), lacking[store.labels], len(self.is_labelled))
@@ -36,7 +42,7 @@ class Truth:
             store.id_checks, list(map(id_check, ids))
         )
         named = np.flatnonzero(is_named).tolist()
-        labels = (each.labels for each in corrections.apply(map(store.document, named)))
+        labels = (each.labels for each in self._resolver.resolve(corrections.apply(map(store.document, named))))
         corrected = {
             number: self._numbers(each) for number, each in zip(named, labels, strict=True) if each is not None
         }

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18taxorule/v1/tagger.proto\x12\x0btaxorule.v1\"\x86\x01\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x06\x66ields\x18\x03 \x03(\x0b\x32!.taxorule.v1.Document.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x85\x01\n\nTagOptions\x12\x11\n\tmin_score\x18\x01 \x01(\x01\x12\x15\n\rmost_specific\x18\x02 \x01(\x08\x12\x0f\n\x07reasons\x18\x03 \x01(\x08\x12\x10\n\x08\x62oundary\x18\x04 \x01(\x08\x12\r\n\x05names\x18\x05 \x01(\x08\x12\x0b\n\x03top\x18\x06 \x01(\r\x12\x0e\n\x06within\x18\x07 \x01(\t\"\x98\x01\n\x06Result\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1e\n\x04tags\x18\x02 \x03(\x0b\x32\x10.taxorule.v1.Tag\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\"\n\x08\x62oundary\x18\x04 \x03(\x0b\x32\x10.taxorule.v1.Tag\x12 \n\x06ranked\x18\x05 \x03(\x0b\x32\x10.taxorule.v1.TagB\x08\n\x06_error\"\x8e\x01\n\x03Tag\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12%\n\x07reasons\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.Reasons\x12#\n\x06region\x18\x04 \x01(\x0e\x32\x13.taxorule.v1.Region\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0c\n\x04path\x18\x06 \x03(\t\"\xef\x01\n\x07Reasons\x12%\n\x05rules\x18\x01 \x03(\x0b\x32\x16.taxorule.v1.FiredRule\x12!\n\x04\x63ues\x18\x02 \x03(\x0b\x32\x13.taxorule.v1.CueHit\x12&\n\x08log_odds\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.LogOdds\x12\x16\n\tlifted_by\x18\x04 \x01(\tH\x00\x88\x01\x01\x12*\n\nneighbours\x18\x05 \x03(\x0b\x32\x16.taxorule.v1.Neighbour\x12 \n\x05slips\x18\x06 \x03(\x0b\x32\x11.taxorule.v1.SlipB\x0c\n\n_lifted_by\"G\n\x04Slip\x12\r\n\x05typed\x18\x01 \x01(\t\x12\x0f\n\x07read_as\x18\x02 \x01(\t\x12\x1f\n\x04span\x18\x03 \x01(\x0b\x32\x11.taxorule.v1.Span\"@\n\tNeighbour\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x13\n\x0bin_category\x18\x03 \x01(\x08\"\x91\x01\n\tFiredRule\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\x12\x10\n\x08\x63\x61tegory\x18\x06 \x01(\tB\r\n\x0b_confidence\"f\n\x06\x43ueHit\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x10\n\x08log_odds\x18\x04 \x01(\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\"1\n\x04Span\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"G\n\x07LogOdds\x12\x0c\n\x04\x62ias\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x01(\x01\x12\x0c\n\x04\x63ues\x18\x03 \x01(\x01\x12\x11\n\thierarchy\x18\x04 \x01(\x01\"_\n\nTagRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"D\n\x0bTagResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x0fTagBatchRequest\x12(\n\tdocuments\x18\x01 \x03(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x10TagBatchResponse\x12$\n\x07results\x18\x01 \x03(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x10TagStreamRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x11TagStreamResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\",\n\x11GetRuleSetRequest\x12\x17\n\x0fomit_categories\x18\x01 \x01(\x08\"\x90\x02\n\x12GetRuleSetResponse\x12\x10\n\x08revision\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x03 \x01(\t\x12\x16\n\x0e\x63\x61tegory_count\x18\x04 \x01(\r\x12\x12\n\nrule_count\x18\x05 \x01(\r\x12\x11\n\tcue_count\x18\x06 \x01(\r\x12)\n\ncategories\x18\x07 \x03(\x0b\x32\x15.taxorule.v1.Category\x12\x14\n\x0creload_error\x18\x08 \x01(\t\x12#\n\x06limits\x18\t \x01(\x0b\x32\x13.taxorule.v1.Limits\x12\x0f\n\x07workers\x18\n \x01(\r\x12\x0e\n\x06worker\x18\x0b \x01(\r\"5\n\x08\x43\x61tegory\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07parents\x18\x03 \x03(\t\"\\\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\r\x12\x1a\n\x12max_document_bytes\x18\x02 \x01(\r\x12\x1b\n\x13max_batch_documents\x18\x03 \x01(\r*I\n\x06Region\x12\x16\n\x12REGION_UNSPECIFIED\x10\x00\x12\x13\n\x0fREGION_BOUNDARY\x10\x01\x12\x12\n\x0eREGION_CERTAIN\x10\x02\x32\xc0\x02\n\rTaggerService\x12=\n\x03Tag\x12\x17.taxorule.v1.TagRequest\x1a\x18.taxorule.v1.TagResponse\"\x03\x90\x02\x01\x12L\n\x08TagBatch\x12\x1c.taxorule.v1.TagBatchRequest\x1a\x1d.taxorule.v1.TagBatchResponse\"\x03\x90\x02\x01\x12N\n\tTagStream\x12\x1d.taxorule.v1.TagStreamRequest\x1a\x1e.taxorule.v1.TagStreamResponse(\x01\x30\x01\x12R\n\nGetRuleSet\x12\x1e.taxorule.v1.GetRuleSetRequest\x1a\x1f.taxorule.v1.GetRuleSetResponse\"\x03\x90\x02\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18taxorule/v1/tagger.proto\x12\x0btaxorule.v1\"\x86\x01\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x31\n\x06\x66ields\x18\x03 \x03(\x0b\x32!.taxorule.v1.Document.FieldsEntry\x1a-\n\x0b\x46ieldsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"\x85\x01\n\nTagOptions\x12\x11\n\tmin_score\x18\x01 \x01(\x01\x12\x15\n\rmost_specific\x18\x02 \x01(\x08\x12\x0f\n\x07reasons\x18\x03 \x01(\x08\x12\x10\n\x08\x62oundary\x18\x04 \x01(\x08\x12\r\n\x05names\x18\x05 \x01(\x08\x12\x0b\n\x03top\x18\x06 \x01(\r\x12\x0e\n\x06within\x18\x07 \x01(\t\"\x98\x01\n\x06Result\x12\n\n\x02id\x18\x01 \x01(\t\x12\x1e\n\x04tags\x18\x02 \x03(\x0b\x32\x10.taxorule.v1.Tag\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\"\n\x08\x62oundary\x18\x04 \x03(\x0b\x32\x10.taxorule.v1.Tag\x12 \n\x06ranked\x18\x05 \x03(\x0b\x32\x10.taxorule.v1.TagB\x08\n\x06_error\"\x8e\x01\n\x03Tag\x12\x10\n\x08\x63\x61tegory\x18\x01 \x01(\t\x12\r\n\x05score\x18\x02 \x01(\x01\x12%\n\x07reasons\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.Reasons\x12#\n\x06region\x18\x04 \x01(\x0e\x32\x13.taxorule.v1.Region\x12\x0c\n\x04name\x18\x05 \x01(\t\x12\x0c\n\x04path\x18\x06 \x03(\t\"\x99\x02\n\x07Reasons\x12%\n\x05rules\x18\x01 \x03(\x0b\x32\x16.taxorule.v1.FiredRule\x12!\n\x04\x63ues\x18\x02 \x03(\x0b\x32\x13.taxorule.v1.CueHit\x12&\n\x08log_odds\x18\x03 \x01(\x0b\x32\x14.taxorule.v1.LogOdds\x12\x16\n\tlifted_by\x18\x04 \x01(\tH\x00\x88\x01\x01\x12*\n\nneighbours\x18\x05 \x03(\x0b\x32\x16.taxorule.v1.Neighbour\x12 \n\x05slips\x18\x06 \x03(\x0b\x32\x11.taxorule.v1.Slip\x12\x18\n\x0b\x62\x65\x66ore_vote\x18\x07 \x01(\x01H\x01\x88\x01\x01\x42\x0c\n\n_lifted_byB\x0e\n\x0c_before_vote\"G\n\x04Slip\x12\r\n\x05typed\x18\x01 \x01(\t\x12\x0f\n\x07read_as\x18\x02 \x01(\t\x12\x1f\n\x04span\x18\x03 \x01(\x0b\x32\x11.taxorule.v1.Span\"@\n\tNeighbour\x12\n\n\x02id\x18\x01 \x01(\t\x12\x12\n\nsimilarity\x18\x02 \x01(\x01\x12\x13\n\x0bin_category\x18\x03 \x01(\x08\"\x91\x01\n\tFiredRule\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\x12\x10\n\x08\x63\x61tegory\x18\x06 \x01(\tB\r\n\x0b_confidence\"f\n\x06\x43ueHit\x12\x0c\n\x04term\x18\x01 \x01(\t\x12\x0c\n\x04\x66ile\x18\x02 \x01(\t\x12\x0c\n\x04line\x18\x03 \x01(\r\x12\x10\n\x08log_odds\x18\x04 \x01(\x01\x12 \n\x05spans\x18\x05 \x03(\x0b\x32\x11.taxorule.v1.Span\"1\n\x04Span\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\r\n\x05start\x18\x02 \x01(\r\x12\x0b\n\x03\x65nd\x18\x03 \x01(\r\"G\n\x07LogOdds\x12\x0c\n\x04\x62ias\x18\x01 \x01(\x01\x12\r\n\x05rules\x18\x02 \x01(\x01\x12\x0c\n\x04\x63ues\x18\x03 \x01(\x01\x12\x11\n\thierarchy\x18\x04 \x01(\x01\"_\n\nTagRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"D\n\x0bTagResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x0fTagBatchRequest\x12(\n\tdocuments\x18\x01 \x03(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x10TagBatchResponse\x12$\n\x07results\x18\x01 \x03(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\"e\n\x10TagStreamRequest\x12\'\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x15.taxorule.v1.Document\x12(\n\x07options\x18\x02 \x01(\x0b\x32\x17.taxorule.v1.TagOptions\"J\n\x11TagStreamResponse\x12#\n\x06result\x18\x01 \x01(\x0b\x32\x13.taxorule.v1.Result\x12\x10\n\x08revision\x18\x02 \x01(\t\",\n\x11GetRuleSetRequest\x12\x17\n\x0fomit_categories\x18\x01 \x01(\x08\"\x90\x02\n\x12GetRuleSetResponse\x12\x10\n\x08revision\x18\x01 \x01(\t\x12\x10\n\x08language\x18\x02 \x01(\t\x12\x10\n\x08\x64\x65\x63ision\x18\x03 \x01(\t\x12\x16\n\x0e\x63\x61tegory_count\x18\x04 \x01(\r\x12\x12\n\nrule_count\x18\x05 \x01(\r\x12\x11\n\tcue_count\x18\x06 \x01(\r\x12)\n\ncategories\x18\x07 \x03(\x0b\x32\x15.taxorule.v1.Category\x12\x14\n\x0creload_error\x18\x08 \x01(\t\x12#\n\x06limits\x18\t \x01(\x0b\x32\x13.taxorule.v1.Limits\x12\x0f\n\x07workers\x18\n \x01(\r\x12\x0e\n\x06worker\x18\x0b \x01(\r\"5\n\x08\x43\x61tegory\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07parents\x18\x03 \x03(\t\"\\\n\x06Limits\x12\x19\n\x11max_message_bytes\x18\x01 \x01(\r\x12\x1a\n\x12max_document_bytes\x18\x02 \x01(\r\x12\x1b\n\x13max_batch_documents\x18\x03 \x01(\r*I\n\x06Region\x12\x16\n\x12REGION_UNSPECIFIED\x10\x00\x12\x13\n\x0fREGION_BOUNDARY\x10\x01\x12\x12\n\x0eREGION_CERTAIN\x10\x02\x32\xc0\x02\n\rTaggerService\x12=\n\x03Tag\x12\x17.taxorule.v1.TagRequest\x1a\x18.taxorule.v1.TagResponse\"\x03\x90\x02\x01\x12L\n\x08TagBatch\x12\x1c.taxorule.v1.TagBatchRequest\x1a\x1d.taxorule.v1.TagBatchResponse\"\x03\x90\x02\x01\x12N\n\tTagStream\x12\x1d.taxorule.v1.TagStreamRequest\x1a\x1e.taxorule.v1.TagStreamResponse(\x01\x30\x01\x12R\n\nGetRuleSet\x12\x1e.taxorule.v1.GetRuleSetRequest\x1a\x1f.taxorule.v1.GetRuleSetResponse\"\x03\x90\x02\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,8 +39,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TAGGERSERVICE'].methods_by_name['TagBatch']._serialized_options = b'\220\002\001'
   _globals['_TAGGERSERVICE'].methods_by_name['GetRuleSet']._loaded_options = None
   _globals['_TAGGERSERVICE'].methods_by_name['GetRuleSet']._serialized_options = b'\220\002\001'
-  _globals['_REGION']._serialized_start=2366
-  _globals['_REGION']._serialized_end=2439
+  _globals['_REGION']._serialized_start=2408
+  _globals['_REGION']._serialized_end=2481
   _globals['_DOCUMENT']._serialized_start=42
   _globals['_DOCUMENT']._serialized_end=176
   _globals['_DOCUMENT_FIELDSENTRY']._serialized_start=131
@@ -52,39 +52,39 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_TAG']._serialized_start=470
   _globals['_TAG']._serialized_end=612
   _globals['_REASONS']._serialized_start=615
-  _globals['_REASONS']._serialized_end=854
-  _globals['_SLIP']._serialized_start=856
-  _globals['_SLIP']._serialized_end=927
-  _globals['_NEIGHBOUR']._serialized_start=929
-  _globals['_NEIGHBOUR']._serialized_end=993
-  _globals['_FIREDRULE']._serialized_start=996
-  _globals['_FIREDRULE']._serialized_end=1141
-  _globals['_CUEHIT']._serialized_start=1143
-  _globals['_CUEHIT']._serialized_end=1245
-  _globals['_SPAN']._serialized_start=1247
-  _globals['_SPAN']._serialized_end=1296
-  _globals['_LOGODDS']._serialized_start=1298
-  _globals['_LOGODDS']._serialized_end=1369
-  _globals['_TAGREQUEST']._serialized_start=1371
-  _globals['_TAGREQUEST']._serialized_end=1466
-  _globals['_TAGRESPONSE']._serialized_start=1468
-  _globals['_TAGRESPONSE']._serialized_end=1536
-  _globals['_TAGBATCHREQUEST']._serialized_start=1538
-  _globals['_TAGBATCHREQUEST']._serialized_end=1639
-  _globals['_TAGBATCHRESPONSE']._serialized_start=1641
-  _globals['_TAGBATCHRESPONSE']._serialized_end=1715
-  _globals['_TAGSTREAMREQUEST']._serialized_start=1717
-  _globals['_TAGSTREAMREQUEST']._serialized_end=1818
-  _globals['_TAGSTREAMRESPONSE']._serialized_start=1820
-  _globals['_TAGSTREAMRESPONSE']._serialized_end=1894
-  _globals['_GETRULESETREQUEST']._serialized_start=1896
-  _globals['_GETRULESETREQUEST']._serialized_end=1940
-  _globals['_GETRULESETRESPONSE']._serialized_start=1943
-  _globals['_GETRULESETRESPONSE']._serialized_end=2215
-  _globals['_CATEGORY']._serialized_start=2217
-  _globals['_CATEGORY']._serialized_end=2270
-  _globals['_LIMITS']._serialized_start=2272
-  _globals['_LIMITS']._serialized_end=2364
-  _globals['_TAGGERSERVICE']._serialized_start=2442
-  _globals['_TAGGERSERVICE']._serialized_end=2762
+  _globals['_REASONS']._serialized_end=896
+  _globals['_SLIP']._serialized_start=898
+  _globals['_SLIP']._serialized_end=969
+  _globals['_NEIGHBOUR']._serialized_start=971
+  _globals['_NEIGHBOUR']._serialized_end=1035
+  _globals['_FIREDRULE']._serialized_start=1038
+  _globals['_FIREDRULE']._serialized_end=1183
+  _globals['_CUEHIT']._serialized_start=1185
+  _globals['_CUEHIT']._serialized_end=1287
+  _globals['_SPAN']._serialized_start=1289
+  _globals['_SPAN']._serialized_end=1338
+  _globals['_LOGODDS']._serialized_start=1340
+  _globals['_LOGODDS']._serialized_end=1411
+  _globals['_TAGREQUEST']._serialized_start=1413
+  _globals['_TAGREQUEST']._serialized_end=1508
+  _globals['_TAGRESPONSE']._serialized_start=1510
+  _globals['_TAGRESPONSE']._serialized_end=1578
+  _globals['_TAGBATCHREQUEST']._serialized_start=1580
+  _globals['_TAGBATCHREQUEST']._serialized_end=1681
+  _globals['_TAGBATCHRESPONSE']._serialized_start=1683
+  _globals['_TAGBATCHRESPONSE']._serialized_end=1757
+  _globals['_TAGSTREAMREQUEST']._serialized_start=1759
+  _globals['_TAGSTREAMREQUEST']._serialized_end=1860
+  _globals['_TAGSTREAMRESPONSE']._serialized_start=1862
+  _globals['_TAGSTREAMRESPONSE']._serialized_end=1936
+  _globals['_GETRULESETREQUEST']._serialized_start=1938
+  _globals['_GETRULESETREQUEST']._serialized_end=1982
+  _globals['_GETRULESETRESPONSE']._serialized_start=1985
+  _globals['_GETRULESETRESPONSE']._serialized_end=2257
+  _globals['_CATEGORY']._serialized_start=2259
+  _globals['_CATEGORY']._serialized_end=2312
+  _globals['_LIMITS']._serialized_start=2314
+  _globals['_LIMITS']._serialized_end=2406
+  _globals['_TAGGERSERVICE']._serialized_start=2484
+  _globals['_TAGGERSERVICE']._serialized_end=2804
 # @@protoc_insertion_point(module_scope)

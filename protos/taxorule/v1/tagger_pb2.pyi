@@ -82,20 +82,22 @@ class Tag(_message.Message):
     def __init__(self, category: _Optional[str] = ..., score: _Optional[float] = ..., reasons: _Optional[_Union[Reasons, _Mapping]] = ..., region: _Optional[_Union[Region, str]] = ..., name: _Optional[str] = ..., path: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Reasons(_message.Message):
-    __slots__ = ("rules", "cues", "log_odds", "lifted_by", "neighbours", "slips")
+    __slots__ = ("rules", "cues", "log_odds", "lifted_by", "neighbours", "slips", "before_vote")
     RULES_FIELD_NUMBER: _ClassVar[int]
     CUES_FIELD_NUMBER: _ClassVar[int]
     LOG_ODDS_FIELD_NUMBER: _ClassVar[int]
     LIFTED_BY_FIELD_NUMBER: _ClassVar[int]
     NEIGHBOURS_FIELD_NUMBER: _ClassVar[int]
     SLIPS_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_VOTE_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[FiredRule]
     cues: _containers.RepeatedCompositeFieldContainer[CueHit]
     log_odds: LogOdds
     lifted_by: str
     neighbours: _containers.RepeatedCompositeFieldContainer[Neighbour]
     slips: _containers.RepeatedCompositeFieldContainer[Slip]
-    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ..., neighbours: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., slips: _Optional[_Iterable[_Union[Slip, _Mapping]]] = ...) -> None: ...
+    before_vote: float
+    def __init__(self, rules: _Optional[_Iterable[_Union[FiredRule, _Mapping]]] = ..., cues: _Optional[_Iterable[_Union[CueHit, _Mapping]]] = ..., log_odds: _Optional[_Union[LogOdds, _Mapping]] = ..., lifted_by: _Optional[str] = ..., neighbours: _Optional[_Iterable[_Union[Neighbour, _Mapping]]] = ..., slips: _Optional[_Iterable[_Union[Slip, _Mapping]]] = ..., before_vote: _Optional[float] = ...) -> None: ...
 
 class Slip(_message.Message):
     __slots__ = ("typed", "read_as", "span")

@@ -8,7 +8,7 @@ import numpy as np
 from ....dsl.native.arrays import Array
 from ...fitting.decisions import MIN_PRECISION
 from ...fitting.grouped_fit import Fitted
-from ...fitting.scoring import BETA, SECOND_LEVEL, with_decision
+from ...fitting.scoring import BETA, SECOND_LEVEL, VOTE, with_decision
 from ...fitting.trial import Trial
 from ...learners.boollear import Search
 from ...options import DECISION, SLIPS, TEACHER, Method, Option, Options
@@ -53,7 +53,7 @@ def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: St
     learned = Learned(
         rules[-1], None, cues[-1], weights, reserves=[[r for r in each if r.worth < 1] for each in reserves]
     )
-    return with_decision(learned, sample, splits, judged, options, workers)
+    return with_decision(learned, sample, splits, judged, options, stages)
 
 
 def _rules(
@@ -77,6 +77,6 @@ def _rules(
 METHOD = Method(
     "stacked",
     _train,
-    (MAX_CUES, MIN_PRECISION, BETA, SECOND_LEVEL, SLIPS, TEACHER, *SEARCH_OPTIONS.values()),
+    (MAX_CUES, MIN_PRECISION, BETA, SECOND_LEVEL, VOTE, SLIPS, TEACHER, *SEARCH_OPTIONS.values()),
     is_rules_first=True,
 )

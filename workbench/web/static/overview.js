@@ -54,7 +54,7 @@ async function overviewView() {
   const head = [make("h2", {}, "Categories that most need work"),
     make("small", {}, `${counted(documents, "document")}, of which ${count(labelled)} ${labelled === 1 ? "has" : "have"} labels. Revision ${state.overview.revision}.`,
       unknown.length > 0 && ` Labels that the taxonomy lacks count as misses: ${unknown.slice(0, 5).join(", ")}${unknown.length > 5 ? ", and more" : ""}.`)];
-  if (state.overview.is_training_corpus && state.isJudged) head.push(make("p", { className: "help" }, "The rules were trained on these documents, so every figure here is better than it will be on new ones."));
+  if (state.overview.is_training_corpus && state.isJudged) head.push(make("p", { className: "help" }, "The rules were trained on these documents, so every figure but the held-out ones is better than it will be on new ones."));
   if (state.overview.learned_from_model) head.push(make("p", { className: "help" }, "These rules were learned from labels that a model gave. So a confidence or a score says how often that model would agree. Only labels from people can show how often the rules are right."));
   const leaves = state.categories.filter((each) => !each.children.length);
   if (!state.isJudged) {

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...dsl.io.extras import needs
-from ...dsl.native.arrays import Array
+from ..io.extras import needs
+from ..native.arrays import Array
 
 _RUNTIMES_OWN = "com.microsoft"
 

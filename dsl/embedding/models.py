@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from ...dsl.errors import Diagnostic, InputError
-from ...dsl.io.cache import Shelf
-from ...dsl.io.extras import needs
+from ..errors import Diagnostic, InputError
+from ..io.cache import Shelf
+from ..io.extras import needs
 from .recipe import MODULES, SAFETENSORS, Fetch, Recipe, json_in, read_recipe
 
 ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"

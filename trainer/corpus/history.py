@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.io.tsv import tsv_rows, tsv_text
-from .crosswalk import Codes
+
+Codes = dict[str, list[str]]
+"""For each old code, its new ones. One that was abolished has none."""
 
 _HEADER, _BETWEEN = ["move", "old", "new", "older_documents"], " | "
 
 
 class Move(NamedTuple):
     codes: Codes
-    """Those that did not simply stay."""
+    """Those that did not simply stay, and those that took others in."""
     older: dict[str, set[int]]
     """For each of them that both releases use, the documents that mean the old one."""
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import orjson
 
-from ...dsl.native.arrays import Array
+from ..native.arrays import Array
 
 MODULES, SAFETENSORS = "modules.json", "model.safetensors"
 

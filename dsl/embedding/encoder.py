@@ -1,5 +1,7 @@
 """Runs a sentence-embedding model on the processor, with ONNX Runtime."""
 
+import hashlib
+import io
 import logging
 import shutil
 import tempfile
@@ -9,17 +11,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
-from ...dsl.io.extras import needs
-from ...dsl.native.arrays import Array
+from ..io.extras import needs
+from ..native.arrays import Array
 from .bert import bert_graph
 from .models import TOKENIZER, ModelFiles, unsuitable
-from .recipe import ACTIVATIONS, POOLINGS, SAFETENSORS, Recipe
+from .recipe import ACTIVATIONS, POOLINGS, SAFETENSORS, Layer, Recipe
 
 MOST_TOKENS = 128
 """Of each text, from its start."""
 
-LIBRARIES = ("onnxruntime", "onnx", "tokenizers", "safetensors", "huggingface_hub")
+LIBRARIES = ("onnxruntime", "tokenizers", "onnx", "safetensors", "huggingface_hub")
+"""The first two run a model, and the others fetch and round it."""
+
+_MOST_REMEMBERED = 1 << 15
 
 
 class Encoder:
@@ -28,9 +34,45 @@ class Encoder:
     def __init__(self, graph: bytes, tokenizer: str, recipe: Recipe, layers: list[dict[str, Array]]) -> None:
         """`layers` has the weights of each of the recipe's."""
         self._model, self._starting, self._started = (graph, tokenizer, recipe, layers), threading.Lock(), None
+        self._latest = dict[bytes, Array]()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Encoder, self._model
+
+    def packed(self) -> bytes:
+        graph, tokenizer, recipe, layers = self._model
+        parts = {"graph": graph, "tokenizer": tokenizer.encode(), "recipe": orjson.dumps(recipe._asdict(), list)}
+        arrays: dict[str, Any] = {name: np.frombuffer(part, np.uint8) for name, part in parts.items()}
+        arrays |= {f"{i} {name}": each for i, layer in enumerate(layers) for name, each in layer.items()}
+        np.savez(file := io.BytesIO(), **arrays)
+        return file.getvalue()
+
+    @classmethod
+    def unpacked(cls, packed: Array, name: str) -> "Encoder":
+        """An encoder that has run once. Raises InputError."""
+        for library in LIBRARIES[:2]:
+            needs(library, "meaning")
+        try:
+            arrays = dict(np.load(io.BytesIO(packed.data), allow_pickle=False))
+            graph, tokenizer, steps = (arrays.pop(each).tobytes() for each in ("graph", "tokenizer", "recipe"))
+            recipe = Recipe(**orjson.loads(steps))
+            recipe = recipe._replace(layers=tuple(Layer(*each) for each in recipe.layers))
+            layers = [dict[str, Array]() for _ in recipe.layers]
+            for key, weights in arrays.items():
+                layers[int(key.split()[0])][key.split()[1]] = weights
+            (encoder := cls(graph, tokenizer.decode(), recipe, layers)).encode(["a trial"])
+        except Exception as error:  # each of the libraries has errors of its own
+            raise unsuitable(name, f"this model cannot be run: {str(error)[:200]}") from None
+        return encoder
+
+    def remembered(self, text: str) -> Array:
+        """One text's vector. Those of the latest texts are kept, since the workbench tags them after every edit."""
+        key = hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=16).digest()
+        if (vector := self._latest.get(key)) is None:
+            if len(self._latest) >= _MOST_REMEMBERED:
+                self._latest = {}
+            vector = self._latest[key] = self.encode([text])[0]
+        return vector
 
     def encode(self, texts: Sequence[str]) -> Array:
         """A float16 vector of length 1 for each text. Each is run alone, so its vector never depends on the others."""
@@ -77,7 +119,7 @@ class Encoder:
 
 
 def load_encoder(files: ModelFiles) -> Encoder:
-    """The weights are rounded to 8 bits, which makes the model about 1.7 times as fast. Raises InputError."""
+    """Its weights are rounded to 8 bits, which halves its time and quarters its size. Raises InputError."""
     onnx, quantization, safetensors = (
         needs(each, "teacher") for each in ("onnx", "onnxruntime.quantization", "safetensors.numpy")
     )
@@ -94,7 +136,7 @@ def load_encoder(files: ModelFiles) -> Encoder:
                     Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(files.folder / name, Path(scratch, name))
             rounded, extra = Path(scratch, "rounded.onnx"), {"DefaultTensorType": onnx.TensorProto.FLOAT}
-            quantization.quantize_dynamic(graph, rounded, ["MatMul"], True, True, extra_options=extra)
+            quantization.quantize_dynamic(graph, rounded, ["MatMul", "Gather"], True, True, extra_options=extra)
             layers = [
                 safetensors.load_file(files.folder / each.file) if each.file else {} for each in files.recipe.layers
             ]
