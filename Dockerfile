@@ -1,7 +1,9 @@
 FROM python:3.11-slim AS build
 COPY . /src
 RUN python -m venv /opt/taxorule
-RUN /opt/taxorule/bin/pip install --no-cache-dir -c /src/constraints.txt /src
+# For rules that vote by meaning, build with --build-arg EXTRAS=[meaning].
+ARG EXTRAS=
+RUN /opt/taxorule/bin/pip install --no-cache-dir -c /src/constraints.txt "/src$EXTRAS"
 RUN NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=/opt/taxorule/kernels /opt/taxorule/bin/python -m taxorule.service.core.warming
 RUN chmod -R a+rX /opt/taxorule/kernels
 

@@ -20,14 +20,19 @@ from sklearn.linear_model import LogisticRegression
 from taxorule.dsl import Tagger
 from taxorule.dsl.embedding.models import default_model
 from taxorule.dsl.folder.taxonomy import Taxonomy, read_taxonomy
+from taxorule.dsl.language.syntax import And, Term, joined
 from taxorule.dsl.native.arrays import Array
+from taxorule.dsl.tagging.probe import probe
+from taxorule.dsl.text.analysis import Analysis
 from taxorule.trainer.embedding.embedder import Embedder
 from taxorule.trainer.embedding.teacher import category_vectors, unit
 from taxorule.trainer.running.workers import Workers
 
-from .material import DATA, LANGUAGES, taxorule, tool
+from .broad import BROAD, folder_of
+from .material import LANGUAGES, taxorule, tool
 from .measure import check, print_header, print_row
 
+CORPORA = LANGUAGES | {BROAD: "english"}
 SPLITS = ("none", "3-each", "500")
 MOST_CELLS = 20_000_000  # of documents by categories, for the logistic regression
 
@@ -38,16 +43,26 @@ def f1(corpus: Any, tags: Iterable[Iterable[str]]) -> str:
 
 
 def ours(corpus: Any, name: str, out: Path, *given: object) -> str:
-    taxonomy = DATA / "corpora" / name / "taxonomy.tsv"
-    taxorule("train", *given, "--taxonomy", taxonomy, "--language", LANGUAGES[name], "--out", out)
+    taxonomy = folder_of(name) / "taxonomy.tsv"
+    taxorule("train", *given, "--taxonomy", taxonomy, "--language", CORPORA[name], "--out", out)
     tagged = Tagger.load(out).tag_batch([document["text"] for document in corpus.test])
     check(any(tagged), "the tags")
     return f1(corpus, ([tag.category for tag in tags] for tags in tagged))
 
 
+def names_alone(corpus: Any, name: str) -> str:
+    """A rule for each name, or for each part of one that has an "and", which asks for all its words."""
+    taxonomy, analysis = read_taxonomy(folder_of(name) / "taxonomy.tsv"), Analysis(CORPORA[name])
+    parts = [(c, part) for c, each in zip(taxonomy.ids, taxonomy.names, strict=True) for part in each.split(" and ")]
+    parts = [(category, words) for category, part in parts if (words := analysis.words(part))]
+    tagger = probe([joined(And, [Term((word,)) for word in words]) for _, words in parts], analysis)
+    tagged = tagger.tag_batch([document["text"] for document in corpus.test])
+    return f1(corpus, ([parts[int(tag.category)][0] for tag in tags] for tags in tagged))
+
+
 def peers(corpus: Any, name: str, taxonomy: Taxonomy, labelled: list[dict[str, Any]]) -> list[str]:
     """Each gives a document its one best category."""
-    teacher, workers = Embedder(default_model(LANGUAGES[name]), print), Workers()
+    teacher, workers = Embedder(default_model(CORPORA[name]), print), Workers()
 
     def vectors(documents: list[dict[str, Any]]) -> Array:
         return unit(teacher.vectors(lambda: (each["text"] for each in documents), workers, ""))
@@ -69,12 +84,12 @@ def peers(corpus: Any, name: str, taxonomy: Taxonomy, labelled: list[dict[str, A
 
 
 def compare(name: str, how: str, with_peers: bool, scratch: Path) -> None:
-    folder = DATA / "corpora" / name
+    folder = folder_of(name)
     tool("few_labels")["split"](folder, how, scratch)
     corpus, file = tool("score")["Corpus"](folder), scratch / "labelled.jsonl"
     labelled = list(map(json.loads, file.read_text().splitlines()))
     taught = ours(corpus, name, scratch / "taught", file, "--unlabelled", scratch / "unlabelled.jsonl")
-    alone = ours(corpus, name, scratch / "alone", file) if labelled else ""
+    alone = ours(corpus, name, scratch / "alone", file) if labelled else names_alone(corpus, name)
     others = peers(corpus, name, read_taxonomy(folder / "taxonomy.tsv"), labelled) if with_peers else ["", ""]
     print_row([name, how, taught, alone, *others])
 
@@ -82,7 +97,7 @@ def compare(name: str, how: str, with_peers: bool, scratch: Path) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     print_header("corpus", "labels", "`--unlabelled`", "without it", "the teacher alone", "embeddings and regression")
-    for chosen in [each for each in sys.argv[1:] if each in LANGUAGES] or LANGUAGES:
+    for chosen in [each for each in sys.argv[1:] if each in CORPORA] or CORPORA:
         for kept in [each for each in sys.argv[1:] if each in SPLITS] or SPLITS:
             with tempfile.TemporaryDirectory() as directory:
                 compare(chosen, kept, "ours" not in sys.argv, Path(directory))

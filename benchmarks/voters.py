@@ -28,20 +28,21 @@ from taxorule.trainer.teaching.vote import weighed
 from taxorule.trainer.teaching.weights import ROUNDS
 from taxorule.trainer.training.reading import plain_sample
 
-from .material import DATA, LANGUAGES, split, tool
+from .broad import BROAD, folder_of
+from .material import LANGUAGES, tool
 
 Case = tuple[Ballot, Knowledge]
 
-CORPORA = ("mwpd-gpc", "reuters21578", "medline-diseases", "csl-zh")
+CORPORA = ("mwpd-gpc", "reuters21578", "medline-diseases", "csl-zh", BROAD)
 LABELS_A_CORPUS, PULL = 2000, 20.0
 
 
 def cases(name: str) -> Iterator[Case]:
     """With no labels, with three for each category, and with 500."""
-    documents, workers = list(read_documents([split(name, "train")])), Workers()
-    options, taxonomy = options_of(language=LANGUAGES[name]), read_taxonomy(DATA / "corpora" / name / "taxonomy.tsv")
+    documents, workers = list(read_documents([folder_of(name) / "train.jsonl.gz"])), Workers()
+    options, taxonomy = options_of(language=LANGUAGES.get(name)), read_taxonomy(folder_of(name) / "taxonomy.tsv")
     whole = plain_sample(documents, taxonomy, options, workers)
-    embedder = Embedder(default_model(LANGUAGES[name]), print)
+    embedder = Embedder(default_model(options.analysis.language), print)
     vectors = embed(Teacher(embedder, lambda: (each.content for each in documents), False, taxonomy, workers), whole)
     for how in ("none", "3-each", "500"):
         real, known = sorted(tool("few_labels")["kept"]([each._asdict() for each in documents], how)), None

@@ -49,8 +49,9 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         jobs: int | None = None,
         second_level: bool | None = None,
         beta: float | None = None,
+        vote: str | None = None,
     ) -> None:
-        self.second_level, self.beta = second_level, beta
+        self.second_level, self.beta, self.vote = second_level, beta, vote
         self.taxonomy, self.method, self.language, self.jobs = taxonomy, method, language, jobs
         self.max_cues, self.min_precision, self.longest_phrase = max_cues, min_precision, longest_phrase
         self.mpos, self.gpos, self.min_supports = mpos, gpos, min_supports

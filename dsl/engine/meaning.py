@@ -9,7 +9,7 @@ import numpy as np
 
 from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists, take_rows
 from ..native.jit import inline, kernel
-from .decisions import FLAT
+from .decisions import FLAT, TOP_DOWN
 from .second_level import Voters
 from .stack import Scores
 
@@ -60,14 +60,17 @@ class Likeness(NamedTuple):
 def doubts_of(scores: Scores, claims: Array, shares: Array, decision: int) -> Array:
     """By document: the chance that its best label is wrong, or that another one's score misleads, if that is higher.
 
-    `claims` is beside the scores. Where one tag can bar another, a confident rule's claim leaves no doubt.
+    `claims` is beside the scores. Where one tag can bar another, a winner with a confident rule's claim
+    leaves no doubt.
     """
     doubts = np.empty(len(scores.starts) - 1)
     for d in range(len(doubts)):
         best = closest = claim = 0.0
         for row in range(scores.starts[d], scores.starts[d + 1]):
             score = scores.scores[row] * (shares[scores.categories[row]] > 0)
-            best, closest, claim = max(best, score), max(closest, min(score, 1 - score)), max(claim, claims[row])
+            if decision == TOP_DOWN or score > best:
+                claim = max(claims[row], claim * (decision == TOP_DOWN))
+            best, closest = max(best, score), max(closest, min(score, 1 - score))
         doubts[d] = 0.0 if decision != FLAT and claim >= _SETTLING_CLAIM else max(1 - best, closest)
     return doubts
 

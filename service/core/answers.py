@@ -18,12 +18,15 @@ from ...dsl.errors import InputError
 from ...dsl.native.arrays import Array
 from ...dsl.native.jit import stop_interpreting
 from ...dsl.tagging.explaining import TooManySpans
+from ...dsl.tagging.reading import Postponed, Question
+from ...dsl.tagging.results import Results
 from ...dsl.tagging.tagger import NO_REGIONS
 from ...dsl.text.fields import TEXT_FIELD, Content
 from ...dsl.text.texts import Texts, encode, padded, slices
 from ..config import Limits
-from .calls import Code, Refusal
+from .calls import Code, Method, Refusal
 from .details import Details
+from .lane import Lane, postpone
 from .messages import Column
 from .wire import MALFORMED, encode_results, find_documents, tag_heads
 
@@ -61,6 +64,7 @@ class Answers:
         self._turns = SimpleQueue[None]()  # a semaphore, without the cost of one written in Python
         for _ in range(_TAGGING_THREADS):
             self._turns.put(None)
+        self._lane = Lane(limits.calls)
         self._heads = tag_heads(tagger.categories, tagger.has_regions)
         self._details = Details(tagger.model)
         self._revision = api.TagResponse(revision=tagger.revision).SerializeToString()
@@ -71,24 +75,29 @@ class Answers:
         text = " ".join([*self.tagger.model.stems[:_WARM_UP_WORDS], "é 中 ½"])
         data = api.TagRequest(document={"text": text}, options={"reasons": True, "top": 1}).SerializeToString()
         unlimited = replace(self._limits, document_bytes=len(data), reply_bytes=1 << 40)
-        self._answer(data, False, lambda: True, unlimited)
+        self._answer(data, Method.Tag, lambda: True, unlimited)
+        if reader := self.tagger.reader:  # which that text need not have reached
+            texts, selection = next(encode([text])), Selection(top=1, census=True)
+            likeness = reader.answer(Question(np.zeros(1, np.int64), [text], None))
+            self.tagger.run(texts, selection, True, lambda _: likeness)
 
-    def answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool]) -> Answer:
+    def answer(self, request: bytes, method: Method, is_wanted: Callable[[], bool]) -> Answer:
         """The encoded response. The work stops once `is_wanted` says no."""
-        return self._answer(request, is_batch, is_wanted, self._limits)
+        return self._answer(request, method, is_wanted, self._limits)
 
-    def _answer(self, request: bytes, is_batch: bool, is_wanted: Callable[[], bool], limits: Limits) -> Answer:
+    def _answer(self, request: bytes, method: Method, is_wanted: Callable[[], bool], limits: Limits) -> Answer:
+        is_batch = method is Method.TagBatch
         most = limits.batch_documents if is_batch else 1
         data = np.frombuffer(padded(request), np.uint8)
         count, ids, texts, is_ascii, with_fields, options = find_documents(data, len(request), most)
         if count == MALFORMED:
             raise Refusal(Code.INVALID_ARGUMENT, _NOT_A_MESSAGE)
         if count > 1 and not is_batch:  # the parts of one document, which protobuf merges
-            return self._answer(parse(api.TagRequest, request).SerializeToString(), is_batch, is_wanted, limits)
+            return self._answer(parse(api.TagRequest, request).SerializeToString(), method, is_wanted, limits)
         if count > most:
             raise Refusal(Code.INVALID_ARGUMENT, f"the request has {count:,} documents; the limit is {most:,}")
         if count == 0 and not is_batch:
-            return self._answer(request + _EMPTY_DOCUMENT, is_batch, is_wanted, limits)
+            return self._answer(request + _EMPTY_DOCUMENT, method, is_wanted, limits)
         selection, reasons, names = (
             _read_options(options.tobytes(), self.tagger) if len(options) else (_ALL_TAGS, False, False)
         )
@@ -107,9 +116,7 @@ class Answers:
         for some in all_texts:
             self._turns.get()  # the arrays of one slice can be far larger than its part of the reply
             try:
-                if not is_wanted():
-                    raise Refusal(Code.CANCELLED, "the call has ended")
-                _, tags, marks, trace, ranked, census = found = self.tagger.run(some, selection, reasons)
+                _, tags, marks, trace, ranked, census = found = self._run(some, selection, reasons, method, is_wanted)
                 censuses.append(census)
                 part = slice(part.stop, part.stop + len(tags.starts) - 1)
                 encoded, bare = encode_results(
@@ -132,6 +139,24 @@ class Answers:
         parts.append(self._revision)
         counts = count - untagged, untagged - len(errors), doubtful
         return Answer(b"".join(parts), *counts, list(errors.values()), censuses, self.tagger.categories)
+
+    def _run(
+        self, texts: Texts, selection: Selection, reasons: bool, method: Method, is_wanted: Callable[[], bool]
+    ) -> Results:
+        """The caller has a turn, which another call gets while the model reads."""
+        if not is_wanted():
+            raise Refusal(Code.CANCELLED, "the call has ended")
+        try:
+            return self.tagger.run(texts, selection, reasons, postpone)
+        except Postponed as doubtful:
+            question = doubtful.question
+        assert self.tagger.reader, "it has asked"
+        self._turns.put(None)
+        try:
+            likeness = self._lane.answer(self.tagger.reader, question, is_wanted, method is Method.TagStream)
+        finally:
+            self._turns.get()
+        return self.tagger.run(texts, selection, reasons, lambda _: likeness)
 
 
 def _read_options(data: bytes, tagger: Tagger) -> tuple[Selection, bool, bool]:

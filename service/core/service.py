@@ -46,7 +46,7 @@ class Service:
                 self._describe(parse(api.GetRuleSetRequest, request)).SerializeToString(), 0, 0, 0, [], [], []
             )
         else:
-            answer = self.answers.answer(request, method is Method.TagBatch, is_wanted)
+            answer = self.answers.answer(request, method, is_wanted)
         self._counters.reply(
             method, perf_counter() - started, answer.tagged, answer.untagged, answer.doubtful, len(answer.errors)
         )

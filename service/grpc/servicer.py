@@ -72,6 +72,7 @@ def _admit(service: Service, method: Method, context: grpc.ServicerContext) -> N
 def _fail(error: BaseException, context: grpc.ServicerContext) -> Code:
     has_ended = isinstance(error, grpc.RpcError | GeneratorExit) or not _is_wanted(context)()
     refusal = Refusal(_why_ended(context), "the call has ended") if has_ended else refusal_for(error)
+    context.set_trailing_metadata((_BUSY,) if isinstance(refusal, Busy) else ())
     context.set_code(grpc.StatusCode[refusal.code.name])
     context.set_details(refusal.message)
     return refusal.code

@@ -10,8 +10,8 @@ import pytest
 from taxorule.service import Client
 from taxorule.v1 import tagger_pb2 as api
 from tests.folders import ids
+from tests.service.conftest import plain_version as version
 from tests.service.harness import Server, is_running, steady_load, wait_for
-from tests.service.test_reload import version
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 OIL = {"text": "oil"}
@@ -41,8 +41,8 @@ def test_a_hung_worker_is_replaced(tmp_path):
         assert ids(server.stub().Tag(api.TagRequest(document=OIL)).result.tags) == ["v0"]
 
 
-def test_sigterm_finishes_accepted_calls_and_exits_0(tmp_path):
-    with Server(version(tmp_path, 0), "--workers", 2) as server:
+def test_sigterm_finishes_accepted_calls_and_exits_0(any_version, tmp_path):
+    with Server(any_version(tmp_path, 0), "--workers", 2) as server:
         children, requests = server.children(), queue.SimpleQueue()
         stream = server.stub().TagStream(iter(requests.get, None))
         requests.put(api.TagStreamRequest(document=OIL))
@@ -65,8 +65,8 @@ def test_a_killed_supervisor_leaves_no_orphans(tmp_path):
         wait_for(lambda: not any(map(is_running, children)), 10)
 
 
-def test_slow_readers_and_stalled_callers_take_only_their_own_places(tmp_path):
-    with Server(version(tmp_path, 0), "--max-streams", 2, "--max-calls", 1) as server:
+def test_slow_readers_and_stalled_callers_take_only_their_own_places(any_version, tmp_path):
+    with Server(any_version(tmp_path, 0), "--max-streams", 2, "--max-calls", 1) as server:
         stub, request = server.stub(), api.TagStreamRequest(document={"id": "x" * 200_000, **OIL})
         unread = [stub.TagStream(request for _ in range(5000)) for _ in range(2)]
 

@@ -10,15 +10,12 @@ from taxorule.service import Client
 from taxorule.service.processes.source import Source
 from taxorule.v1 import tagger_pb2 as api
 from tests.folders import ids, write_folder
+from tests.service.conftest import plain_version as version
 from tests.service.harness import Server, steady_load, wait_for
 
 
-def version(folder, number):
-    return write_folder(folder, f"category v{number}\noil\n")
-
-
-def test_reloads_under_load_lose_no_call_and_mix_no_revisions(tmp_path, transport):
-    rules, request = version(tmp_path, 0), api.TagBatchRequest(documents=[{"text": "oil " * 1500}] * 60)
+def test_reloads_under_load_lose_no_call_and_mix_no_revisions(any_version, tmp_path, transport):
+    rules, request = any_version(tmp_path, 0), api.TagBatchRequest(documents=[{"text": "oil " * 1500}] * 60)
     category_of = {Tagger.load(rules).revision: "v0"}
     with Server(rules, "--workers", 2, "--settle", 0) as server:
         stubs = [server.stub(transport) for _ in range(6)]
@@ -33,7 +30,7 @@ def test_reloads_under_load_lose_no_call_and_mix_no_revisions(tmp_path, transpor
                     (rules / "a.rules").write_text("category x\n(oil")
                     assert "a.rules:2:1" in server.reload()["error"]
                 else:
-                    category_of[Tagger.load(version(rules, number)).revision] = f"v{number}"
+                    category_of[Tagger.load(any_version(rules, number)).revision] = f"v{number}"
                     revision = server.reload()["revision"]
                     assert {stub.Tag(api.TagRequest()).revision for stub in stubs} == {revision}
         assert all(categories == {category_of[revision]} for revision, categories in seen)

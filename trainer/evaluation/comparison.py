@@ -39,6 +39,9 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
     for name, of in {
         "k": attrgetter("k"),
         "vote_weight": attrgetter("vote_weight"),
+        "model": lambda index: index.meaning and f"{index.meaning.model} {index.meaning.digest}",
+        "least_doubt": lambda index: index.meaning and index.meaning.least_doubt,
+        "weights of the vote": lambda index: index.meaning and index.meaning.weights.tolist(),
         "indexed documents": lambda index: len(index.ids),
     }.items():
         settings[name] = [each.neighbours and of(each.neighbours) for each in (old, new)]

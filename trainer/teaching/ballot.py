@@ -23,6 +23,7 @@ Features = dict[str, Array]
 _NEAREST = 12  # categories, that the teacher puts forward for a document; other voters add half as many each
 _LEAST_AKIN, _MOST_AKIN = 0.15, 50  # the cosine from which a word speaks for a category, and for how many it may
 _LEAST_SCORE, _CLAIM = 0.03, 0.6
+_UNRELATED, _MOST_BREADTH = 0.2, 0.5  # a cosine of two names; and the most that the weights were fitted for
 _REAL_WEIGHT = 4  # of a labelled document, beside one that the vote is sure of
 
 
@@ -44,6 +45,7 @@ class Ballot:
         taxonomy, self._count = sample.taxonomy, len(sample.taxonomy.ids)
         self._vectors, self._terms, self._above = vectors, weighted_terms(sample), ancestry(taxonomy)
         self._centred = unit(vectors.documents - vectors.documents.mean(axis=0))
+        self._names = unit(vectors.categories - vectors.categories.mean(axis=0))
         self._shares = 1 / np.bincount(sample.families)[sample.families]
         self._labels = matrix_of(sample.labels.given, self._count)
         self._children = matrix_of(lists_of(taxonomy.children), self._count)
@@ -142,6 +144,11 @@ class Ballot:
         def of_others(keys: Array, values: Array) -> Array:
             return np.maximum(np.bincount(keys, values)[keys] - values, 0)
 
+        is_best, rivals = (chances == self.most(chances)) & (chances > 0), np.log1p(of_others(self.documents, chances))
+        leaders = np.zeros(len(self._shares), np.int64)
+        leaders[self.documents[is_best]] = self.categories[is_best]
+        is_also_named = self._fixed["name"] & self.is_put_forward & ~is_best
+        breadth = self._breadth(is_also_named, is_best, leaders, alike)
         return {
             "peers": alike,
             "peers' gap": self._gap(alike),
@@ -149,23 +156,34 @@ class Ballot:
             "peers' terms' gap": self._gap(alike_terms),
             "few peers": 1 / (1 + of_others(self.categories, weights)),
             "share of peers": np.log((of_others(self.categories, chances) + 0.5) / len(vote.seen)) + 5,
-            "rivals": np.log1p(of_others(self.documents, chances)),
-            "best": (is_best := (chances == self.most(chances)) & (chances > 0)),
-            "second subject": 5 * self._second_subjects(is_best),
+            "rivals": rivals,
+            "rivals, breadth": rivals * breadth,
+            "other name, breadth": is_also_named * breadth,
+            "best": is_best,
+            "second subject": 5 * self._second_subjects(is_best, leaders),
             "neighbours": np.sqrt(self._at(around)),
             "neighbours' siblings": np.sqrt(np.minimum(self._at(around @ self._children.T @ self._children), 1)),
         }
 
-    def _second_subjects(self, is_best: Array) -> Array:
+    def _breadth(self, is_also_named: Array, is_best: Array, leaders: Array, alike: Array) -> float:
+        """How far the corpus's documents have several subjects. `leaders` has the best category of each.
+
+        They do if they name categories that are unlike their best one, and also resemble those categories' documents.
+        """
+        pairs, names = np.flatnonzero(is_also_named), self._names
+        parts = blocks_of(pairs, names.shape[1])
+        kinships = (np.einsum("ij,ij->i", names[leaders[self.documents[p]]], names[self.categories[p]]) for p in parts)
+        total = sum(float(alike[p][each < _UNRELATED].sum()) for p, each in zip(parts, kinships, strict=True))
+        return 3 * float(np.clip(total / max(float(alike[is_best].sum()), 1), 0, _MOST_BREADTH))
+
+    def _second_subjects(self, is_best: Array, leaders: Array) -> Array:
         """How near a category is to the part of a document that its best category's documents do not share.
 
         That tells a second subject from a category that merely resembles the first.
         """
-        leaders, names = np.zeros(len(self._shares), np.int64), self._vectors.categories
-        leaders[self.documents[is_best]] = self.categories[is_best]
         middles = unit(self.matrix(is_best * 1.0).T @ self._centred)[leaders]
         rests = unit(self._centred - np.einsum("ij,ij->i", self._centred, middles)[:, None] * middles)
-        names, cosines = unit(names - names.mean(axis=0)), np.zeros(len(is_best))
+        names, cosines = self._names, np.zeros(len(is_best))
         for pairs in blocks_of(np.flatnonzero(~is_best), names.shape[1]):
             cosines[pairs] = np.einsum("ij,ij->i", rests[self.documents[pairs]], names[self.categories[pairs]])
         return np.maximum(cosines, 0)

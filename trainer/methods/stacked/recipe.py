@@ -17,6 +17,7 @@ from ...stages.learned import LOYALTY, NO_CUES, Learned, LearnedRule, written_co
 from ...stages.passes import Learner, Stages
 from ...stages.rules import SEARCH_OPTIONS, search_of
 from ...stages.sample import Sample, Split
+from .accidents import with_teachers_doubts
 from .confidence import confidences_of
 from .drafts import LEAST_WORTH, Draft, draft_category, draft_of_json, tools_of
 from .scorer import fit_scorer
@@ -35,6 +36,7 @@ def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: St
     learner = Learner(tools_of, partial(draft_category, search, options[MAX_CUES]), draft_of_json)
     names = [*(f"Learning for validation {i + 1}" for i in range(len(splits))), "Learning rules and cues"]
     drafts = [stages.learn(name, each, learner) for name, each in zip(names, samples, strict=True)]
+    drafts = with_teachers_doubts(drafts, sample.terms, stages.teacher) if stages.teacher and has_cues else drafts
     workers.report("Sifting rules", 0)
     reach = reach_of(drafts, splits, workers)
     reach = reach if has_cues else reach._replace(least_worth=LEAST_WORTH)  # rules are then all the evidence
