@@ -16,7 +16,7 @@ from taxorule.dsl.folder.taxonomy import read_taxonomy
 from taxorule.trainer.corpus.documents import read_documents
 from taxorule.trainer.embedding.embedder import Embedder
 from taxorule.trainer.embedding.teacher import Teacher
-from taxorule.trainer.fitting.logistic import fit_logistic
+from taxorule.trainer.fitting.logistic import FIXED, FREE, fit_logistic
 from taxorule.trainer.methods.registry import options_of
 from taxorule.trainer.running.workers import Workers
 from taxorule.trainer.stages.folds import splits_of, with_folds
@@ -33,7 +33,7 @@ from .material import LANGUAGES, tool
 
 Case = tuple[Ballot, Knowledge]
 
-CORPORA = ("mwpd-gpc", "reuters21578", "medline-diseases", "csl-zh", BROAD)
+CORPORA = ("mwpd-gpc", "reuters21578", "medline-diseases", "csl-zh")
 LABELS_A_CORPUS, PULL = 2000, 20.0
 
 
@@ -74,10 +74,17 @@ def fitted(some: list[Case], tables: list[Features]) -> dict[str, float]:
         parts.append(
             (np.stack([column[kept] for column in table.values()], axis=1), (counts * is_label)[kept], counts[kept])
         )
-    rows, positives, totals = map(np.concatenate, zip(*parts, strict=True))
-    return dict(
-        zip(tables[0], fit_logistic(rows, positives, totals, np.zeros(rows.shape[1]), PULL).tolist(), strict=True)
-    )
+    names, weights = list(tables[0]), np.zeros(len(tables[0]))
+    for is_broad in (False, True):  # the broad corpus sets only the weights of breadth, which others hardly have
+        own = [
+            part
+            for part, (ballot, vote) in zip(parts, some, strict=True)
+            if (ballot.is_label.sum() > 3 * len(vote.seen)) == is_broad
+        ]
+        bounds = np.array([FREE if name.endswith("breadth") == is_broad else FIXED for name in names])
+        rows, positives, totals = map(np.concatenate, zip(*own, strict=True))
+        weights = fit_logistic(rows, positives, totals, weights, PULL, bounds)
+    return dict(zip(names, weights.tolist(), strict=True))
 
 
 def rounds(some: list[Case]) -> Iterator[dict[str, float]]:
@@ -91,7 +98,7 @@ def rounds(some: list[Case]) -> Iterator[dict[str, float]]:
 
 
 if __name__ == "__main__":
-    everything = [case for name in sys.argv[1:] or CORPORA for case in cases(name)]
+    everything = [case for name in (*(sys.argv[1:] or CORPORA), BROAD) for case in cases(name)]
     columns = [*rounds(everything[::3]), *rounds(everything[1::3] + everything[2::3])]
     print(
         "feature", *(f"{kind} {turn + 1}" for kind in ("no labels", "some labels") for turn in range(ROUNDS)), sep="\t"

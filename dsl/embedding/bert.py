@@ -14,7 +14,12 @@ _RUNTIMES_OWN = "com.microsoft"
 def bert_graph(config: Mapping[str, Any], stored: Mapping[str, Array]) -> Any:
     """An ONNX model that takes one text without padding, and gives a vector for each token."""
     onnx, nodes, constants = needs("onnx", "teacher"), list[Any](), list[Any]()
-    weights = {name.removeprefix("bert."): each.astype(np.float32, copy=False) for name, each in stored.items()}
+    weights = {
+        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): each.astype(
+            np.float32, copy=False
+        )
+        for name, each in stored.items()
+    }
 
     def name_of(operand: str | Array) -> str:
         if isinstance(operand, str):

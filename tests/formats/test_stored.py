@@ -62,3 +62,23 @@ def test_a_folder_from_a_models_labels_keeps_its_marks_and_remembers_peoples_lab
     assert taxorule("train", sample / "training.jsonl", "--out", folder).status == 0
     assert "model_labelled = true" in (folder / "taxorule.toml").read_text()
     assert "reject" not in "".join(file.read_text() for file in folder.glob("rules/*"))
+
+
+def test_an_index_of_vectors_gives_its_first_answers(taxorule):
+    """Its bundle would hold the model, and so is too large to keep here."""
+    sample = Path(__file__).with_name("neighbours-2")
+    found = read_lines(taxorule("tag", sample / "rules", sample / "documents.jsonl", "--top", 1).out)
+    for line, expected in zip(found, read_lines((sample / "tags.jsonl").read_text()), strict=True):
+        assert line["revision"] == expected["revision"]
+        assert line["ranked"] == [pytest.approx(each, abs=0.1) for each in expected["ranked"]]
+
+
+def test_a_remembered_crosswalk_still_carries_the_old_labels(taxorule, tmp_path):
+    sample = Path(__file__).with_name("3-crosswalk")
+    folder = shutil.copytree(sample / "rules", tmp_path / "rules")
+    assert taxorule("train", sample / "training.jsonl", "--out", folder).status == 0
+    assert [Tagger.load(folder).rank(text)[0].category for text in ("beef", "lending", "oxen")] == [
+        "wheat",
+        "credit",
+        "wheat",
+    ]

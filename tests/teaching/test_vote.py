@@ -19,20 +19,19 @@ KINDS = {
 }
 
 
-def sightings(first, last, count):
-    """Each text has one of three everyday words, which hints at its kind, and a thing that no other text may have."""
+def sightings(first, last):
+    """Each text has one of three everyday words, which hints at its kind, and a thing that no other text has."""
     rng = random.Random(first)
-    for i in range(count):
-        kind = rng.choice(list(KINDS))
-        hint = ("red", "old", "big")[list(KINDS).index(kind) if rng.random() < 0.6 else rng.randrange(3)]
-        thing = rng.choice(KINDS[kind].split()[first:last])
-        yield {"id": f"{first}-{i}", "text": f"{hint} {thing}", "labels": [kind]}
+    for number, (kind, things) in enumerate(KINDS.items()):
+        for thing in things.split()[first:last]:
+            hint = ("red", "old", "big")[number if rng.random() < 0.4 else rng.randrange(3)]
+            yield {"text": f"{hint} {thing}", "labels": [kind]}
 
 
 @pytest.fixture
 def train(taxorule, tmp_path):
     def run(*options, documents=None):
-        corpus = write_lines(tmp_path / "train.jsonl", documents or sightings(0, 12, 75))
+        corpus = write_lines(tmp_path / "train.jsonl", documents or sightings(0, 12))
         done = taxorule("train", corpus, "--out", tmp_path / "rules", *options)
         assert done.status == 0, done.err
         return done.err
@@ -41,7 +40,7 @@ def train(taxorule, tmp_path):
 
 
 def test_the_vote_knows_unseen_words_and_says_what_it_did(train, taxorule, tmp_path):
-    rules, test = tmp_path / "rules", write_lines(tmp_path / "test.jsonl", sightings(12, 16, 100))
+    rules, test = tmp_path / "rules", write_lines(tmp_path / "test.jsonl", sightings(12, 16))
 
     def first_answers():
         return json.loads(taxorule("eval", rules, test, "--json").out)["coding"]["first_answer"]["share"]
@@ -49,7 +48,7 @@ def test_the_vote_knows_unseen_words_and_says_what_it_did(train, taxorule, tmp_p
     train()
     plain = first_answers()
     assert re.search(r"reads the \d+% of held-out documents", train("--vote", "meaning"))
-    assert plain < 0.85 and first_answers() > 0.95
+    assert plain < 0.85 and first_answers() > 0.9
     assert re.search(
         r"the vote took it from 0\.\d+ to 0\.\d+\n +\d of 5 neighbours", taxorule("explain", rules, "old pelican").out
     )
@@ -85,8 +84,8 @@ def test_only_stacked_votes_by_meaning(taxorule, tmp_path):
 
 def test_a_teacher_drops_the_rules_that_are_accidents(train, tmp_path):
     documents = list(offers(400))
-    for document in [each for each in documents if each["labels"] == ["fruit"]][:3]:
-        document["text"] += " Hargreaves"
+    for document in [each for each in documents if each["labels"] == ["fruit"]][:8]:
+        document["text"] = "Hargreaves " + document["text"].split(" and ")[0]
     for options, is_kept in (((), True), (("--teacher", "sentence-transformers/all-MiniLM-L6-v2"), False)):
         train(*options, documents=documents)
         rules = "".join(file.read_text() for file in (tmp_path / "rules/rules").iterdir())

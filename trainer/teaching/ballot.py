@@ -23,7 +23,8 @@ Features = dict[str, Array]
 _NEAREST = 12  # categories, that the teacher puts forward for a document; other voters add half as many each
 _LEAST_AKIN, _MOST_AKIN = 0.15, 50  # the cosine from which a word speaks for a category, and for how many it may
 _LEAST_SCORE, _CLAIM = 0.03, 0.6
-_UNRELATED, _MOST_BREADTH = 0.2, 0.5  # a cosine of two names; and the most that the weights were fitted for
+_UNRELATED = 0.2  # the cosine of two names
+_BREADTHS = (0.15, 0.4)  # what corpora of one subject a document reach, and what those of four do
 _REAL_WEIGHT = 4  # of a labelled document, beside one that the vote is sure of
 
 
@@ -166,7 +167,7 @@ class Ballot:
         }
 
     def _breadth(self, is_also_named: Array, is_best: Array, leaders: Array, alike: Array) -> float:
-        """How far the corpus's documents have several subjects. `leaders` has the best category of each.
+        """From 0 to 1, how far the corpus's documents have several subjects. `leaders` has the best category of each.
 
         They do if they name categories that are unlike their best one, and also resemble those categories' documents.
         """
@@ -174,7 +175,7 @@ class Ballot:
         parts = blocks_of(pairs, names.shape[1])
         kinships = (np.einsum("ij,ij->i", names[leaders[self.documents[p]]], names[self.categories[p]]) for p in parts)
         total = sum(float(alike[p][each < _UNRELATED].sum()) for p, each in zip(parts, kinships, strict=True))
-        return 3 * float(np.clip(total / max(float(alike[is_best].sum()), 1), 0, _MOST_BREADTH))
+        return float(np.interp(total / max(float(alike[is_best].sum()), 1), _BREADTHS, (0, 1)))
 
     def _second_subjects(self, is_best: Array, leaders: Array) -> Array:
         """How near a category is to the part of a document that its best category's documents do not share.

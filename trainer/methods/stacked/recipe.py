@@ -38,7 +38,7 @@ def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: St
     drafts = [stages.learn(name, each, learner) for name, each in zip(names, samples, strict=True)]
     drafts = with_teachers_doubts(drafts, sample.terms, stages.teacher) if stages.teacher and has_cues else drafts
     workers.report("Sifting rules", 0)
-    reach = reach_of(drafts, splits, workers)
+    reach = reach_of(drafts, splits, workers, bool(stages.teacher))
     reach = reach if has_cues else reach._replace(least_worth=LEAST_WORTH)  # rules are then all the evidence
     confidences = confidences_of(drafts, samples, splits, workers)
     rules = list(map(partial(_rules, reach, 1, search.most), drafts, confidences, samples))

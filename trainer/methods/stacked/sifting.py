@@ -12,7 +12,9 @@ from ...running.workers import Workers
 from ...stages.sample import Sample, Split
 from .drafts import NAME_WORTH, Draft, fired_on
 
-_LOST_SHARE = 0.005  # of the tags that the cues would get right, which may go without a rule to propose them
+# Of the tags that the cues would get right, those that may go without a rule to propose them. With a teacher, the rules
+# that go first are accidents, and so more may go.
+_LOST_SHARE = {False: 0.005, True: 0.01}
 _FRAGMENT_TAGS = 3  # held-out tags that must need fragments of names, since those are often everyday words
 _SPARE_WORTH = 0.02  # for each wrong match, and one more; with so much a rule stays for documents unlike any held out
 _LEAST_MISSED = 20  # documents that no rule reaches, for which a category can get a catch-all; fewer may be chance
@@ -32,7 +34,7 @@ class Reach(NamedTuple):
         return draft.worths / np.minimum(self.least_worth, _SPARE_WORTH * (1 + draft.counts[:, 1]))
 
 
-def reach_of(drafts: Sequence[list[Draft]], splits: Sequence[Split], workers: Workers) -> Reach:
+def reach_of(drafts: Sequence[list[Draft]], splits: Sequence[Split], workers: Workers, has_teacher: bool) -> Reach:
     def of_split(i: int) -> Array:
         """For each held-out label: its category, the best worth that reaches it with fragments and without, and the
         chance that its cues would tag it."""
@@ -48,7 +50,7 @@ def reach_of(drafts: Sequence[list[Draft]], splits: Sequence[Split], workers: Wo
         return np.concatenate(rows)
 
     categories, worths, whole, chances = np.concatenate(workers.map(of_split, range(len(splits)))).T
-    affordable, order = _LOST_SHARE * chances.sum(), np.argsort(worths, kind="stable")
+    affordable, order = _LOST_SHARE[has_teacher] * chances.sum(), np.argsort(worths, kind="stable")
     needed = worths[order][np.cumsum(chances[order] * (worths[order] > 0)) > affordable]
     least = float(needed.min(initial=NAME_WORTH))
     is_missed = worths < min(least, _SPARE_WORTH)
