@@ -40,7 +40,7 @@ def fix_some(folder: Path, draw: int) -> None:
     for number in chosen:
         started, result = time.perf_counter(), fixes(bench, documents[number].content, labels[number])
         times.append(time.perf_counter() - started)
-        best = next((each["edits"] for each in result["fixes"][:1] if not each["broken_tests"]), [])
+        best = next((each["edits"] for each in result["fixes"][:1] if not (each["broken_tests"] or each["harms"])), [])
         if best or not (result["wrong"] or result["missing"]):
             bench.change([Edit(**each) for each in (*best, *result["tests"])])
             bench.save()

@@ -121,6 +121,8 @@ def _move(log_odds: float) -> str:
 def _vote(entry: dict[str, Any]) -> list[str]:
     if not (neighbours := entry["reasons"]["neighbours"]):
         return []
+    if entry["reasons"]["before_vote"] == entry["score"]:
+        return ["the vote leaves this score as the rule gave it"]
     ids = [each["id"] for each in neighbours if each["in_category"]]
     members = f": {', '.join(ids[:_MOST_NEIGHBOURS])}" if ids else f"; the nearest is {neighbours[0]['id']}"
     return [
@@ -141,6 +143,8 @@ def _missing_lines(miss: dict[str, Any], winners: list[str], full: bool, named: 
         lines += (f"stopped by {term}" for term in nearest["stopped_by"])
     else:
         lines.append("it has no rule of its own")
+    if miss["first_answer"] and miss["score"] is None:
+        lines.append(f"it ranks first, at {miss['first_answer']:.3f}, and lacks only a rule that proposes it")
     if miss["score"] is not None and not miss["barred_by"]:
         if (miss["threshold"] or 0) > HIGHEST_SCORE:
             lines.append("only a descendant's tag brings it")

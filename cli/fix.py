@@ -22,7 +22,8 @@ def command(
     ] = None,
     want_none: Annotated[bool, Option("--want-none", help="The text belongs to no category.")] = False,
     field: Fields = None,
-    apply: Annotated[bool, Option("--apply", help="Write the best fix, and tests that keep it in place.")] = False,
+    apply: Annotated[bool, Option("--apply", help="Write the best harmless fix, and tests for it.")] = False,
+    choose: Annotated[int | None, Option(min=1, metavar="N", help="Write this fix, even if it does harm.")] = None,
     as_json: AsJson = False,
     *,
     columns: Any,
@@ -40,8 +41,11 @@ def command(
         raise BadParameter("a bundle cannot be edited; give its rule folder")
     bench = Bench(rules, corpus, columns, say)
     result = fixes(bench, content_of(text, field), [bench.category(each) for each in (*(want or ()), *(more or ()))])
-    is_right, best = not (result["wrong"] or result["missing"]), next(iter(result["fixes"]), None)
-    result["applied"] = bool(apply and (is_right or (best and not best["broken_tests"])))
+    is_right, best = not (result["wrong"] or result["missing"]), next(iter(result["fixes"][(choose or 1) - 1 :]), None)
+    if choose and not (best or is_right):
+        raise BadParameter(f"there is no fix {choose}")
+    apply = apply or bool(choose)
+    result["applied"] = bool(apply and (is_right or choose or (best and not (best["broken_tests"] or best["harms"]))))
     if result["applied"]:
         bench.change([Edit(**each) for each in (*(best["edits"] if best else ()), *result["tests"])])
         bench.save()
@@ -65,14 +69,16 @@ def _lines(result: dict[str, Any], named: Callable[[str], str], is_to_apply: boo
                 f"   in {named(category)}",
                 *(f"     {sign} {code}" for sign, code in (("-", old), ("+", new)) if code),
             )
-        yield from (f"   {k}: {', '.join(str(each['id']) for each in fix[k])}" for k in ("mended", "harmed") if fix[k])
+        yield from (f"   {k} {each['id']}: {each['start'][:90]}" for k in ("mended", "harmed") for each in fix[k][:3])
         yield from (f"   breaks {each[:150]}" for each in fix["broken_tests"])
     if result["applied"]:
-        yield from ("", "Wrote the first fix, and its tests." if faults else "Wrote its tests.")
+        yield from ("", "Wrote the fix, and its tests." if faults else "Wrote its tests.")
     elif faults and not result["fixes"]:
         yield "No edit was found that gives it these tags. A text needs a word that a rule can ask for."
     elif faults:
         yield from (
             "",
-            "Nothing was written, since each fix breaks a test." if is_to_apply else "--apply writes the first.",
+            "Nothing was written, since each fix harms a document or breaks a test. --choose N writes one all the same."
+            if is_to_apply
+            else "--apply writes the first, if it does no harm. --choose N writes any.",
         )

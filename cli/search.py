@@ -27,13 +27,16 @@ def command(
 ) -> None:
     """Show an expression's matches in context, how well it fits a category, and the terms that would improve it."""
     from ..dsl.errors import printable
-    from ..workbench.advice.search import search
+    from ..workbench.advice.search import search, twin_of
     from ..workbench.advice.suggestions import suggestions
     from ..workbench.bench import Bench
 
     bench = Bench(rules, corpora, columns, say)
     number = None if category is None else bench.category(category)
-    result = search(bench, expression, number, limit) | suggestions(bench, bench.rule(expression).expression, number)
+    typed = bench.rule(expression)
+    old = None if number is None else twin_of(bench, typed, number)
+    code = old if old and not typed.confidence else expression  # a rule that the category has keeps its confidence
+    result = search(bench, expression, number, limit) | suggestions(bench, code, number, old)
     if as_json:
         print_json(result)
         return
@@ -75,7 +78,7 @@ def _summary(result: dict[str, Any], named: Callable[[str], str]) -> Iterator[st
         width = max((len(each["term"]) for each in result[kind]), default=0)
         for each in result[kind]:
             counts = (
-                f"{each['right']:+,} right, {each['wrong']:+,} wrong"
+                "{right:+,} right and {wrong:+,} wrong tags; {mends:,} documents better, {harms:,} worse".format(**each)
                 if "right" in each
                 else f"{each['matches']:+,} matches"
             )

@@ -168,6 +168,8 @@ def _summarise(training: "Training", job: "Job", out: Path, is_partial: bool) ->
             f"On held-out documents, the first answer is right for {first:.0%},"
             f" and {automated['share']:.0%} can be coded at {automated['precision']:.0%} precision."
         )
+    if training.learned.note and not is_partial:
+        say(training.learned.note)
     if (index := training.learned.neighbours) and not is_partial:
         if not index.meaning:
             say(f"Second level: beta {training.learned.beta:g}, k {index.k}, vote weight {index.vote_weight:g}.")

@@ -1,38 +1,40 @@
 """Rules and a corpus, side by side. Every face of the workbench works through a Bench."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.generated import CORRECTIONS_FILE, run_of
-from ..dsl.folder.layout import base_of, is_rule_file, source_files
+from ..dsl.folder.layout import JOURNAL, base_of, is_rule_file, source_files
 from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.io.files import file_stamp, read_text
+from ..dsl.language.remembered import parse_once
 from ..dsl.language.syntax import Rule
 from ..dsl.native.arrays import list_of
 from ..trainer.corpus.columns import Columns
 from ..trainer.corpus.corrections import correction_of, with_corrections
-from ..trainer.corpus.document import Document
 from ..trainer.corpus.resolving import category_named
 from ..trainer.retraining.recovery import write_files, writing
 from .corpus.index import Index
 from .corpus.store import open_store
 from .corpus.truth import Truth
 from .editing.draft import Change, Drafts
-from .editing.edits import Edit, read_rule
+from .editing.edits import Edit, RuleText, read_rule
 from .editing.standing import Standing
 from .editing.versions import Compiled, NeedsCompiling, Version
 
 _NO_COLUMNS = Columns()
 
 
-class _Save(NamedTuple):
-    """The texts of the files that one save changed. A file that it made was None before."""
+class Written(NamedTuple):
+    """The texts of the files that one step changes. None is for a file that is not there."""
 
-    before: dict[str, str | None]
-    after: dict[str, str]
+    before: Mapping[str, str | None]
+    after: Mapping[str, str | None]
 
 
 class Bench:
@@ -51,11 +53,16 @@ class Bench:
     ) -> None:
         self.path, self.corpora, self.columns, self._tell = rules, corpora, columns, tell
         self._drafts = Drafts(base_of(rules)) if with_draft else None
+        if self._drafts and (self._drafts.is_saving or (rules / JOURNAL).exists()):
+            with self._drafts.held(), writing(rules):
+                self._end_saving()
         for file in self._drafts.adopt() if self._drafts else ():
             tell(f"Another branch has unsaved changes. To take them over, rename {file} as this branch is named.")
-        self.draft, self._saves, self.faults = list[Change](), list[_Save](), list[Diagnostic]()
-        self.edition = 0
-        """Rises whenever anything that a view shows may have changed."""
+        self.draft, self.faults = list[Change](), list[Diagnostic]()
+        self.conflicts = dict[str, Diagnostic]()
+        """By the ids of the changes that no longer apply. All others do."""
+        self.edition = secrets.randbits(40)
+        """Changes whenever anything that a view shows may have, also from one run to the next."""
         self._stamps = self._stamp_files()
         self._compile()
 
@@ -77,71 +84,113 @@ class Bench:
         changed = {file for file in {*stamps, *self._stamps} if stamps.get(file) != self._stamps.get(file)}
         if not changed:
             return
-        self._stamps, self.edition, texts = stamps, self.edition + 1, dict(self.saved.version.texts)
+        self._stamps, self.edition, files = stamps, self.edition + 1, dict(self.saved.version.files)
         try:
             try:
                 for file in (each for each in changed if each.suffix not in (".json", ".jsonl")):
                     name = Path(os.path.relpath(file, self.compiled.folder)).as_posix()
-                    is_peoples = name in texts or (is_rule_file(file) and name not in self.compiled.generated)
+                    is_peoples = name in files or (is_rule_file(file) and name not in self.compiled.generated)
                     if self.faults or not is_peoples or not file.exists() or run_of(text := read_text(file)):
                         raise NeedsCompiling
-                    texts[name] = text
-                self._stand(Version(self.compiled, texts), relabel=any(not is_rule_file(file) for file in changed))
+                    if text != files.get(name, RuleText()).text or name not in files:
+                        files[name] = RuleText.of(text, parse_once(text, name, self.now.version.language).statements)
+                self._stand(Version(self.compiled, files), relabel=any(not is_rule_file(file) for file in changed))
             except NeedsCompiling:
                 self._compile()
             self.faults = []
         except InputError as error:
             self.faults = list(error.diagnostics)
 
-    def change(self, edits: Sequence[Edit] = (), labels: Mapping[int, Sequence[int]] | None = None) -> None:
-        """Add to the draft: edits of rules, and new labels for some documents."""
-        labels, ids = labels or {}, self.taxonomy.ids
-        corrections = [self._correction(self.index.store.document(number), each) for number, each in labels.items()]
-        former = [[ids[each] for each in list_of(self.now.truth.given, number)] for number in labels]
-        if self.now.version.edited(edits).texts != self.now.version.texts or corrections:
-            self._redraft([*self.draft, Change(list(edits), corrections, former)])
+    @contextmanager
+    def drafting(self) -> Iterator[list[Change]]:
+        """Gives the latest draft, to be changed in place. It is written only once it is known to apply."""
+        with self._drafts.held() if self._drafts else nullcontext():
+            self._read_draft()
+            yield (draft := list(self.draft))
+            if draft != self.draft:
+                self._redraft(draft)
 
-    @property
-    def can_undo(self) -> bool:
-        return bool(self.draft or self._saves)
+    def change(self, edits: Sequence[Edit]) -> Change | None:
+        """Add edits of rules to the draft, unless the rules are as they ask already."""
+        with self.drafting() as draft:
+            edits = [edit for edit in edits if edit.new or not self.now.version.lacks(edit)]
+            if self.now.version.edited(edits).files == self.now.version.files:
+                return None
+            draft.append(Change(edits, [], [], secrets.token_hex(8)))
+        return draft[-1]
 
-    def undo(self) -> None:
-        """Take back the last unsaved change; or, without one, the last save, if its files are as it left them."""
-        if self.draft:
-            self._redraft(self.draft[:-1])
-        elif self._saves:
-            (before, after), folder = self._saves[-1], self.compiled.folder
-            with writing(folder):
-                for name in (
-                    n for n, text in after.items() if not (folder / n).exists() or read_text(folder / n) != text
-                ):
-                    message, fix = f"{name} has changed since the last save", "edit the rule back, or use git"
-                    raise InputError(Diagnostic("changed", message, fix=fix))
-                self._refuse_outside(before)
-                write_files(folder, before, after)
-            self._saves.pop()
-            self.refresh()
+    def relabel(self, number: int, categories: Sequence[int], confirms: bool = False) -> Change | None:
+        """Correct a document's labels in the draft. Going back to the saved ones withdraws the correction."""
+        ids, folder = self.taxonomy.ids, self.compiled.folder
+        row = correction_of(self.index.store.document(number), [ids[each] for each in categories], folder)
+        with self.drafting() as draft:
+            now, saved = (each.truth for each in (self.now, self.saved))
+            is_as_now, is_as_saved = (
+                each.is_real[number] and {*list_of(each.given, number)} == {*categories} for each in (now, saved)
+            )
+            if is_as_now and (number in now.corrected or not confirms):
+                return None
+            if is_as_saved and not confirms:
+                draft[:] = [c for c in draft if [each | {"labels": row["labels"]} for each in c.corrections] != [row]]
+                return None
+            draft.append(Change([], [row], [[ids[each] for each in list_of(now.given, number)]], secrets.token_hex(8)))
+        return draft[-1]
 
-    def discard(self, place: int) -> None:
-        self._redraft(self.draft[:place] + self.draft[place + 1 :])
-
-    def save(self) -> None:
-        """Write the draft into the rule files and the corrections."""
-        folder = self.compiled.folder
-        with writing(folder):
+    def save(self) -> Written:
+        """Write the draft into the rule files and the corrections. Changes that are in conflict stay in it."""
+        with self.drafting() as draft, writing(self.compiled.folder):
             self.refresh()
             if self.faults:
                 raise InputError(*self.faults)
-            base, texts = dict(self.saved.version.texts), dict(self._drafted().texts)
-            if rows := _corrections(self.draft):
-                base |= {CORRECTIONS_FILE: read_text(file)} if (file := folder / CORRECTIONS_FILE).exists() else {}
-                texts[CORRECTIONS_FILE] = with_corrections(base.get(CORRECTIONS_FILE, ""), rows)
-            files = {name: text for name, text in texts.items() if text != base.get(name)}
+            changes, (old, new) = (
+                [c for c in draft if c.id not in self.conflicts],
+                (self.saved.version, self.now.version),
+            )
+            files = {name: file.text for name, file in new.files.items() if file != old.files.get(name)}
+            before = {name: old.files[name].text if name in old.files else None for name in files}
+            if rows := _corrections(changes):
+                before[CORRECTIONS_FILE] = self.read(CORRECTIONS_FILE)
+                files[CORRECTIONS_FILE] = with_corrections(before[CORRECTIONS_FILE] or "", rows)
             self._refuse_outside(files)
-            write_files(folder, files, base)
-        self._saves += [_Save({name: base.get(name) for name in files}, files)] * bool(files)
-        self._redraft([])
+            if self._drafts:
+                self._drafts.start_saving(changes, files)
+            write_files(self.compiled.folder, files, {name: text for name, text in before.items() if text is not None})
+            self.draft = draft[:] = [each for each in draft if each.id in self.conflicts]
+            if self._drafts:
+                self._drafts.write(draft)
+                self._end_saving()
+            self.edition += 1
+            self._stand(new, relabel=bool(rows))
         self.refresh()
+        return Written(before, files)
+
+    def read(self, name: str) -> str | None:
+        return read_text(file) if (file := self.compiled.folder / name).exists() else None
+
+    def write(self, files: Written) -> None:
+        """Change files at once, beside the draft, unless another program has changed them."""
+        with writing(self.compiled.folder):
+            for name in (name for name, text in files.before.items() if self.read(name) != text):
+                message, fix = f"{name} has changed since then", "edit it by hand, or use git"
+                raise InputError(Diagnostic("changed", message, fix=fix))
+            self._refuse_outside(files.after)
+            write_files(self.compiled.folder, files.after, {n: t for n, t in files.before.items() if t is not None})
+        self.refresh()
+
+    def _read_draft(self) -> None:
+        """Take in another workbench's steps. While training writes the folder, the rules wait."""
+        if self._drafts and self._drafts.is_saving:
+            with writing(self.compiled.folder):
+                self._end_saving()
+        if not (self.compiled.folder / JOURNAL).exists():
+            self.refresh()
+        if self._drafts and (draft := self._drafts.read()) != self.draft:
+            self.draft, self.edition = draft, self.edition + 1
+            self._stand_draft(relabel=True)
+
+    def _end_saving(self) -> None:
+        if self._drafts and self._drafts.is_saving:
+            self._drafts.end_saving()
 
     def _refuse_outside(self, names: Iterable[str]) -> None:
         for file in (self.compiled.folder / name for name in names):
@@ -149,11 +198,7 @@ class Bench:
                 message, fix = "this is a link out of the folder, where the workbench never writes", "edit it by hand"
                 raise InputError(Diagnostic("outside", message, str(file), fix=fix))
 
-    def _correction(self, document: Document, categories: Sequence[int]) -> dict[str, Any]:
-        return correction_of(document, [self.taxonomy.ids[each] for each in categories], self.compiled.folder)
-
     def _redraft(self, draft: list[Change]) -> None:
-        """The draft is written only once it is known to apply."""
         former, self.draft, self.edition = self.draft, draft, self.edition + 1
         try:
             self._stand_draft(relabel=_corrections(former) != _corrections(draft))
@@ -168,17 +213,18 @@ class Bench:
 
     def _drafted(self) -> Version:
         """The saved rules with the draft's edits. A category, a list or a rule may have changed meanwhile."""
-        renamed = self.compiled.rule_set.settings.renamed
-        edits = [e._replace(category=renamed.get(e.category, e.category)) for each in self.draft for e in each.edits]
-        try:
-            for edit in edits:
-                self.category(edit.category)
-                if edit.new and not edit.new.startswith("test "):
-                    self.rule(edit.new)
-            return self.saved.version.edited(edits)
-        except InputError as error:
-            message = f"an unsaved change no longer applies: {error.diagnostics[0].message}. Discard it under Changes"
-            raise InputError(Diagnostic("draft", message)) from None
+        renamed, files, self.conflicts = self.compiled.rule_set.settings.renamed, self.saved.version.files, {}
+        for change in self.draft:
+            edits = [each._replace(category=renamed.get(each.category, each.category)) for each in change.edits]
+            try:
+                for edit in edits:
+                    self.category(edit.category)
+                    if edit.new and not edit.new.startswith("test "):
+                        self.rule(edit.new)
+                files = self.compiled.with_edits(files, edits)
+            except InputError as error:
+                self.conflicts[change.id] = error.diagnostics[0]
+        return self.saved.version if files is self.saved.version.files else Version(self.compiled, files)
 
     def _stamp_files(self) -> dict[Path, Any]:
         more = [self.path / CORRECTIONS_FILE] * self.path.is_dir() + ([self._drafts.file] if self._drafts else [])
@@ -189,7 +235,7 @@ class Bench:
         settings = compiled.rule_set.settings
         store, names = open_store(self.corpora, self.columns, settings.analysis, self._tell)
         self.compiled, self._names, self.index = compiled, names, Index(store, names, settings)
-        self._stand(Version(compiled, compiled.texts), relabel=True)
+        self._stand(Version(compiled, compiled.files), relabel=True)
 
     def _stand(self, version: Version, relabel: bool) -> None:
         before: Standing | None = getattr(self, "now", None)
@@ -198,11 +244,7 @@ class Bench:
         self._stand_draft(relabel=True)
 
     def _stand_draft(self, relabel: bool) -> None:
-        try:
-            version, self.draft_fault = self._drafted(), ""
-        except InputError as error:
-            version, self.draft_fault = self.saved.version, error.diagnostics[0].message
-        rows = _corrections(self.draft)
+        version, rows = self._drafted(), _corrections(self.draft)
         truth = self.saved.truth if not rows else self._truth(rows) if relabel else self.now.truth
         if self.draft and self._drafts:
             _ = self.saved.scores  # the page shows both, and the second is then quick

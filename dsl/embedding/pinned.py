@@ -1,6 +1,7 @@
 """Gives the very model that a rule set was trained with: from its bundle, from the cache, or from its source."""
 
 import logging
+from dataclasses import replace
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -26,7 +27,12 @@ def pinned_model(name: str, digest: str) -> Array:
     """The bytes of an Encoder. Raises InputError."""
     if (packed := _cached(digest)) is not None:
         return packed
-    if (files := find_model(name, logging.getLogger("taxorule").warning)).digest() != digest:
+    try:
+        files = find_model(name, logging.getLogger("taxorule").warning)
+    except InputError as error:
+        fix = "these rules vote with it; use a bundle, compiled where the model is at hand"
+        raise InputError(replace(error.diagnostics[0], fix=fix)) from None
+    if files.digest() != digest:
         message = f"the rules were trained with the model {digest}, and this one is {files.digest()}"
         fix = "use a bundle, which holds its model; or train again"
         raise InputError(Diagnostic("other-model", message, name, fix=fix))

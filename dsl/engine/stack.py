@@ -6,11 +6,12 @@ the features that this kernel reports.
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.arrays import Array, Lists, list_at, starts_of, with_room
 from ..native.intrinsics import unsigned
 from ..native.jit import inline, kernel
 from .evidence import BEST, CUES, TOTAL, Evidence
@@ -215,3 +216,10 @@ def _forget(count: int, parents: Lists, scratch: StackScratch) -> None:
         scratch.is_scored[unsigned(category)], scratch.belief[unsigned(category)] = 0, 0.0
         for parent in list_at(parents, category):
             scratch.best_child[unsigned(parent)] = scratch.second_child[unsigned(parent)] = 0.0
+
+
+def joined_scores(parts: Sequence[Any]) -> Scores:
+    """The Scores, or the Tags, of one slice of documents after another."""
+    empty = Scores(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0))
+    counts, categories, scores = zip(*((np.diff(each[0]), *each[1:3]) for each in (empty, *parts)), strict=True)
+    return Scores(starts_of(np.concatenate(counts)), np.concatenate(categories), np.concatenate(scores))

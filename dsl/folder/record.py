@@ -17,7 +17,7 @@ _HEAD_LINES = 8  # of the ledger, which has these rows first
 
 
 class Baseline(NamedTuple):
-    """What to expect of documents like the training's. All but `documents` and `coding` are shares."""
+    """What to expect of documents like the training's. The first figures are shares of them."""
 
     documents: int
     uncoded: float
@@ -28,6 +28,8 @@ class Baseline(NamedTuple):
     """By the ids of the commonest top-level categories."""
     coding: dict[str, Any]
     """What `eval` would say under that name."""
+    f1: dict[str, float] | None = None
+    """Micro and macro."""
 
 
 def read_record(folder: Path) -> dict[str, str]:

@@ -14,7 +14,7 @@ import numpy as np
 from ..compiler.compile import compile_rule_set
 from ..compiler.edits import Edited, States, compile_edits, edited_categories
 from ..compiler.model import Model
-from ..engine.decide import Selection, Tags
+from ..engine.decide import Selection
 from ..engine.edits import Edits
 from ..engine.evidence import NEVER, Sources
 from ..engine.pipeline import Engine, Tables
@@ -26,9 +26,8 @@ from ..text.fields import Content
 from ..text.texts import encode
 from .lexicon import Lexicon
 from .reading import reader_of
+from .results import Results
 from .workspace import Workspace
-
-_BY_CATEGORY = Selection(by_score=False, regions=False)
 
 
 class Base:
@@ -104,8 +103,8 @@ class Amended:
             asks = Lists(np.append(old.asks.starts, ends), np.append(old.asks.items, asks.items[asks.starts[first] :]))
         return compile_edits(base.states, edited, numbered, asks, old, len(sources.first_tied))
 
-    def slices(self, documents: Sequence[Content]) -> Iterator[Tags]:
-        """The tags of one slice of the documents after another, in the order of the categories."""
+    def slices(self, documents: Sequence[Content], selection: Selection) -> Iterator[Results]:
+        """As a Tagger's, but without reasons."""
         for texts in encode(documents):
             (hits, fired), (own_hits, own_fired) = self._base.workspace.found(texts), self._workspace.found(texts)
             terms = self._terms[own_hits.terms]
@@ -117,10 +116,10 @@ class Amended:
             bounds, places = _merged(fired.starts, ~self._is_replaced[fired.items], own_fired.starts, every)
             rules = np.append(fired.items, own_fired.items + np.int32(len(self._is_replaced)))[places]
             ask = self._base.reader and partial(self._base.reader.ask, texts, None)
-            tags, *_ = self._engine.conclude(
-                (starts, *columns, hits.lengths), (bounds, rules), _BY_CATEGORY, False, ask
+            tags, marks, _, ranked, _ = self._engine.conclude(
+                (starts, *columns, hits.lengths), (bounds, rules), selection, False, ask
             )
-            yield tags
+            yield Results(self._base.model, tags, marks, None, ranked)
 
 
 def _merged(first: Array, first_kept: Array, second: Array, second_kept: Array) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,7 +56,7 @@ class Reader:
             return None
         return (answering or self.answer)(Question(documents[kept], [passages[i] for i in kept], is_inside))
 
-    def answer(self, question: Question, run: Callable[..., tuple[Nearest, Nearest]] = lambda work: work()) -> Likeness:
+    def answer(self, question: Question, run: Callable[[Any], Any] = lambda work: work()) -> Likeness:
         """`run` is given the work of each batch in turn."""
         batches = (question.passages[first : first + _BATCH] for first in range(0, len(question.passages), _BATCH))
         found = [run(partial(self._search, batch, question.is_inside)) for batch in batches]

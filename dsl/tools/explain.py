@@ -20,6 +20,7 @@ from .account import account_of
 from .check import LocatedRule, located_rules
 
 _NEAR_MISSES = 3
+_LIKELY = 0.3  # from this score on, a first answer that is no tag is explained too
 
 _Atom = Term | Call
 
@@ -30,7 +31,7 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
     for category in set(categories) - taxonomy.number.keys():
         fix = did_you_mean(category, taxonomy.ids, "give a category's id")
         raise InputError(Diagnostic("unknown-category", f'"{category}" is not in the taxonomy', fix=fix))
-    (results,) = tagger.slices([document], Selection(), tell=True)
+    (results,) = tagger.slices([document], Selection(top=1), tell=True)
     trace = results.trace
     assert trace, "it was asked for"
     _, scored, values = (each.tolist() for each in trace.told.scoring.scores)
@@ -61,7 +62,9 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
         if why and (not categories or category in categories)
     ]
     misses, numbers = _Misses(rule_set, document, scores), {taxonomy.number[each] for each in tagged}
-    wanted = [c for c in [taxonomy.number[each] for each in categories] or misses.nearest(numbers) if c not in numbers]
+    first = {taxonomy.number[tag.category]: tag.score for tag in results.ranked_lists()[0] if tag.score >= _LIKELY}
+    asked = [taxonomy.number[each] for each in categories] or dict.fromkeys([*first, *misses.nearest(numbers)])
+    wanted = [category for category in asked if category not in numbers]
     untagged = Tags(np.array([0, len(wanted)]), np.array(wanted, np.int32), np.zeros(0), np.array(wanted, np.int32))
     missing = [
         misses.why(category)
@@ -70,6 +73,7 @@ def explain(rule_set: RuleSet, document: Content, categories: Sequence[str] = ()
             if category in rows and why.neighbours
             else scores.get(category)
         }
+        | {"first_answer": first.get(category)}
         | {"account": account(category, why), "reasons": plain(why), "neighbours": plain(why.neighbours)}
         for category, why in zip(wanted, reasons_of(tagger.model, untagged, trace), strict=True)
     ]

@@ -14,7 +14,7 @@ from ..language.parser import tokens_of
 from ..language.printer import NOTATIONS, Notation
 from ..language.statements import OPENERS
 
-_INDENT = "    "
+INDENT = "    "
 _NO_SPACE_AFTER = ("NOT", "FIELD", *OPENERS)
 
 
@@ -43,14 +43,14 @@ def formatted(text: str, file: str, notation: Notation) -> str:
         starts_block = (item.kind == "category" or i in heading) and i - 1 not in heading
         if (item.kind == "blank" or starts_block) and lines and lines[-1]:
             lines.append("")
-        indent = _INDENT if item.category and item.kind != "category" and i not in heading else ""
+        indent = INDENT if item.category and item.kind != "category" and i not in heading else ""
         if item.kind == "comment":
             lines.append((indent if item.lines[0][0].isspace() else "") + item.lines[0].strip())
         elif item.kind == "cue":
             weight, term = item.lines[0].rstrip().removesuffix(item.comment).split(maxsplit=1)
             lines.append(f"{indent}{weight} {term.strip()}  {item.comment}".rstrip())
         elif item.kind != "blank":
-            lines += _statement_lines(item, indent, notation)
+            lines += statement_lines(item, indent, notation)
     return "\n".join(lines).rstrip("\n") + "\n" if lines else ""
 
 
@@ -63,7 +63,7 @@ def _comments_above_categories(items: list[Item]) -> set[int]:
     return found
 
 
-def _statement_lines(item: Item, indent: str, notation: Notation) -> list[str]:
+def statement_lines(item: Item, indent: str, notation: Notation) -> list[str]:
     by_line = {line: list(tokens) for line, tokens in groupby(tokens_of(item.lines), lambda token: token.line or 1)}
     lines, depth = [], 0
     for number, source in enumerate(item.lines, min(by_line)):
@@ -72,7 +72,7 @@ def _statement_lines(item: Item, indent: str, notation: Notation) -> list[str]:
         comment = rest[rest.find("#") :].rstrip() if "#" in rest else ""
         level = depth - 1 if tokens and tokens[0].type == "_CLOSE" else max(depth, bool(lines))
         code = _joined(tokens, notation, is_test=item.kind == "test")
-        lines.append(f"{indent}{_INDENT * level}{'  '.join(filter(None, (code, comment)))}".rstrip())
+        lines.append(f"{indent}{INDENT * level}{'  '.join(filter(None, (code, comment)))}".rstrip())
         depth += sum((token.type in OPENERS) - (token.type == "_CLOSE") for token in tokens)
     return lines
 

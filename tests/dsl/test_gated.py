@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pytest
 
 from taxorule.dsl import Tagger
+from taxorule.dsl.engine.decide import Selection
 from taxorule.dsl.engine.gated import FEATURES, OWN_FEATURES
 from taxorule.dsl.tagging.amended import Amended, Base
 from taxorule.dsl.tagging.loading import load_rule_set
@@ -175,8 +176,11 @@ def test_an_amended_model_tags_as_the_edited_folder_does(tmp_path, seed):
         load_rule_set(folder.write(tmp_path)),
     )
     rules = {edited.taxonomy.number[c]: [r for b in edited.blocks if b.category == c for r in b.rules] for c in changed}
-    (found,), expected = Amended(base, rules).slices(texts), Tagger.load(tmp_path).score_matrix(texts)
-    assert (found.categories.tolist(), found.scores) == (expected.indices.tolist(), pytest.approx(expected.data))
+    (found,), expected = Amended(base, rules).slices(texts, Selection()), Tagger.load(tmp_path).score_matrix(texts)
+    assert (found.tags.categories.tolist(), found.tags.scores) == (
+        expected.indices.tolist(),
+        pytest.approx(expected.data),
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)

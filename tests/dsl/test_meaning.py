@@ -104,8 +104,8 @@ def test_tags_depend_on_neither_the_batch_nor_what_else_is_asked_for(tmp_path):
     tagger = Tagger.load(tmp_path)
     ranking = [tags for part in tagger.slices(texts, Selection(top=3)) for tags in part.tag_lists()]
     assert tagger.tag_batch(texts) == [tagger.tag({"Text": text}) for text in texts] == ranking
-    (amended,) = Amended(Base(load_rule_set(tmp_path)), {}).slices(texts)
-    assert amended.scores == pytest.approx(tagger.score_matrix(texts).data)
+    (amended,) = Amended(Base(load_rule_set(tmp_path)), {}).slices(texts, Selection())
+    assert amended.tags.scores == pytest.approx(tagger.score_matrix(texts).data)
 
 
 def test_the_model_reads_neither_a_certain_text_nor_an_example(tmp_path, monkeypatch):

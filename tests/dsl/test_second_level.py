@@ -168,7 +168,7 @@ def test_an_unsound_index_in_a_bundle_is_refused_or_harmless(tmp_path):
 @pytest.mark.parametrize(
     ("line", "text", "error"),
     [
-        (1, '{"format": 2}', r"n:1: error\[format\]"),
+        (1, '{"format": 3}', r"n:1: error\[format\]"),
         (1, '{"format": 1, "k": 0, "vote_weight": 1}', r"n:1: error\[neighbours\]"),
         (3, '{"id": "1", "labels": [], "terms": {"w*": 1}}', r"n:3: error\[neighbours\]"),
         (3, '{"id": "1", "labels": [], "terms": {"w": -1}}', r"n:3: error\[neighbours\]"),

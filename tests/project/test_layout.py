@@ -25,7 +25,7 @@ ORDER = {
     "trainer": "options running taxonomies corpus batch evaluation embedding matrix learners stages fitting methods "
     "teaching training retraining merging releases inspection job estimator",
     "service": "config logs client core grpc http processes",
-    "workbench": "corpus editing bench advice web lsp",
+    "workbench": "corpus editing bench history advice web lsp",
 }
 
 

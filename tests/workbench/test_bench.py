@@ -4,13 +4,18 @@ import json
 import random
 import shutil
 import subprocess
+import sys
+from itertools import count
 
 import pytest
 
 from taxorule.dsl import InputError, Tagger
+from taxorule.dsl.folder.settings import Settings
+from taxorule.dsl.language.parser import parse
 from taxorule.dsl.native.arrays import list_of
 from taxorule.workbench.bench import Bench
-from taxorule.workbench.editing.edits import Edit, code_of, with_edits
+from taxorule.workbench.editing.edits import Edit, RuleText, code_of, with_edits
+from taxorule.workbench.history import History
 from taxorule.workbench.web.views import overview
 from tests.folders import FILLER, TAXONOMY, TOPICS, contents, news, write_folder, write_lines
 from tests.reference import generate
@@ -30,9 +35,9 @@ def test_the_index_finds_what_the_tagger_does(tmp_path, seed):
     assert sum(map(len, tagged)) > 500
 
 
-def noisy_news(count):
+def noisy_news(size):
     rng = random.Random(1)
-    for document in news(count):
+    for document in news(size):
         stray = rng.choice(rng.choice(list(TOPICS.values()))[1])
         yield document | {"text": f"{document['text']} {stray * (rng.random() < 0.3)}"}
 
@@ -66,7 +71,8 @@ def test_edits_tag_and_measure_as_the_saved_folder_does(taxorule, tmp_path, opti
     bench, figures = Bench(folder, [corpus]), set()
     for _ in range(12):
         bench.change([random_edit(bench, rng)])
-        bench.change([random_edit(bench, rng)], {rng.randrange(200): [bench.category("wheat")]})
+        bench.change([random_edit(bench, rng)])
+        bench.relabel(rng.randrange(200), [bench.category("wheat")])
         unsaved = bench.now
         f1, (starts, categories, scores) = unsaved.f1(), unsaved.scores
         bench.save()
@@ -89,7 +95,8 @@ def opened(tmp_path):
 
 def test_unsaved_changes_outlive_the_program_and_join_another_programs_edit(opened):
     folder, bench = opened
-    bench().change([Edit("wheat", "(wheat)", "(wheat | bushels)")], {0: []})
+    bench().change([Edit("wheat", "(wheat)", "(wheat | bushels)")])
+    bench().relabel(0, [])
     with (folder / "a.rules").open("a") as file:
         file.write("    (libor)\n")
     again = bench()
@@ -113,10 +120,11 @@ def test_unsaved_changes_outlive_the_program_and_join_another_programs_edit(open
 def test_undo_brings_back_the_very_files_of_before_a_save(opened, edits):
     folder, bench = opened[0], opened[1]()
     before = contents(folder)
-    bench.change(edits, {0: [], 1: [0]})
-    bench.save()
+    bench.change(edits)
+    bench.relabel(0, [])
+    (history := History(bench)).save()
     assert contents(folder)["a.rules"] != before["a.rules"]
-    bench.undo()
+    history.undo(history.last.id)
     assert contents(folder) == before and not len(bench.now.truth.corrected)
 
 
@@ -126,15 +134,15 @@ def test_an_edit_follows_a_respelled_rule_and_never_joins_a_changed_one(opened):
         bench.change([Edit("rates", "(lending) @0.8", "(lending and banks)  # why")])
     assert len(bench.draft) == 1
     file.write_text("category rates\n    lending @0.80\n")
-    bench.save()
-    assert file.read_text() == "category rates\n    (lending and banks)  # why\n"
+    (history := History(bench)).save()
+    assert file.read_text() == "category rates\n    (lending ^ banks)  # why\n"
     bench.change([Edit("rates", "(lending and banks)", "(lending ^ loans)")])
     file.write_text(theirs := "category rates\n    (lending ^ ¬books)\n")
-    with pytest.raises(InputError, match="no longer has the line"):
-        bench.save()
-    bench.discard(0)
+    bench.save()
+    assert "no longer has the line" in bench.conflicts[history.last.id].message
+    history.undo(history.last.id)
     with pytest.raises(InputError, match="has changed since"):
-        bench.undo()
+        history.undo(history.last.id)
     assert file.read_text() == theirs
 
 
@@ -143,7 +151,7 @@ def test_the_comments_of_a_rule_over_several_lines_are_kept(opened):
     bench = opened[1]()
     bench.change([Edit("wheat", "(`C #x` ^ silo)", "(silo)")])
     bench.save()
-    assert file.read_text() == "category wheat\n    (  # first\n      silo)  # last\n"
+    assert file.read_text() == "category wheat\n    (  # first\n        silo)  # last\n"
 
 
 def test_nothing_is_saved_into_a_broken_file_or_outside_the_folder(opened, tmp_path):
@@ -163,13 +171,14 @@ def test_nothing_is_saved_into_a_broken_file_or_outside_the_folder(opened, tmp_p
 def test_an_edited_rule_keeps_its_line_breaks_and_comments():
     text = "category a\n    (wheat |  # grain\n     rye |\n     oats) @0.5  # ours\n"
     edit = Edit("a", "(wheat | rye | oats) @0.5", "(wheat | rye | spelt | oats) @0.9")
-    expected = "category a\n    (wheat |  # grain\n     rye | spelt |\n     oats) @0.9  # ours\n"
-    assert with_edits({"a.rules": text}, [edit], "english", "b.rules") == {"a.rules": expected}
+    expected = "category a\n    (wheat |  # grain\n        rye | spelt |\n        oats) @0.9  # ours\n"
+    files = {"a.rules": RuleText.of(text, parse(text, "", "english"))}
+    assert with_edits(files, [edit], Settings(), "b.rules")["a.rules"].text == expected
 
 
 def test_the_overview_knows_the_training_corpus_from_another(trained, tmp_path):
     other = write_lines(tmp_path / "other.jsonl", news(50, 77))
-    assert [overview(Bench(trained[0], [each]))["is_training_corpus"] for each in (trained[1], other)] == [True, False]
+    assert [overview(Bench(trained[0], [each]))["trained_share"] for each in (trained[1], other)] == [1, 0]
 
 
 def test_a_draft_stays_on_its_branch_and_out_of_git(opened):
@@ -199,3 +208,36 @@ def test_a_malformed_draft_is_named(opened, text):
     (folder / ".taxorule-draft.json").write_text(text)
     with pytest.raises(InputError, match=r"draft\.json: error\[draft\]"):
         bench()
+
+
+KILLED_SAVE = """
+import os, signal, sys
+from pathlib import Path
+from taxorule.workbench.bench import Bench
+
+bench, steps = Bench(Path(sys.argv[1]), [Path(sys.argv[2])], with_draft=True), iter(range(int(sys.argv[3])))
+def die(event, _):
+    if event in ("os.rename", "os.remove", "os.link") and next(steps, None) is None:
+        os.kill(os.getpid(), signal.SIGKILL)
+sys.addaudithook(die)
+bench.save()
+"""
+
+
+def test_a_save_that_is_killed_at_any_step_can_be_finished(opened, tmp_path):
+    folder, bench = opened
+    bench().change([Edit("wheat", "(wheat)", "(durum)")])
+    bench().change([Edit("wheat", "(durum)", "(spelt)"), Edit("rates", "(lending) @0.8", None)])
+    bench().relabel(0, [])
+    start = shutil.copytree(folder, tmp_path / "start")
+    bench().save()
+    expected = contents(folder)
+    for steps in count(0, 2):
+        shutil.rmtree(folder)
+        shutil.copytree(start, folder)
+        run = subprocess.run([sys.executable, "-c", KILLED_SAVE, folder, tmp_path / "c.jsonl", str(steps)])
+        (again := bench()).save()
+        assert not again.draft and {k: v for k, v in contents(folder).items() if k[0] != "."} == expected
+        if run.returncode != -9:
+            break
+    assert run.returncode == 0 and steps > 4

@@ -110,3 +110,10 @@ def test_a_fixs_test_keeps_the_blank_lines_of_its_text(taxorule, tmp_path):
     assert taxorule("test", rules).status == 0
     run = taxorule("fix", rules, "oil \udcff", "--corpus", corpus, "--want-none")
     assert (run.status, "not UTF-8" in run.err) == (2, True)
+
+
+def test_a_fix_that_harms_is_written_only_if_it_is_chosen(taxorule, folder, corpus):
+    before, command = contents(folder), ("fix", folder, DOCUMENTS[0][0], "--want-none", "--corpus", corpus)
+    run = taxorule(*command, "--apply")
+    assert (run.status, contents(folder)) == (1, before) and "harms 1" in run.out
+    assert taxorule(*command, "--choose", 1).status == 0 and not Tagger.load(folder).tag(DOCUMENTS[0][0])

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from operator import attrgetter
 from typing import Any
 
 from ...dsl import Tagger
@@ -37,11 +36,10 @@ def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) ->
         for name in ("language", "stemming", "synonyms", "html", "decision", "scorer", "neighbours")
     }
     for name, of in {
-        "k": attrgetter("k"),
-        "vote_weight": attrgetter("vote_weight"),
-        "model": lambda index: index.meaning and f"{index.meaning.model} {index.meaning.digest}",
-        "least_doubt": lambda index: index.meaning and index.meaning.least_doubt,
-        "weights of the vote": lambda index: index.meaning and index.meaning.weights.tolist(),
+        "k": lambda index: None if index.meaning else index.k,
+        "vote_weight": lambda index: None if index.meaning else index.vote_weight,
+        "model of the vote": lambda index: index.meaning and f"{index.meaning.model} ({index.meaning.digest[:8]})",
+        "least doubt for a vote": lambda index: index.meaning and index.meaning.least_doubt,
         "indexed documents": lambda index: len(index.ids),
     }.items():
         settings[name] = [each.neighbours and of(each.neighbours) for each in (old, new)]

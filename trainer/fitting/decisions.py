@@ -149,7 +149,8 @@ class Judge:
         shares = (np.append(counts, np.bincount(roots)) / max(counts[DOCUMENTS], 1)).round(4).tolist()
         commonest = sorted(zip(ids, shares[len(counts) :], strict=False), key=lambda pair: -pair[1])[:MOST_ROOTS]
         found = {root: share for root, share in commonest if share}
-        return Baseline(len(self._is_real), shares[UNCODED], 0, shares[SCORE_SUM], found, coding.figures())
+        f1 = {kind: round(each, 4) for kind, each in zip(("micro", "macro"), self.held_out(decision)[1:], strict=True)}
+        return Baseline(len(self._is_real), shares[UNCODED], 0, shares[SCORE_SUM], found, coding.figures(), f1)
 
     def merit(self, decision: Decision, judged: Array, macro_weight: float, scores: Scores | None = None) -> float:
         """The sum of micro-F1 and, weighted, the macro-F1 of the judged categories."""

@@ -9,11 +9,11 @@ from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.language.outline import Item
 from ...dsl.language.postfix import conjunction_cell
 from ...dsl.language.printer import category_text
+from ...dsl.language.rule_files import append
 from ...dsl.language.syntax import asked_terms
 from ..corpus.history import Codes
 from ..retraining.edits import LEARNED, NO_RULE, EditedFolder
 from ..retraining.learned_lines import path_comment
-from ..retraining.rule_files import append
 from .sharing import Sharing
 
 _FORMER = " (former)"

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from ...dsl.folder.placement import RULES_FOLDER
 from ...dsl.language.outline import Item
+from ...dsl.language.rule_files import Block, append
 from .edits import INDENT, LEARNED, MEASURED, NO_RULE, PINNED, EditedFolder
 from .figures import MEASURES
-from .rule_files import Block, append
 
 Key = tuple[object, ...]
 

@@ -17,9 +17,9 @@ from ...dsl.folder.taxonomy import (
 )
 from ...dsl.io.tsv import tsv_rows, tsv_text
 from ...dsl.language.outline import Item
+from ...dsl.language.rule_files import Block, RuleFiles
 from .edits import LEARNED, PINNED, EditedFolder
 from .ledger import digest
-from .rule_files import Block, RuleFiles
 
 _PEOPLES = "added"  # in the ledger, for the hash of a category that no given taxonomy had
 _Rows = dict[str, list[Edge]]

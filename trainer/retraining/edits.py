@@ -27,12 +27,12 @@ from ...dsl.language.canonical import Forms
 from ...dsl.language.lists import fill_in_lists
 from ...dsl.language.outline import Item, outline
 from ...dsl.language.printer import NOTATIONS, category_text, expression_text, quoted, term_text
+from ...dsl.language.rule_files import RuleFiles
 from ...dsl.language.syntax import Block, Expression, Rule, Term, atoms_of
 from ...dsl.text.words import is_pattern, join_words
 from ..training.guidance import Guidance
 from .figures import MEASURES, restate
 from .ledger import Ledger, digest, parse_ledger
-from .rule_files import RuleFiles
 
 # The roles of rules. Any other is a person's, and stays as it is.
 LEARNED = "learned"

@@ -12,11 +12,11 @@ from ...dsl.language.canonical import Forms
 from ...dsl.language.outline import Item
 from ...dsl.language.postfix import term_cell
 from ...dsl.language.printer import category_text, rule_text, term_text
+from ...dsl.language.rule_files import Block, append
 from ...dsl.language.syntax import Rule, Term
 from ..training.run import Training
 from .edits import INDENT, LEARNED, NO_RULE, PINNED, EditedFolder
 from .figures import MEASURES, importance, measures_text, restate
-from .rule_files import Block, append
 from .steadying import Line
 
 

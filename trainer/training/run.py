@@ -108,7 +108,7 @@ def train(
         attempts.checkpoints,
         _spellings(learned, sample, read.stream),
         _known_words(learned, read, guidance, options),
-        [*attempts.notes, *filter(None, [learned.note])],
+        attempts.notes,
     )
 
 

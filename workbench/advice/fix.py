@@ -12,9 +12,10 @@ from ..bench import Bench
 from ..editing.edits import Edit, example_code, in_one_step
 from ..editing.standing import Effect, Standing
 from ..editing.versions import Version
+from .effects import effect_figures
 from .moves import Move, Moves
 
-_SHOWN, _FOLLOWED, _MEASURED, _LISTED = 3, 2, 20, 10
+_SHOWN, _FOLLOWED, _MEASURED = 3, 2, 20
 _HARM, _EDIT, _BROKEN_TEST = 3, 0.5, 100  # what each costs, beside a mended document's 1
 
 
@@ -39,13 +40,16 @@ class _Attempt:
 
     @property
     def measured_merit(self) -> float:
-        changed, better, worse = self.effect
+        changed, better, worse, *_ = self.effect
         unjudged = len(changed) - int(self.before.truth.is_labelled[changed].sum())
         return self.merit + len(better) - _HARM * len(worse) - unjudged / 50
 
 
 def fixes(bench: Bench, content: Content, wanted: Sequence[int]) -> dict[str, Any]:
-    """The text's wrong and missing tags, the best few fixes, and the `test` lines that go with any of them."""
+    """The text's wrong and missing tags, the best few fixes, and the `test` lines that go with any of them.
+
+    The best of the fixes that do no harm comes first.
+    """
     taxonomy, version, ids = bench.taxonomy, bench.now.version, bench.taxonomy.ids
     true, start = taxonomy.with_ancestors(wanted), _Attempt((), version, _tags(version, [content])[0], bench.now)
     found = _complete_attempts(Moves(bench, content, wanted), content, true, start) if start.tags != true else []
@@ -56,14 +60,17 @@ def fixes(bench: Bench, content: Content, wanted: Sequence[int]) -> dict[str, An
         if (code := example_code(each.fields, each.wanted)) == example_code(content, category not in true)
     ]
     failing = _failing_tests(version) | {f"{each.category}: {each.old}" for each in outdated}
-    rated = [_rated(bench, each, failing) for each in _likeliest(found)]
+    rated = [
+        fix for _, fix in sorted((_rated(bench, each, failing) for each in _likeliest(found)), key=lambda e: -e[0])
+    ]
+    harmless = [each for each in rated if not (each["harms"] or each["broken_tests"])][:1]
     tests = [(each, True) for each in _most_specific(bench, true)]
     tests += ((each, False) for each in _topmost(bench, start.tags - true))
     added = [Edit(ids[each], None, example_code(content, is_wanted)) for each, is_wanted in tests]
     return {
         "wrong": [ids[each] for each in sorted(start.tags - true)],
         "missing": [ids[each] for each in sorted(true - start.tags)],
-        "fixes": [fix for _, fix in sorted(rated, key=lambda pair: -pair[0])[:_SHOWN]],
+        "fixes": [*harmless, *(each for each in rated if each not in harmless)][:_SHOWN],
         "tests": [each._asdict() for each in (*dict.fromkeys(outdated), *added)],
     }
 
@@ -113,16 +120,6 @@ def _rated(bench: Bench, attempt: _Attempt, failing: set[str]) -> tuple[float, d
     edits = [edit._asdict() for edit in in_one_step(attempt.edits)]
     fix = {"edits": edits, **effect_figures(bench, attempt.effect), "broken_tests": sorted(broken)}
     return attempt.measured_merit - _BROKEN_TEST * len(broken), fix
-
-
-def effect_figures(bench: Bench, effect: Effect) -> dict[str, Any]:
-    """How many documents a change alters, mends and harms; and the first few mended, harmed and unlabelled ones."""
-    mended, harmed, unlabelled = (
-        [{"number": n, "id": bench.index.store.document(n).id} for n in each[:_LISTED].tolist()]
-        for each in (effect.better, effect.worse, effect.changed[~bench.now.truth.is_labelled[effect.changed]])
-    )
-    counts = dict(zip(("changes", "mends", "harms"), map(len, effect), strict=True))
-    return counts | {"mended": mended, "harmed": harmed, "unlabelled": unlabelled}
 
 
 def _tags(version: Version, contents: Sequence[Content]) -> list[set[int]]:

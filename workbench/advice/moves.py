@@ -16,6 +16,7 @@ from ...dsl.native.arrays import Array
 from ...dsl.tagging.probe import probe
 from ...dsl.text.fields import Content
 from ...dsl.text.markup import without_markup
+from ...trainer.corpus.corrections import text_digest
 from ...trainer.corpus.document import whole_text
 from ..bench import Bench
 from ..editing.edits import Edit, code_of
@@ -38,7 +39,10 @@ class Moves:
         self._bench, self._content, self._wanted, self._truth = bench, content, wanted, bench.now.truth
         settings, text = bench.compiled.rule_set.settings, whole_text(content)
         self._analysis, self._notation = settings.analysis, NOTATIONS[settings.notation]
-        self._forms, self._matches = Forms(self._analysis), cache(bench.index.matches)
+        # The text itself bears out any of its words, so only the corpus's other documents count.
+        itself = np.flatnonzero(bench.index.store.digests == int(text_digest(content), 16))
+        self._forms = Forms(self._analysis)
+        self._matches = cache(lambda expression: np.setdiff1d(bench.index.matches(expression), itself, True))
         found = subjects(without_markup(text) if settings.html else text, self._analysis)
         present = self._firing(list(found))
         self._subjects = {term: chance for i, (term, chance) in enumerate(found.items()) if i in present}
@@ -76,7 +80,7 @@ class Moves:
         likely = sorted((term for term in terms if len(term.words) == 1), key=lambda term: -self._subjects[term])[:3]
         pairs = [*map(And, combinations(sorted({*fitting, *likely}, key=terms.index), 2))]
         pairs += [And(tuple(sorted(likely, key=terms.index)))] * (len(likely) > 2)
-        both: list[tuple[float, Expression]] = [*ranked[:8], *((self._sense(pair, category), pair) for pair in pairs)]
+        both: list[tuple[float, Expression]] = [*ranked, *((self._sense(pair, category), pair) for pair in pairs)]
         both.sort(key=lambda pair: -pair[0])
         harmless = (pair for pair in both if not len(self._truth.split(self._matches(pair[1]), category)[1]))
         return list(dict.fromkeys([*both[:3], *islice(harmless, 2)]))

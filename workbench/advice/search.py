@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...dsl.language.syntax import Expression
+from ...dsl.language.syntax import Expression, Rule
 from ...dsl.native.arrays import Array, list_of, take_lists
 from ...dsl.tagging.probe import probe
 from ...dsl.tagging.reasons import Span, plain
 from ...dsl.text.fields import TEXT_FIELD, Content
 from ..bench import Bench
+from ..editing.edits import code_of
 
 _MOST_MARKS, _MOST_COUNTED = 30, 5
 
@@ -29,6 +30,13 @@ def measures(bench: Bench, found: Array, category: int | None) -> dict[str, Any]
         figures |= {"right": right, "wrong": wrong, "precision": right / max(right + wrong, 1)}
         figures |= {"recall": right / max(size, 1), "f1": 2 * right / max(right + wrong + size, 1)}
     return figures
+
+
+def twin_of(bench: Bench, typed: Rule, category: int) -> str | None:
+    """The code of the category's rule, if any, that matches just the documents that a typed one does."""
+    found, own = bench.index.matches(typed.expression), bench.now.version.rules(category)
+    twins = (rule for rule in own if np.array_equal(bench.index.matches(rule.expression), found))
+    return next((code_of(rule) for rule in twins if rule.never == typed.never and len(found)), None)
 
 
 def commonest(bench: Bench, categories: Array) -> list[tuple[str, int]]:
@@ -53,6 +61,8 @@ def shown(bench: Bench, number: int) -> dict[str, Any]:
     is_labelled = bool(now.truth.is_labelled[number])
     return {
         "number": number,
+        "key": bench.index.store.key_of(number),
+        "is_corrected": number in now.truth.corrected,
         "id": identifier,
         "fields": fields,
         "labels": [ids[each] for each in dict.fromkeys(list_of(now.truth.given, number))] if is_labelled else None,

@@ -1,6 +1,7 @@
 """Reads a corpus into flat arrays, which the user's cache keeps for as long as the corpus's files stay the same."""
 
 import hashlib
+import re
 import zlib
 from array import array
 from collections.abc import Callable, Iterable, Sequence
@@ -48,6 +49,18 @@ class Store(NamedTuple):
         """The document without its labels."""
         identifier, is_position, content, file, line = self._row(number)
         return Document(Position(identifier) if is_position else identifier, content, None, file, line)
+
+    def key_of(self, number: int) -> str:
+        """What a link knows a document by. It still finds the text after the corpus has grown or changed its order."""
+        return f"{number}-{int(self.digests[number]) >> 16:012x}"
+
+    def number_of(self, key: str) -> int | None:
+        if not (parts := re.fullmatch(r"([0-9]{1,12})-([0-9a-f]{12})", key)):
+            return None
+        number, digest = int(parts[1]), int(parts[2], 16)
+        if number < len(self.digests) and int(self.digests[number]) >> 16 == digest:
+            return number
+        return next(iter(np.flatnonzero(self.digests >> 16 == digest).tolist()), None)
 
     def contents(self, numbers: Array) -> list[Content]:
         return [self._row(number)[2] for number in numbers.tolist()]

@@ -1,6 +1,9 @@
 """The changes that have not been saved yet. A hidden subfolder keeps them, so that nothing loses them."""
 
-import shutil
+import os
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -8,13 +11,16 @@ from urllib.parse import quote
 import orjson
 
 from ...dsl.errors import Diagnostic, InputError
+from ...dsl.folder.lock import locked
 from ...dsl.io.files import read_text, write_atomically
 from ...trainer.corpus.corrections import is_correction
 from ...trainer.merging.git import head_file
+from ...trainer.retraining.ledger import digest
 from .edits import Edit
 
-_DRAFTS_FOLDER = ".taxorule-drafts"
+_DRAFTS_FOLDER, _SAVING = ".taxorule-drafts", ".saving"
 _FIRST_DRAFT_FILE = ".taxorule-draft.json"  # where folders of format 2 have their one draft
+_TRIES, _PAUSE = 600, 0.05  # for the lock, and the seconds between them
 _NO_BRANCH, _DETACHED = "no branch", "detached head"  # which no branch can be named
 
 
@@ -26,6 +32,7 @@ class Change(NamedTuple):
     """Lines for the folder's corrections.jsonl."""
     former: list[list[str]]
     """Beside the corrections: the labels that each document had."""
+    id: str
 
 
 class Drafts:
@@ -60,12 +67,48 @@ class Drafts:
             return
         self.file.unlink(missing_ok=True)
         if not any(self._folder.glob("*.json")):
-            shutil.rmtree(self._folder, ignore_errors=True)
+            (self._folder / ".gitignore").unlink(missing_ok=True)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Wait for any other workbench on the folder to finish its step."""
+        with ExitStack() as stack:
+            for tries_left in reversed(range(_TRIES)):
+                try:
+                    stack.enter_context(locked(self._folder))
+                    break
+                except InputError as error:
+                    if not tries_left or not (
+                        error.diagnostics[0].code == "locked" or os.access(self._folder.parent, os.W_OK)
+                    ):
+                        raise
+                    time.sleep(_PAUSE)
+            yield
+        with suppress(OSError):
+            self._folder.rmdir()
+
+    @property
+    def is_saving(self) -> bool:
+        return self.file.with_suffix(_SAVING).exists()
+
+    def start_saving(self, changes: list[Change], files: dict[str, str]) -> None:
+        """Note what the files are to become, so that after a crash it is known whether the changes are in them."""
+        note = [each.id for each in changes], {name: digest(text) for name, text in files.items()}
+        write_atomically(self.file.with_suffix(_SAVING), orjson.dumps(note))
+
+    def end_saving(self) -> None:
+        """Drop the changes that the noted save has written."""
+        ids, digests = orjson.loads(read_text(note := self.file.with_suffix(_SAVING)))
+        files = {self._folder.parent / name: each for name, each in digests.items()}
+        if all(file.exists() and digest(read_text(file)) == each for file, each in files.items()):
+            self.write([each for each in self.read() if each.id not in ids])
+        note.unlink()
 
 
 def _changes_in(file: Path) -> list[Change]:
     try:
-        changes = [Change([Edit(*edit) for edit in edits], *rest) for edits, *rest in orjson.loads(read_text(file))]
+        rows = enumerate(orjson.loads(read_text(file)))  # those of format 2 have no ids
+        changes = [Change([Edit(*e) for e in edits], *[*rest, f"{file.stem} {i}"][:3]) for i, (edits, *rest) in rows]
         if all(map(_is_sound, changes)):
             return changes
     except InputError:
@@ -77,7 +120,11 @@ def _changes_in(file: Path) -> list[Change]:
 
 
 def _is_sound(change: Change) -> bool:
-    texts = [*(part for edit in change.edits for part in edit), *(label for each in change.former for label in each)]
+    texts = [
+        change.id,
+        *(part for edit in change.edits for part in edit),
+        *(label for each in change.former for label in each),
+    ]
     return (
         all(isinstance(text, str | None) for text in texts)
         and all(edit.category and (edit.old or edit.new) for edit in change.edits)

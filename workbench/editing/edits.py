@@ -1,26 +1,25 @@
-"""Changes single lines of rule files, a category's block at a time, and leaves all else as it is."""
+"""An edit of one line of a category, and how it changes the texts of rule files."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
-from difflib import SequenceMatcher
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from ...dsl.errors import Diagnostic, InputError
-from ...dsl.language.lexemes import Fault, read_category
+from ...dsl.folder.settings import Settings
 from ...dsl.language.outline import Item, items_of, text_of
-from ...dsl.language.parser import Parsed, parse, parse_leniently, tokens_of
-from ...dsl.language.printer import category_text, quoted
+from ...dsl.language.parser import Parsed, Statement, parse, parse_leniently
+from ...dsl.language.printer import NOTATIONS, quoted
+from ...dsl.language.rule_files import Block, add_block, append, blocks_in, remove
 from ...dsl.language.syntax import Example, Rule
 from ...dsl.text.fields import TEXT_FIELD, Content
-from ...trainer.retraining.edits import INDENT, NO_RULE
-from ...trainer.retraining.rule_files import append
+from ...dsl.tools.rewriting import meaning_of, rewritten
+from ...trainer.retraining.edits import NO_RULE
 
 NEW_FILE = "rules/added.rules"
-
-_HEADING = re.compile(r'^[^\S\n]*category(?:[^\S\n]+|(?="))("(?:[^"\\\n]|\\.)*"|\S+)', re.IGNORECASE | re.MULTILINE)
-_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![^\s()])(#.*)')
 
 
 class Edit(NamedTuple):
@@ -44,36 +43,46 @@ def in_one_step(edits: Iterable[Edit]) -> list[Edit]:
     return [each for each in steps if each.old != each.new]
 
 
-class Chunk(NamedTuple):
-    """A `category` line and all up to the next. A file's first chunk is what comes before any."""
+@dataclass(frozen=True)
+class RuleText:
+    """A rule file as the texts of its blocks, so that an edit has to parse only one of them."""
 
-    category: str
-    text: str
-    lines_before: int
+    categories: tuple[str, ...] = ("",)
+    blocks: tuple[str, ...] = ("",)
 
+    @classmethod
+    def of(cls, text: str, statements: list[Statement]) -> "RuleText":
+        blocks = blocks_in(items_of(text, statements))
+        texts = list(map(text_of, blocks))
+        texts[-1] = texts[-1] if text.endswith("\n") else texts[-1].removesuffix("\n")
+        return cls(tuple(block[-1].category if block else "" for block in blocks), tuple(texts))
 
-@lru_cache(maxsize=1 << 12)
-def chunks_of(text: str) -> tuple[Chunk, ...]:
-    chunks, category, start, lines = [], "", 0, 0
-    for heading in (*_HEADING.finditer(text), None):
-        end = heading.start() if heading else len(text)
-        chunks.append(Chunk(category, text[start:end], lines))
-        start, lines = end, lines + text.count("\n", start, end)
-        try:
-            category = read_category(heading[1]) if heading else ""
-        except Fault:
-            category = ""
-    return tuple(chunks)
+    @cached_property
+    def text(self) -> str:
+        return "".join(self.blocks)
 
+    @cached_property
+    def places(self) -> dict[str, list[int]]:
+        """Those of each category's blocks."""
+        places = defaultdict[str, list[int]](list)
+        for place, category in enumerate(self.categories):
+            places[category].append(place)
+        return dict(places)
 
-@lru_cache(maxsize=1 << 12)
-def categories_in(text: str) -> frozenset[str]:
-    return frozenset(chunk.category for chunk in chunks_of(text))
+    @cached_property
+    def lines_before(self) -> list[int]:
+        return [0, *accumulate(block.count("\n") for block in self.blocks)]
+
+    def with_blocks(self, place: int, blocks: list[Block]) -> "RuleText":
+        """The first of `blocks` takes this place, and any others follow it."""
+        more = tuple(block[-1].category for block in blocks[1:])
+        categories = self.categories[: place + 1] + more + self.categories[place + 1 :]
+        return RuleText(categories, (*self.blocks[:place], *map(text_of, blocks), *self.blocks[place + 1 :]))
 
 
 @lru_cache(maxsize=1 << 14)
-def parsed(chunk: str, language: str) -> Parsed:
-    return parse_leniently(chunk, "", language)
+def parsed(block: str, language: str) -> Parsed:
+    return parse_leniently(block, "", language)
 
 
 def code_of(rule: Rule) -> str:
@@ -112,100 +121,49 @@ def _on_one_line(text: str) -> str:
     )
 
 
-def with_edits(texts: Mapping[str, str], edits: Iterable[Edit], language: str, new_file: str) -> dict[str, str]:
+def with_edits(
+    files: Mapping[str, RuleText], edits: Iterable[Edit], settings: Settings, new_file: str
+) -> dict[str, RuleText]:
     """The files after the edits. Raises InputError for an edit whose old line is gone, unless its new one is there."""
-    texts = dict(texts)
+    files = dict(files)
     for edit in edits:
-        old, new = (code and _meaning_of(code, language) for code in (edit.old, edit.new))
-        names = sorted(
-            (n for n, t in texts.items() if edit.category in categories_in(t)), key=lambda n: ("/" not in n, n)
-        )
-        places = [
-            (name, i)
-            for name in names
-            for i, each in enumerate(chunks_of(texts[name]))
-            if each.category == edit.category
-        ]
-        is_done = False
-        for name, i in places:
-            items = _items(texts[name], i, language)
-            for item in [each for each in items if _meaning(each.value) == old] if edit.old else ():
-                _replace(items, item, None if is_done else edit.new, language)
-                texts[name], is_done = _with_chunk(texts[name], i, text_of(items)), True
-        has_it = new and any(
-            _meaning(item.value) == new for name, i in places for item in _items(texts[name], i, language)
-        )
-        if edit.old and not (is_done or has_it):
-            raise InputError(Diagnostic("changed", f"{edit.category} no longer has the line {edit.old}"))
-        if edit.new and not (is_done or has_it):
-            if not places:
-                before = texts.get(new_file, "").rstrip("\n")
-                texts[new_file] = f"{before}\n\n" * bool(before) + f"category {category_text(edit.category)}\n"
-                places = [(new_file, len(chunks_of(texts[new_file])) - 1)]
-            (name, i), *_ = places
-            texts[name] = _with_chunk(texts[name], i, _with_line(_items(texts[name], i, language), edit.new))
-    return texts
+        _apply(files, edit, settings, new_file)
+    return files
 
 
-def _items(text: str, chunk: int, language: str) -> list[Item]:
-    own = chunks_of(text)[chunk].text
-    return items_of(own, parsed(own, language).statements)
+def _apply(files: dict[str, RuleText], edit: Edit, settings: Settings, new_file: str) -> None:
+    language, notation = settings.language, NOTATIONS[settings.notation]
 
+    def block_at(name: str, place: int) -> Block:
+        text = files[name].blocks[place]
+        return items_of(text, parsed(text, language).statements)
 
-def _meaning(value: object) -> object:
-    """What a rule or a test says, without its spelling and place. Any other statement equals nothing."""
-    return value[:3] if isinstance(value, Rule) else value[:2] if isinstance(value, Example) else object()
-
-
-def _meaning_of(code: str, language: str) -> object:
-    statements = parsed(f"category x\n{code}", language).statements
-    return _meaning(statements[-1].value)
-
-
-def _indented(code: str, start: str) -> list[str]:
-    first, *rest = code.split("\n")
-    return [start + first, *(INDENT + line for line in rest)]
-
-
-def _replace(items: list[Item], item: Item, code: str | None, language: str) -> None:
-    """A rule keeps its indent, its rank and its comments, and the line breaks outside the part that changes."""
-    if code is None:
-        items.remove(item)
+    names = sorted(files, key=lambda name: ("/" not in name, name))
+    blocks = [(name, i, block_at(name, i)) for name in names for i in files[name].places.get(edit.category, ())]
+    old, new = (code and meaning_of(_statement(code, language)) for code in (edit.old, edit.new))
+    found = [(*each, item) for each in blocks for item in each[2] if edit.old and meaning_of(item.value) == old]
+    has_new = edit.new and any(meaning_of(item.value) == new for _, _, block in blocks for item in block)
+    for turn, (name, place, block, item) in enumerate(found):
+        if edit.new and not turn and (old == new or not has_new):
+            item.lines = rewritten(item, edit.new, language, notation)
+        else:
+            remove(block, item, is_last=place == len(files[name].blocks) - 1)
+        files[name] = files[name].with_blocks(place, [block])
+    if found or has_new:
         return
-    lines = len(item.lines) > 1 and "\n" not in code and _spliced(item.lines, code)
-    if lines and _meaning_of("\n".join(lines), language) == _meaning_of(code, language):
-        item.lines = lines
-        return
-    start = re.match(r"\s*(?:[1-9][0-9]*:\s+)?" if "@" in code else r"\s*", item.lines[0])
-    inner = [INDENT + found for line in item.lines[:-1] for found in _COMMENT.findall(line) if found]
-    item.lines = [*inner, *_indented(f"{code}  {item.comment}".rstrip(), start[0] if start else "")]
+    if edit.old:
+        raise InputError(Diagnostic("changed", f"{edit.category} no longer has the line {edit.old}"))
+    if blocks:
+        name, place, changed = *blocks[0][:2], [blocks[0][2]]
+    else:
+        name, place = new_file, len(files.setdefault(new_file, RuleText()).blocks) - 1
+        add_block(changed := [block_at(name, place)], edit.category)
+    if edit.new:
+        if not edit.new.startswith("test "):
+            changed[-1][:] = [item for item in changed[-1] if item.lines[0].strip() != NO_RULE]
+        append(changed[-1], Item("rule", rewritten(None, edit.new, language, notation), edit.category))
+        files[name] = files[name].with_blocks(place, changed)
 
 
-def _spliced(lines: list[str], code: str) -> list[str] | None:
-    """The lines with just those tokens changed in which the code differs; or None if a comment would be lost."""
-    text, old, new = (
-        "\n".join(lines),
-        *([t for t in tokens_of(each) if t.type != "NEWLINE"] for each in (lines, [code])),
-    )
-    changes = SequenceMatcher(None, list(map(str, old)), list(map(str, new)), autojunk=False).get_opcodes()
-    for _, first, end, new_first, new_end in (each for each in reversed(changes) if each[0] != "equal"):
-        if not first or not new_first:
-            return None
-        start, stop = old[first - 1].end_pos, old[end - 1].end_pos
-        if any(_COMMENT.findall(text[start:stop])):
-            return None
-        text = text[:start] + code[new[new_first - 1].end_pos : new[new_end - 1].end_pos] + text[stop:]
-    return None if any(_COMMENT.findall(code)) else text.split("\n")
-
-
-def _with_line(items: list[Item], code: str) -> str:
-    """The line goes at the end of the block, but before any comments that head the next one."""
-    items, heading = [item for item in items if item.lines[0].strip() != NO_RULE or code.startswith("test ")], []
-    while items[-1].kind == "comment" and items[-1].lines[0].startswith("#"):
-        heading.insert(0, items.pop())
-    append(items, Item("rule", _indented(code, INDENT)))
-    return text_of(items + heading)
-
-
-def _with_chunk(text: str, place: int, new: str) -> str:
-    return "".join(new if i == place else chunk.text for i, chunk in enumerate(chunks_of(text)))
+def _statement(code: str, language: str) -> Rule | Example:
+    return parsed(f"category x\n{code}", language).statements[-1].value

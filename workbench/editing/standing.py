@@ -1,16 +1,19 @@
 """How one version of the rules tags the whole corpus, worked out from the version before it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...dsl.engine.stack import Scores
-from ...dsl.native.arrays import Array, Lists, lists_of, row_of_each, take_lists
+from ...dsl.engine.ranking import label_shares
+from ...dsl.engine.stack import Scores, joined_scores
+from ...dsl.native.arrays import Array, Lists, lists_of, row_of_each, take_lists, transposed
 from ...trainer.evaluation.measures import Outcomes, are_true
 from ..corpus.index import Index
 from ..corpus.truth import Truth, with_rows
+from .edits import Edit
 from .versions import Version
 
 _DOCUMENTS_AT_A_TIME = 20_000
@@ -23,6 +26,9 @@ class Effect(NamedTuple):
     better: Array
     """The labelled ones that then have fewer wrong and missing tags."""
     worse: Array
+    right: Array
+    """By category: how many more right tags it then has."""
+    wrong: Array
 
 
 class Standing:
@@ -30,16 +36,18 @@ class Standing:
 
     def __init__(self, version: Version, index: Index, truth: Truth, before: "Standing | None" = None) -> None:
         self.version, self.index, self.truth = version, index, truth
+        self.rule_lists = dict[int, Any]()
+        """By category, for whoever works them out."""
         if before and "scores" in vars(before) and before.version.compiled is version.compiled:
             documents = before.touched_by(version)
-            old, new = before.scores, self._tag(version, documents)
+            old, new = before.scores, self.tag(version, documents)
             lists, places = with_rows(before.tags, documents, Lists(new.starts, new.categories))
             self.scores = Scores(*lists, np.append(old.scores, new.scores)[places])
 
     @cached_property
     def scores(self) -> Scores:
         """Every document's tags, in the order of the categories."""
-        return self._tag(self.version, np.arange(len(self.index)))
+        return self.tag(self.version, np.arange(len(self.index)))
 
     @property
     def tags(self) -> Lists:
@@ -63,6 +71,14 @@ class Standing:
         return ~np.isin(documents | self.tags.items, documents[row_of_each(starts)] | parents)
 
     @cached_property
+    def is_label(self) -> Array:
+        """Whether each tag could be its document's label: a most specific one, of a kind that documents are given."""
+        tables = self.version.compiled.base.model.tables
+        could_be = label_shares(tables.scorer.shares, tables.hierarchy.parents) > 0
+        could_be[self.truth.given.items] = True
+        return self.is_most_specific & could_be[self.tags.items]
+
+    @cached_property
     def outcomes(self) -> Outcomes:
         """By category, over the labelled documents."""
         tagged, count = self.tags.items, len(self.version.taxonomy.ids)
@@ -78,7 +94,12 @@ class Standing:
 
     def tagged(self, category: int) -> Array:
         """The sorted numbers of the documents that have a tag."""
-        return self.owners[self.tags.items == category]
+        starts, documents = self._by_category
+        return documents[starts[category] : starts[category + 1]].astype(np.int64)
+
+    @cached_property
+    def _by_category(self) -> Lists:
+        return transposed(self.tags, len(self.version.taxonomy.ids))
 
     def touched_by(self, other: Version) -> Array:
         """The documents on which a rule fires that only one of the two versions has."""
@@ -90,11 +111,15 @@ class Standing:
                 is_touched[self.index.matches(expression)] = True
             # Under top-down, a category's first rule makes it a gate for its descendants.
             is_touched |= decision == "top-down" and len({any(not rule[2] for rule in each) for each in (old, new)}) > 1
-        return np.flatnonzero(is_touched | (decision == "first-match" and other.texts != version.texts))
+        return np.flatnonzero(is_touched | (decision == "first-match" and other.files != version.files))
+
+    def after(self, edits: Iterable[Edit]) -> "Standing":
+        _ = self.scores  # of which most then still hold
+        return Standing(self.version.edited(edits), self.index, self.truth, self)
 
     def effect_of(self, other: Version) -> Effect:
         documents = self.touched_by(other)
-        old, new = take_lists(self.tags, documents), Lists(*self._tag(other, documents)[:2])
+        old, new = take_lists(self.tags, documents), Lists(*self.tag(other, documents)[:2])
         true, count = take_lists(self.truth.true, documents), len(documents)
         old_errors, new_errors = (
             np.bincount(row_of_each(t.starts), 1 - 2 * are_true(t, true), count) for t in (old, new)
@@ -102,10 +127,15 @@ class Standing:
         kept = np.bincount(row_of_each(new.starts), are_true(new, old), count)
         is_changed = (kept != np.diff(old.starts)) | (kept != np.diff(new.starts))
         gain = (old_errors - new_errors) * self.truth.is_labelled[documents]
-        return Effect(documents[is_changed], documents[gain > 0], documents[gain < 0])
+        right, wrong = self._counts(new, true, documents) - self._counts(old, true, documents)
+        return Effect(documents[is_changed], documents[gain > 0], documents[gain < 0], right, wrong)
 
-    def _tag(self, version: Version, documents: Array) -> Scores:
+    def _counts(self, tags: Lists, true: Lists, documents: Array) -> Array:
+        """A row of each category's right tags among some documents, and one of its wrong ones."""
+        is_right, is_judged = are_true(tags, true), self.truth.is_labelled[documents][row_of_each(tags.starts)]
+        kinds = is_right, is_judged & ~is_right
+        return np.array([np.bincount(tags.items[each], minlength=len(self.version.taxonomy.ids)) for each in kinds])
+
+    def tag(self, version: Version, documents: Array) -> Scores:
         pieces = np.split(documents, range(_DOCUMENTS_AT_A_TIME, len(documents), _DOCUMENTS_AT_A_TIME))
-        parts = [version.tags(self.index.store.contents(piece)) for piece in pieces]
-        sizes, categories, scores = map(np.concatenate, zip(*((np.diff(p.starts), *p[1:]) for p in parts), strict=True))
-        return Scores(np.append(0, sizes.cumsum()), categories, scores)
+        return joined_scores([version.tags(self.index.store.contents(piece)) for piece in pieces])

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +13,17 @@ import numpy as np
 from ...dsl import InputError, Tagger
 from ...dsl.compiler.compile import compile_rule_set
 from ...dsl.engine.decide import Selection
-from ...dsl.engine.stack import Scores
+from ...dsl.engine.stack import Scores, joined_scores
 from ...dsl.folder.generated import LEDGER_FILE, run_of
 from ...dsl.folder.layout import is_rule_file
 from ...dsl.folder.project import Project
+from ...dsl.folder.record import LABELLED
 from ...dsl.io.files import read_text
 from ...dsl.language.canonical import Forms
 from ...dsl.language.lists import fill_in_lists
 from ...dsl.language.parser import blocks_of
 from ...dsl.language.syntax import Block, Cue, Example, Rule
-from ...dsl.native.arrays import Array, starts_of
+from ...dsl.native.arrays import Array
 from ...dsl.tagging.amended import Amended, Base
 from ...dsl.tagging.loading import load_rule_set
 from ...dsl.text.fields import Content
@@ -31,20 +33,25 @@ from ...dsl.text.texts import encode
 from ...dsl.text.words import is_pattern, with_unit_apart
 from ...dsl.tools.explain import explain
 from ...trainer.corpus.document import whole_text
+from ...trainer.evaluation.trained_on import TrainedOn
+from ...trainer.retraining.corpus_change import share_present
 from ...trainer.retraining.ledger import documents_in
-from .edits import NEW_FILE, Edit, categories_in, chunks_of, parsed, with_edits
+from ..corpus.store import Store
+from .edits import NEW_FILE, Edit, RuleText, parsed, with_edits
+
+_BY_CATEGORY = Selection(by_score=False, regions=False)
 
 
 class Compiled:
-    """RULES as they were read. `texts` has the rule files that people edit; a bundle has none. Raises InputError."""
+    """RULES as they were read. `files` has the rule files that people edit; a bundle has none. Raises InputError."""
 
     def __init__(self, path: Path) -> None:
         project = Project(path) if path.is_dir() or is_rule_file(path) else None
         self.rule_set = project.rule_set() if project else load_rule_set(path)
-        self.texts = {n: file.text for n, file in project.files.items() if not run_of(file.text)} if project else {}
-        self.generated = project.files.keys() - self.texts.keys() if project else set[str]()
-        self.folder, self.new_file = (path, NEW_FILE) if path.is_dir() else (path.parent, path.name)
         files = project.files.items() if project else ()
+        self.files = {name: RuleText.of(file.text, file.statements) for name, file in files if not run_of(file.text)}
+        self.generated = {name for name, _ in files} - self.files.keys()
+        self.folder, self.new_file = (path, NEW_FILE) if path.is_dir() else (path.parent, path.name)
         self.lists = [
             each.value._replace(file=name) for name, file in files for each in file.statements if each.kind == "list"
         ]
@@ -60,10 +67,17 @@ class Compiled:
     def tagger(self) -> Tagger:
         return Tagger(self.base.model)
 
-    @cached_property
-    def witnesses(self) -> str:
-        """The checksums of some of the documents that the folder was trained on."""
-        return documents_in(read_text(file)) if (file := self.folder / LEDGER_FILE).is_file() else ""
+    def trained_share(self, store: Store) -> float:
+        """About what share of a corpus the rules were trained on."""
+        trained_on = TrainedOn(self.rule_set.settings.record.get(LABELLED, ""))
+        trained_on.add(store.digests)
+        if trained_on.share is not None:
+            return trained_on.share
+        witnesses = documents_in(read_text(file)) if (file := self.folder / LEDGER_FILE).is_file() else ""
+        return share_present(witnesses, store.checksums) if witnesses else 0.0
+
+    def with_edits(self, files: dict[str, RuleText], edits: Iterable[Edit]) -> dict[str, RuleText]:
+        return with_edits(files, edits, self.rule_set.settings, self.new_file)
 
     def filled(self, rule: Rule) -> Rule:
         """The rule with the folder's lists filled in. Raises InputError."""
@@ -111,12 +125,13 @@ class NeedsCompiling(Exception):
 class Version:
     """The compiled rules, but with these texts for the files that people edit. Raises NeedsCompiling."""
 
-    def __init__(self, compiled: Compiled, texts: dict[str, str]) -> None:
-        self.compiled, self.texts, self.taxonomy = compiled, texts, compiled.rule_set.taxonomy
+    def __init__(self, compiled: Compiled, files: dict[str, RuleText]) -> None:
+        self.compiled, self.files, self.taxonomy = compiled, files, compiled.rule_set.taxonomy
         self.language, self._blocks = compiled.rule_set.settings.language, dict[str, list[Block]]()
-        names = [name for name in {*texts, *compiled.texts} if texts.get(name) != compiled.texts.get(name)]
+        names = [name for name in {*files, *compiled.files} if files.get(name) is not compiled.files.get(name)]
         old, new = (
-            Counter(c[:2] for n in names for c in chunks_of(side.get(n, ""))) for side in (compiled.texts, texts)
+            Counter(pair for n in names if n in side for pair in zip(side[n].categories, side[n].blocks, strict=True))
+            for side in (compiled.files, files)
         )
         gone, come = old - new, new - old
         self.changed = {category for category, _ in gone + come} - {""}
@@ -139,16 +154,38 @@ class Version:
         return found
 
     def edited(self, edits: Iterable[Edit]) -> "Version":
-        return Version(self.compiled, with_edits(self.texts, edits, self.language, self.compiled.new_file))
+        return Version(self.compiled, self.compiled.with_edits(self.files, edits))
+
+    def lacks(self, edit: Edit) -> bool:
+        """Whether the line that an edit replaces or deletes is gone."""
+        try:
+            self.compiled.with_edits(self.files, [edit._replace(new=None)])
+        except InputError:
+            return True
+        return False
+
+    def without(self, rules: Iterable[tuple[int, Rule]]) -> "Version":
+        """A version that tags as if some categories lacked a rule, even one of a bundle. It cannot be saved."""
+        other = copy(self)
+        other.__dict__ = {name: each for name, each in vars(self).items() if name != "_tagger"}
+        other._blocks, other.changed = dict(self._blocks), set(self.changed)
+        for category, gone in ((self.taxonomy.ids[number], rule) for number, rule in rules):
+            blocks = other.blocks(category)
+            other._blocks[category] = [replace(b, rules=[r for r in b.rules if r[:3] != gone[:3]]) for b in blocks]
+            other.changed.add(category)
+        return other
 
     def blocks(self, category: str) -> list[Block]:
         """A category's rules and tests, with their present lines, and their lists filled in."""
         if category not in self._blocks:
             own = self.compiled.blocks.get(category, [])
-            found = [replace(block, cues=[]) for block in own if block.file not in self.compiled.texts and block.rules]
-            for name in (name for name, text in self.texts.items() if category in categories_in(text)):
-                for _, text, before in (chunk for chunk in chunks_of(self.texts[name]) if chunk.category == category):
-                    block = blocks_of(parsed(text, self.language).statements, name)[0][0]
+            found = [replace(block, cues=[]) for block in own if block.file not in self.compiled.files and block.rules]
+            for name, file in self.files.items():
+                for place in file.places.get(category, ()):
+                    block, before = (
+                        blocks_of(parsed(file.blocks[place], self.language).statements, name)[0][0],
+                        file.lines_before[place],
+                    )
                     rules = [rule._replace(line=rule.line + before) for rule in block.rules]
                     found.append(Block(category, name, block.line + before, rules, examples=block.examples))
             if fill_in_lists(found, self.compiled.lists, self.compiled.folder):
@@ -175,34 +212,23 @@ class Version:
 
     def tags(self, documents: Sequence[Content]) -> Scores:
         """Each document's tags, in the order of the categories."""
-        if isinstance(self._tagger, Amended):
-            parts = list(self._tagger.slices(documents))
-        else:
-            parts = [each.tags for each in self._tagger.slices(documents, Selection(by_score=False, regions=False))]
-        sizes = np.concatenate([np.zeros(0, np.int64), *(np.diff(part.starts) for part in parts)])
-        categories = np.concatenate([np.zeros(0, np.int32), *(part.categories for part in parts)])
-        return Scores(starts_of(sizes), categories, np.concatenate([np.zeros(0), *(part.scores for part in parts)]))
+        return joined_scores([part.tags for part in self._tagger.slices(documents, _BY_CATEGORY)])
 
-    @cached_property
-    def whole(self) -> Tagger:
-        """A tagger that can do all that any can. For a changed version, it takes a compilation."""
-        if not self.changed:
-            return self.compiled.tagger
-        rule_set = self.compiled.rule_set
-        blocks = [block for category in self.taxonomy.ids for block in self.blocks(category)]
-        blocks += (replace(block, rules=[], examples=[]) for block in rule_set.blocks if block.cues)
-        blocks.sort(key=lambda block: (block.file.split("/"), block.line))
-        return Tagger(compile_rule_set(replace(rule_set, blocks=blocks)))
+    def ranked(self, documents: Sequence[Content], top: int) -> Scores:
+        parts = self._tagger.slices(documents, _BY_CATEGORY._replace(top=top))
+        return joined_scores([part.ranked for part in parts if part.ranked])
 
     @cached_property
     def _tagger(self) -> Tagger | Amended:
         rule_set = self.compiled.rule_set
         if not self.changed:
             return self.compiled.tagger
-        if rule_set.settings.decision == "first-match":
-            return self.whole
-        numbers = map(self.taxonomy.number.__getitem__, self.changed)
-        return Amended(self.compiled.base, {category: self.rules(category) for category in numbers})
+        if rule_set.settings.decision != "first-match":
+            numbers = map(self.taxonomy.number.__getitem__, self.changed)
+            return Amended(self.compiled.base, {category: self.rules(category) for category in numbers})
+        blocks = [block for category in self.taxonomy.ids for block in self.blocks(category)]
+        blocks.sort(key=lambda block: (block.file.split("/"), block.line))
+        return Tagger(compile_rule_set(replace(rule_set, blocks=blocks)))
 
     def concerned(self, content: Content) -> set[int]:
         """The categories of which a rule may fire on a text, and their ancestors."""

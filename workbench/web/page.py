@@ -2,12 +2,15 @@
 
 import base64
 import hashlib
+import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-_SCRIPTS = "core documents labels coding overview category editor text queue changes snapshot main"
+_STATIC = Path(__file__).with_name("static")
+_IMPORT = re.compile(r'^import\s[^;]*?"\./([\w.]+)";\n', re.MULTILINE)
 
 
 def page_of(snapshot: dict[str, Any] | None) -> bytes:
@@ -15,20 +18,25 @@ def page_of(snapshot: dict[str, Any] | None) -> bytes:
 
     People's text reaches it only as JSON with no `<` in it, and the script shows that only as text.
     """
-    folder = Path(__file__).with_name("static")
-    script = b"".join((folder / f"{name}.js").read_bytes() for name in _SCRIPTS.split()).replace(b"\r", b"")
-    style = (folder / "page.css").read_bytes().replace(b"\r", b"")
+    script, style = _script().encode(), (_STATIC / "page.css").read_text("utf-8").encode()
     policy = f"default-src 'none'; script-src {_digest(script)}; style-src {_digest(style)}; img-src data:"
     parts = {
         b"POLICY": (policy + "; connect-src 'self'" * (snapshot is None)).encode(),
         b"STYLE": style,
         b"SCRIPT": script,
-        b"DATA": orjson.dumps(snapshot).replace(b"<", b"\\u003c"),
+        b"DATA": orjson.dumps(snapshot, option=orjson.OPT_SERIALIZE_NUMPY).replace(b"<", b"\\u003c"),
     }
-    page = (folder / "page.html").read_bytes()
+    page = (_STATIC / "page.html").read_bytes()
     for name, part in parts.items():
         page = page.replace(b"/*" + name + b"*/", part, 1)
     return page
+
+
+def _script() -> str:
+    """The modules as one, each after those that it imports. So no two may have a top-level name in common."""
+    modules = {file.name: file.read_text("utf-8") for file in sorted(_STATIC.glob("*.js"))}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in modules.items()}).static_order()
+    return "".join(_IMPORT.sub("", modules[name]) for name in order)
 
 
 def _digest(content: bytes) -> str:

@@ -3,33 +3,36 @@
 import hashlib
 from typing import Any
 
+from ...dsl.native.arrays import Array
 from ...trainer.corpus.corrections import correction_of
 from ..bench import Bench
-from .views import CORPUS_LISTS, category_view, coding_view, documents_view, overview, rules_of
+from .views import CORPUS_LISTS, category_view, coding_view, documents_view, overview, rule_lists, rules_of
 
 _MOST_LISTED, _MOST_OF_CORPUS, _MOST_DOCUMENTS, _LONGEST_TEXT = 25, 200, 20_000, 1500
 
 
 def snapshot(bench: Bench, training: Bench | None) -> dict[str, Any]:
-    """With `training`, the same rules beside another corpus, each rule also has its figures there."""
-    whole, categories = {name: find(bench) for name, find in CORPUS_LISTS.items()}, []
-    of_corpus = {name: {"total": len(each), "numbers": each[:_MOST_OF_CORPUS].tolist()} for name, each in whole.items()}
-    kept = {number for each in of_corpus.values() for number in each["numbers"]}
-    for category in range(len(bench.taxonomy.ids)):
-        view, lists = category_view(bench, category)
-        firsts = {name: numbers[:_MOST_LISTED].tolist() for name, numbers in lists.items() if len(numbers)}
+    """With `training`, the same rules beside another corpus, each rule also has its precision there."""
+    kept, categories, numbers = set[int](), [], range(len(bench.taxonomy.ids))
+
+    def held(lists: dict[str, Array], most: int = _MOST_LISTED) -> dict[str, tuple[int, list[int]]]:
+        """Each list's size, and those of its first documents that the report has room for."""
+        firsts = {name: each[:most].tolist() for name, each in lists.items() if len(each)}
         kept.update(*firsts.values() if len(kept) < _MOST_DOCUMENTS else ())
-        view["lists"] = {name: [each for each in numbers if each in kept] for name, numbers in firsts.items()}
+        return {name: (len(lists[name]), [each for each in own if each in kept]) for name, own in firsts.items()}
+
+    of_corpus = held({name: find(bench) for name, find in CORPUS_LISTS.items()}, _MOST_OF_CORPUS)
+    for category, of_rules in zip(numbers, rule_lists(bench, numbers), strict=True):
+        view, lists = category_view(bench, category)
         for row, (_, rule) in zip(view["rules"], rules_of(bench, category), strict=True):
             if training:
-                row["training"] = list(
-                    map(len, training.now.truth.split(training.index.matches(rule.expression), category))
-                )
-        categories.append(view)
+                found = training.now.truth.split(training.index.matches(rule.expression), category)
+                row["training"] = list(map(len, found))
+        categories.append(view | {"lists": held(lists), "rule_lists": {r: held(each) for r, each in of_rules.items()}})
     return {
         "corpus": hashlib.sha256(bench.index.store.digests.data).hexdigest()[:16],
         "overview": overview(bench),
-        "coding": coding_view(bench, True),
+        "coding": coding_view(bench),
         "categories": categories,
         "lists": of_corpus,
         "documents": {str(each["number"]): _cut(bench, each) for each in documents_view(bench, sorted(kept), None)},

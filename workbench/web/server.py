@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import ipaddress
 import secrets
 import socket
 from collections.abc import Callable
@@ -34,24 +33,9 @@ _HEADERS = {
 }
 
 
-def listener_on(address: str) -> socket.socket:
-    """Raises InputError unless the address is a port on loopback."""
-    host, _, port = address.rpartition(":")
-    try:
-        ip = ipaddress.ip_address("127.0.0.1" if host == "localhost" else host.strip("[]"))
-    except ValueError:
-        ip = None
-    if not (ip and ip.is_loopback and port.isdecimal() and int(port) < 1 << 16):
-        message = "the workbench can write files, so it listens only on loopback"
-        raise InputError(Diagnostic("listen", message, fix="give an address such as 127.0.0.1:8080"))
-    listener = socket.create_server((str(ip), int(port)), family=socket.AF_INET6 if ip.version == 6 else socket.AF_INET)
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def serve(bench: Bench, listener: socket.socket, announce: Callable[[str], None]) -> None:
+def serve(bench: Bench, listener: socket.socket, token: str, announce: Callable[[str], None]) -> None:
     """Run until a signal ends it. `announce` gets the address to open, once the page can answer at once."""
-    (ip, port), token, calls = listener.getsockname()[:2], secrets.token_urlsafe(24), Calls(bench)
+    (ip, port), calls = listener.getsockname()[:2], Calls(bench)
     host = f"[{ip}]:{port}" if ":" in ip else f"{ip}:{port}"
     calls.status()
     bench.now.version.tags(["warm"])

@@ -1,87 +1,150 @@
-// The rule editor, whose errors, matches, measures and terms follow the typing.
-const ADVICE = { narrow: "Narrow it", widen: "Widen it", related: "Related terms" };
-const signed = (number) => (number < 0 ? `−${count(-number)}` : `+${count(number)}`);
+// The rule editor, whose errors, matches, effect and suggestions follow the typing.
+import { goInstead, whileHere } from "./address.js";
+import { categoryHead, missingCategory } from "./category.js";
+import { documentCard, plainSpans } from "./documents.js";
+import { find, h } from "./dom.js";
+import { effectOf } from "./effects.js";
+import { act, hasSettled, recall, remember, use } from "./state.js";
+import { coloured, ruleCode } from "./syntax.js";
+import { taxonomy } from "./taxonomy.js";
+import {
+  actions,
+  button,
+  faultOf,
+  field,
+  hint,
+  kbd,
+  link,
+  syntaxHelp,
+  table,
+  trainingMark,
+  whenAnswered,
+} from "./widgets.js";
+import { count, signed } from "./wording.js";
 
-function effectOf({ changes, mends, harms, mended, harmed, unlabelled }) {
-  const some = (title, documents) => documents.length > 0 && make("small", {}, ` ${title}: `, joined(documents.map(({ number, id }) => link("document", { number }, String(id))), ", "), ".");
-  return [`It changes the tags of ${counted(changes, "document")} in the corpus`,
-    mends + harms ? `: ${count(mends)} for the better, and ${count(harms)} for the worse.` : ".", some("Better", mended), some("Worse", harmed), some("Unlabelled", unlabelled)];
+const ADVICE = {
+  start: "Start with a term of its misses",
+  narrow: "Narrow it",
+  widen: "Widen it",
+  related: "Related terms",
+};
+
+function suggestionTable(kind, rows, take) {
+  const isJudged = "right" in rows[0];
+  const heads = [ADVICE[kind], ...(isJudged ? ["right tags", "wrong tags", "documents better", "worse"] : ["matches"])];
+  const figures = (row) =>
+    isJudged ? [signed(row.right), signed(row.wrong), count(row.mends), count(row.harms)] : [signed(row.matches)];
+  const term = (row) => button(ruleCode(row.term), () => take(row.code), { class: "small", "data-row": true });
+  return table(
+    heads,
+    rows.map((row) => [row.code, term(row), ...figures(row)]),
+    { class: `suggestions ${kind}` },
+  );
 }
 
-function faultOf(error) {
-  const { source, column } = error.faults?.[0] ?? {};
-  return make("div", { className: "fault", role: "alert" }, source && make("pre", {}, `${source}\n${" ".repeat(Math.max(column - 1, 0))}↑`), error.message);
+function suggestionTables(found, take) {
+  const kinds = Object.keys(ADVICE).filter((kind) => found[kind]?.length);
+  if (!kinds.length) return hint("No further term would improve this category's tags.");
+  return h(
+    "div",
+    { class: "columns" },
+    kinds.map((kind) => suggestionTable(kind, found[kind], take)),
+  );
 }
 
-const isNeverRule = (code) => /^\s*never\b/i.test(code);
-
-function matchFigures(found, isNever) {
-  const { adds } = found;
-  if (isNever) {
-    return make("p", { className: "figures" }, "It forbids the tag for ", make("b", {}, counted(found.matches, "document")),
-      found.right !== null && `, of which ${count(found.right)} belong in the category`);
-  }
-  return make("p", { className: "figures" }, make("b", {}, count(found.matches)), found.matches === 1 ? " match" : " matches",
-    found.precision !== null && [` · ${count(found.right)} in the category, ${count(found.wrong)} not · precision `, make("b", {}, found.precision.toFixed(2)), " · recall ", make("b", {}, found.recall.toFixed(2))],
-    ` · ${count(adds.matches)} not tagged so far`, adds.right !== null && adds.matches > 0 && `, of which ${count(adds.right)} should be`);
+function matchList({ matches, right, wrong, documents }, isFresh) {
+  const judged = right !== null && ` · ${count(right)} in the category, ${count(wrong)} not`;
+  return h(
+    "section",
+    { id: "matches", "aria-busy": !isFresh && "true" },
+    h("h2", {}, `${count(matches)} ${matches === 1 ? "match" : "matches"}`, judged),
+    documents.map((shown) => documentCard(shown, plainSpans(shown.spans))),
+  );
 }
 
-async function editorView({ id, old = null, code }) {
-  const category = state.byId.get(id), [figures, advice, matches] = [make("div"), make("div"), make("div")];
-  if (!category) throw new Error(`The taxonomy has no category ${id}.`);
-  const input = make("textarea", { id: "code", rows: 2, value: code ?? old ?? "", ariaLabel: "The rule", spellcheck: false, autofocus: true, placeholder: "cut and rate and not sell @0.9" });
-  const apply = async () => {
-    if (!keep.disabled && await act("edit", { edits: [{ category: id, old, new: input.value }] })) location.replace(addressOf("category", { id }));
+function ruleEffect(effect, code) {
+  const own = `${signed(effect.right)} right and ${signed(effect.wrong)} wrong tags`;
+  const isDecisive = !/@|^\s*never\b/i.test(code);
+  return h(
+    "div",
+    { id: "effect" },
+    (effect.right !== 0 || effect.wrong !== 0) && h("p", {}, h("b", {}, own), " in this category."),
+    effectOf(effect),
+    isDecisive && hint("Without a number such as @0.9, it gives its tag outright."),
+  );
+}
+
+function codeField(entry, initial, onSubmit) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    onSubmit();
   };
-  const keep = button(old ? "Replace the rule (Enter)" : "Add the rule (Enter)", apply, "main");
-  const typed = (text) => { input.value = text; input.focus(); input.oninput(); };
-  const term = (each) => button(`${each.term}  ${"right" in each ? `${signed(each.right)} right, ${signed(each.wrong)} wrong` : `${signed(each.matches)} matches`}`,
-    () => typed(`${each.expression}${input.value.match(/\s*@[\d.]+\s*$/)?.[0] ?? ""}`), "chip");
-  let timer, isBusy = false;
+  const props = { id: "code", rows: 1, "aria-label": "The rule", spellcheck: "false", autofocus: true, onkeydown };
+  const input = field("textarea", entry, initial, { ...props, placeholder: "cut and rate and not sell @0.9" });
+  // The field's own text is transparent, and this coloured copy lies under it.
+  return h(
+    "div",
+    { class: "code" },
+    h("pre", { class: "rule", "aria-hidden": "true" }, coloured(recall(entry, initial)), "\n"),
+    input,
+  );
+}
 
-  // Only one question is under way at a time, and it is always about the latest text.
-  async function follow() {
-    if (isBusy) return;
-    const text = input.value;
-    isBusy = true;
-    advice.style.opacity = 0.4;
-    try {
-      if (!text.trim()) {
-        const terms = await ask("starters", { category: id });
-        [figures, matches].forEach((each) => fill(each));
-        return fill(advice, terms.length > 0 && [make("small", {}, "Terms of its misses: "), terms.map(term)]).style.removeProperty("opacity");
-      }
-      const found = await ask("search", { category: id, code: text });
-      fill(figures, matchFigures(found, isNeverRule(text)));
-      fill(matches, found.documents.map((shown) => documentCard(shown, fieldsOf(shown.fields, shown.spans.map(({ field, start, end }) => [field, start, end]), false))));
-      if (text === input.value) timer = setTimeout(() => advise(text), 250);
-    } catch (error) {
-      fill(figures, faultOf(error));
-      fill(advice);
-    } finally {
-      isBusy = false;
-      if (text !== input.value) follow();
-    }
-  }
-
-  async function advise(text) {
-    const found = await ask("advice", { category: id, code: text, old }).catch(() => null), isNever = isNeverRule(text);
-    if (!found || text !== input.value) return;
-    advice.style.opacity = 1;
-    fill(advice, text !== old && make("p", {}, effectOf(found), !isNever && !text.includes("@") && " Without an @ number, it gives its tag outright."),
-      !isNever && Object.entries(ADVICE).map(([kind, title]) => found[kind].length > 0 && make("div", {}, make("small", {}, `${title}: `), found[kind].map(term))));
-  }
-
-  input.oninput = () => {
-    history.replaceState(null, "", addressOf("rule", { id, old, code: input.value }));
-    keep.disabled = !input.value.trim() || input.value === old;
-    clearTimeout(timer);
-    follow();
+/** `old` is the rule that is being edited, as the files have it now. */
+function editor(id, entry, old, isGone) {
+  const code = recall(entry, old ?? "");
+  const [isEmpty, question] = [!code.trim(), { category: id, code, old }];
+  const matches = isEmpty ? null : use("search", { category: id, code });
+  const isSound = isEmpty || matches?.data !== undefined;
+  const isDue = hasSettled("code", code) && isSound;
+  const isChanged = !isEmpty && code.trim() !== old;
+  const leave = whileHere(() => goInstead("category", { id }));
+  const forget = () => remember(entry, undefined);
+  const onDone = () => {
+    if (recall(entry, "") !== code) return; // the person has typed on
+    forget();
+    leave();
   };
-  input.onkeydown = (event) => { if (event.key === "Enter" && !event.shiftKey && !event.isComposing) { event.preventDefault(); apply(); } };
-  keep.disabled = !input.value.trim() || input.value === old;
-  input.selectionStart = input.value.length;
-  await follow();
-  return [categoryHead(category), make("h3", {}, old ? ["Edit ", make("code", {}, old)] : "A new rule"), input,
-    make("p", {}, keep, " ", link("category", { id }, "Cancel")), syntaxHelp(), figures, advice, matches];
+  const submit = () => isChanged && act("edit", { edits: [{ category: id, old, new: code }] }, onDone);
+  const take = (suggested) => {
+    remember(entry, suggested);
+    find("#code")?.focus();
+  };
+  return [
+    h("h2", {}, old ? ["Edit ", ruleCode(old)] : "A new rule"),
+    isGone &&
+      h("p", { class: "fault" }, "The rule that you opened is no longer in the files. This one would be added."),
+    codeField(entry, old ?? "", submit),
+    actions(
+      button([old ? "Replace the rule " : "Add the rule ", kbd("Enter")], submit, {
+        class: "main",
+        disabled: !isChanged,
+      }),
+      link("category", { id }, ["Cancel ", kbd("Esc")], { class: "button", "data-key": "Escape", onclick: forget }),
+    ),
+    syntaxHelp(),
+    matches?.error && faultOf(matches.error),
+    isDue && isChanged && whenAnswered(use("effect", question), (effect) => ruleEffect(effect, code)),
+    isDue && [
+      h("h2", {}, "Suggestions ", trainingMark()),
+      whenAnswered(use("suggestions", question), (found) => suggestionTables(found, take)),
+    ],
+    matches?.last && !matches.error && matchList(matches.last, matches.isFresh),
+  ];
+}
+
+export function editorView({ id = "", rule = "" }) {
+  const category = taxonomy.byId.get(id);
+  if (!category) return missingCategory(id);
+  const entry = `code of ${id} ${rule}`;
+  const withRules = ({ rules }) => {
+    const old = rules.find((each) => each.name === rule)?.code ?? null;
+    return editor(id, entry, old, !old);
+  };
+  const body = [
+    categoryHead(category, null),
+    rule ? whenAnswered(use("category", { category: id }), withRules) : editor(id, entry, null, false),
+  ];
+  return { title: `${rule || "A new rule"} · ${category.name}`, body };
 }

@@ -1,74 +1,125 @@
-// Shows the view that the address names, and keeps it up to date.
-const VIEWS = { overview: overviewView, category: categoryView, document: documentView, doubts: doubtsView, untagged: untaggedView, changes: changesView, ...(isLive && { rule: editorView, text: textView, next: queueView }) };
-let turn = 0, complaint = "";
+// Draws the frame, and in it the view that the address names.
+import { endArrival, keepScroll, route, settle } from "./address.js";
+import { categoryView } from "./category.js";
+import { changesView, stepBar } from "./changes.js";
+import { find, h, patch } from "./dom.js";
+import { editorView } from "./editor.js";
+import { addView, moveView, renameView } from "./forms.js";
+import { keyList } from "./keys.js";
+import { doubtsView, untaggedView } from "./labels.js";
+import { overviewView } from "./overview.js";
+import { queueView } from "./queue.js";
+import { documentView, textView } from "./reasons.js";
+import { isLive } from "./snapshot.js";
+import { isActing, isLoading, refresh, state } from "./state.js";
+import { treeView } from "./tree.js";
+import { link, trainingMark } from "./widgets.js";
+import { count, counted } from "./wording.js";
 
-function showFrame() {
-  const { changes, saved, now, faults, training } = state.status, kind = isLive ? "workbench" : "report";
-  const figure = (name) => `${name}-F1 ${now[name].toFixed(3)}${saved && saved[name].toFixed(3) !== now[name].toFixed(3) ? ` (saved ${saved[name].toFixed(3)})` : ""}`;
-  const key = JSON.stringify([changes.length, saved, now, state.overview.labelled]);
-  if (byId("header").key !== key) {
-    fill(Object.assign(byId("header"), { key }), make("b", {}, state.overview.folder), link("overview", {}, "Overview"), isLive && link("text", {}, "Try a text"),
-      state.hasLabels && link("doubts", {}, "Doubted labels"), state.hasUnlabelled && link("untagged", {}, "Untagged"),
-      isLive && state.overview.labelled - state.overview.model_labelled < state.overview.documents && link("next", {}, "Label next"), link("changes", {}, isLive ? `Changes (${changes.length} unsaved)` : `Corrections (${changes.length})`),
-      make("span", {}, state.isJudged && `${state.overview.model_labelled ? "agreement with a model: " : ""}${figure("micro")} · ${figure("macro")}`,
-        state.isJudged && state.hasUnlabelled && ` on ${counted(state.overview.labelled, "document")}`));
-  }
-  document.title = `taxorule ${kind}`;
-  fill(byId("banner"), complaint && make("p", { className: "fault" }, complaint),
-    state.overview.model_labelled > 0 && make("p", {}, `A model labelled ${count(state.overview.model_labelled)} of these documents. Figures that count them show agreement with that model, and not accuracy.`),
-    faults.length > 0 && make("pre", {}, `These must be mended before you can save. Until then, the views show the last sound rules.\n${faults.join("\n")}`),
-    training.stage && make("p", {}, `Retraining: ${training.stage} `, make("progress", { value: training.done })));
+const LIVE_VIEWS = {
+  rule: editorView,
+  text: textView,
+  queue: queueView,
+  add: addView,
+  rename: renameView,
+  move: moveView,
+};
+const VIEWS = new Map(
+  Object.entries({
+    category: categoryView,
+    document: documentView,
+    doubts: doubtsView,
+    untagged: untaggedView,
+    changes: changesView,
+    ...(isLive && LIVE_VIEWS),
+  }),
+);
+
+function headline() {
+  const { held_out: held, trained_share: share, model_labelled: byModel } = state.overview;
+  const { now, saved } = state.status;
+  if (!state.isJudged) return null;
+  const figure = (f1) => f1.micro.toFixed(3);
+  const moved = saved && figure(saved) !== figure(now) && ` (saved ${figure(saved)})`;
+  const here = [byModel > 0 && "agreement with a model: ", figure(now), moved];
+  const leads = share > 0 && held?.f1;
+  return h(
+    "span",
+    { id: "headline" },
+    "micro-F1 ",
+    leads ? [h("b", {}, figure(held.f1)), " held out · ", here] : h("b", {}, here),
+    " ",
+    trainingMark(),
+  );
 }
 
-async function showView(isNew) {
-  const [name, query] = location.hash.slice(1).split("?"), given = Object.fromEntries(new URLSearchParams(query)), own = ++turn;
-  const slow = isNew && setTimeout(() => own === turn && fill(byId("main"), make("p", { className: "help" }, "Working…")), 500);
-  const shown = await (Object.hasOwn(VIEWS, name) ? VIEWS[name] : overviewView)(given).catch(faultOf);
-  clearTimeout(slow);
-  if (own !== turn) return;
-  const main = byId("main"), top = main.scrollTop;
-  fill(main, shown).scrollTop = isNew ? 0 : top;
-  const start = main.querySelector("[autofocus]") ?? (isNew && given.list && byId("list")) ?? main;
-  if (isNew || document.activeElement === document.body) (start || main).focus({ preventScroll: true });
-  if (isNew && given.list) byId("list")?.scrollIntoView();
+function header() {
+  const { folder, labelled, model_labelled: byModel, documents } = state.overview;
+  const unsaved = state.status.changes.length;
+  const tab = (view, label, key) =>
+    link(view, {}, label, { "data-key": key, "aria-current": route().view === view && "page" });
+  return h(
+    "header",
+    {},
+    h("b", { class: "folder" }, folder),
+    h(
+      "div",
+      { class: "tabs" },
+      tab("overview", "Overview", "o"),
+      isLive && tab("text", "Try a text", "t"),
+      state.hasLabels && tab("doubts", "Doubted labels", "d"),
+      state.hasUnlabelled && tab("untagged", "Untagged"),
+      isLive && labelled - byModel < documents && tab("queue", "Label next", "l"),
+      tab("changes", `${isLive ? "Changes" : "Corrections"}${unsaved ? ` (${count(unsaved)})` : ""}`, "c"),
+    ),
+    headline(),
+  );
 }
 
-// `isAsked` is false for the regular look at the files, which redraws only if they changed.
-async function update(isAsked) {
-  const before = state.status, status = await ask("status");
-  const hasChanged = status.edition !== before?.edition;
-  if (hasChanged) takeOverview(await ask("overview"));
-  state.status = status;
-  showFrame();
-  if (hasChanged) showTree();
-  if (isAsked || hasChanged || "stage" in status.training !== "stage" in before.training) await showView(!before);
+function banner() {
+  const { faults, training, changes } = state.status;
+  const conflicts = changes.filter((each) => each.conflict).length;
+  const byModel = state.overview.model_labelled;
+  const mend = "These faults must be mended before you can save. Until then, the views show the last sound rules.";
+  return h(
+    "div",
+    { id: "banner", role: "status" },
+    state.outage && h("p", { class: "fault" }, state.outage),
+    state.complaint && h("p", { class: "fault" }, state.complaint),
+    faults.length > 0 && h("pre", {}, [mend, ...faults].join("\n")),
+    conflicts > 0 &&
+      h("p", {}, link("changes", {}, `${counted(conflicts, "change")} cannot be saved until you settle a conflict.`)),
+    byModel > 0 &&
+      h("p", {}, `A model labelled ${count(byModel)} of these documents, so figures show agreement, and not accuracy.`),
+    training.stage && h("p", {}, `Retraining: ${training.stage} `, h("progress", { value: training.done })),
+  );
 }
 
-// Asks for a change. Gives whether it was made.
-async function act(name, given) {
-  try {
-    await ask(name, given);
-    complaint = "";
-    await update(true);
-    return true;
-  } catch (error) {
-    complaint = error.message;
-    showFrame();
-    return false;
-  }
-}
+let lastHash = "";
+
+state.draw = () => {
+  const app = /** @type {HTMLElement} */ (find("#app"));
+  if (!state.status) return patch(app, [h("p", { class: "fault" }, state.outage)]);
+  const { view, given } = route();
+  const { title, body } = (VIEWS.get(view) ?? overviewView)(given);
+  const content = h("div", { key: `${view} ${given.id ?? given.key}`, class: "content" }, body);
+  const main = h(
+    "main",
+    { tabindex: -1, onscroll: keepScroll, onwheel: endArrival, onpointerdown: endArrival },
+    content,
+  );
+  patch(app, [header(), banner(), main, isLive && stepBar(), treeView(), keyList()]);
+  app.setAttribute("aria-busy", String(isActing() || isLoading()));
+  document.title = `${title} · ${state.overview.folder} · taxorule`;
+  settle();
+  if (lastHash !== location.hash) find("#tree .current")?.scrollIntoView({ block: "nearest" });
+  lastHash = location.hash;
+};
 
 async function watch() {
-  await update(false).catch((error) => fill(byId("banner"), make("p", { className: "fault" }, error.message)));
+  await refresh();
   if (isLive) setTimeout(watch, 1000);
 }
 
-addEventListener("hashchange", () => { complaint = ""; showFrame(); showTree(); showView(true); });
-addEventListener("storage", () => isLive || update(false));
-addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.target.matches("input, textarea")) { event.preventDefault(); byId("search").select(); }
-});
-byId("skip").onclick = () => byId("main").focus();
-byId("search").oninput = showTree;
-byId("search").onkeydown = (event) => event.key === "Enter" ? byId("tree").querySelector("a")?.click() : undefined;
+addEventListener("storage", refresh);
 watch();

@@ -1,74 +1,177 @@
-// The taxonomy beside every view, and the first page.
-const opened = new Set();
-let current;
+// The first page: how good the rules are, which categories need work, and how much can be automated.
+import { download } from "./api.js";
+import { codingChart, sizeChart } from "./charts.js";
+import { h } from "./dom.js";
+import { isLive } from "./snapshot.js";
+import { act, recall, remember, state, use } from "./state.js";
+import { categoriesLike, pathTo, taxonomy } from "./taxonomy.js";
+import {
+  actions,
+  button,
+  categoryLink,
+  field,
+  hint,
+  link,
+  measuresHelp,
+  table,
+  tile,
+  trainingMark,
+  whenAnswered,
+} from "./widgets.js";
+import { count, counted, percent } from "./wording.js";
 
-function entry(category) {
-  const value = category.f1, { isJudged } = state;
-  const colour = value === null || !isJudged ? "#e6e9ee" : `hsl(${value < 0.5 ? 22 : 207} 75% ${94 - Math.abs(value - 0.5) * 40}%)`;
-  const badge = make("span", { className: "f1", title: isJudged ? "F1" : "Tagged documents", style: `background:${colour}` },
-    !isJudged ? count(category.tagged) : value === null ? "–" : value.toFixed(2));
-  return [badge, Object.assign(categoryLink(category.id), { title: `${category.id}: ${category.name}`, ariaCurrent: category === current ? "true" : null })];
-}
+const ROWS_AT_A_TIME = 15;
+const errorsOf = (each) => each.truth + each.given - 2 * each.right;
 
-function branch(category) {
-  if (!category.children.length) return make("div", { className: "leaf" }, entry(category));
-  const inner = make("div"), details = make("details", { open: opened.has(category.id) }, make("summary", {}, entry(category)), inner);
-  details.ontoggle = () => {
-    opened[details.open ? "add" : "delete"](category.id);
-    if (details.open && !inner.firstChild) fill(inner, category.children.map(branch));
-  };
-  details.ontoggle();
-  return details;
-}
+/** A parent's errors are mostly its children's, so only those beyond them count. */
+const needOf = (each) =>
+  (errorsOf(each) - each.children.reduce((sum, child) => sum + errorsOf(child), 0)) * (1 - (each.f1 ?? 1));
 
-function showTree() {
-  const now = state.byId.get(new URLSearchParams(location.hash.split("?")[1]).get("id"));
-  if (now && now.id !== current?.id) for (const each of pathOf(now).slice(0, -1)) opened.add(each.id);
-  current = now;
-  const typed = byId("search").value.trim();
-  const found = typed ? categoriesLike(typed) : state.categories.filter((each) => !each.parents.length);
-  fill(byId("tree"), found.slice(0, 500).map(branch), found.length > 500 && make("small", {}, `and ${count(found.length - 500)} more`),
-    !found.length && make("small", {}, "No category has this name.")).querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
-}
+/** By title: a column's value, and the list of documents behind it. */
+const JUDGED_COLUMNS = {
+  documents: { of: (each) => each.truth, list: null },
+  "wrong tags": { of: (each) => each.given - each.right, list: "wrong" },
+  misses: { of: (each) => each.truth - each.right, list: "missed" },
+  F1: { of: (each) => each.f1, list: null },
+};
+const UNJUDGED_COLUMNS = { "tagged documents": { of: (each) => each.tagged, list: "tagged" } };
 
-function drawn(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return fill(element, children);
-}
-
-function chart(judged) {
-  const largest = judged.reduce((most, each) => Math.max(most, each.truth), 10), sizes = [];
-  for (let size = 1; size <= largest; size *= 10) sizes.push(size);
-  const x = (size) => 60 + (670 * Math.log(size)) / Math.log(largest), y = (value) => 260 - 245 * value;
-  return drawn("svg", { viewBox: "0 0 760 305", role: "img", "aria-label": "F1 against category size" },
-    [0, 0.25, 0.5, 0.75, 1].map((value) => [drawn("path", { d: `M50 ${y(value)}H750`, stroke: "#dde2e9" }), drawn("text", { x: 12, y: y(value) + 4 }, value.toFixed(2))]),
-    sizes.map((size) => drawn("text", { x: x(size), y: 280, "text-anchor": "middle" }, count(size))),
-    drawn("text", { x: 400, y: 300, "text-anchor": "middle" }, "labelled documents in the category"),
-    judged.slice(0, 20000).map((each) => drawn("a", { href: addressOf("category", { id: each.id }), tabindex: -1 },
-      drawn("circle", { cx: x(each.truth), cy: y(each.f1), r: 4 }, drawn("title", {}, each.name)))));
-}
-
-async function overviewView() {
-  const { documents, labelled, unknown } = state.overview;
-  const head = [make("h2", {}, "Categories that most need work"),
-    make("small", {}, `${counted(documents, "document")}, of which ${count(labelled)} ${labelled === 1 ? "has" : "have"} labels. Revision ${state.overview.revision}.`,
-      unknown.length > 0 && ` Labels that the taxonomy lacks count as misses: ${unknown.slice(0, 5).join(", ")}${unknown.length > 5 ? ", and more" : ""}.`)];
-  if (state.overview.is_training_corpus && state.isJudged) head.push(make("p", { className: "help" }, "The rules were trained on these documents, so every figure but the held-out ones is better than it will be on new ones."));
-  if (state.overview.learned_from_model) head.push(make("p", { className: "help" }, "These rules were learned from labels that a model gave. So a confidence or a score says how often that model would agree. Only labels from people can show how often the rules are right."));
-  const leaves = state.categories.filter((each) => !each.children.length);
-  if (!state.isJudged) {
-    return [head, make("p", {}, labelled ? "That is too few to judge the rules by." : "Without labels, nothing can be called right or wrong.", " These categories are tagged least often."),
-      table(["category", "tagged documents"], leaves.toSorted((a, b) => a.tagged - b.tagged).slice(0, 30).map((each) => [categoryLink(each.id), count(each.tagged)]))];
+function inOrder(categories, columns, { by, sign }) {
+  if (by === "category") return categories.toSorted((a, b) => sign * a.name.localeCompare(b.name));
+  if (by in columns) {
+    const known = categories.filter((each) => columns[by].of(each) !== null);
+    return known.sort((a, b) => sign * (columns[by].of(a) - columns[by].of(b)));
   }
-  // A parent's errors are mostly its children's, so only those beyond them count.
-  const errors = (each) => each.truth + each.given - 2 * each.right;
-  const need = (each) => (errors(each) - each.children.reduce((sum, child) => sum + errors(child), 0)) * (1 - each.f1);
-  const worst = state.categories.filter((each) => need(each) > 0).sort((a, b) => need(b) - need(a)).slice(0, 15);
-  const rows = worst.map((each) => [categoryLink(each.id), count(each.truth), link("category", { id: each.id, list: "wrong" }, count(each.given - each.right)),
-    link("category", { id: each.id, list: "missed" }, count(each.truth - each.right)), each.f1.toFixed(2)]);
-  return [head, rows.length ? table(["category", "documents", "wrong tags", "misses", "F1"], rows) : make("p", {}, "Every tag agrees with the labels."),
-    measuresHelp(), codingSection(), make("h3", {}, "F1 against category size"),
-    make("p", { className: "help" }, "Each point is a category; click one to open it. Low points on the right are large categories that are tagged badly, where an edit helps most."),
-    chart(state.categories.filter((each) => each.truth))];
+  const leavesFirst = (a, b) => Math.sign(a.children.length) - Math.sign(b.children.length) || a.tagged - b.tagged;
+  return categories.toSorted(state.isJudged ? (a, b) => needOf(b) - needOf(a) : leavesFirst);
+}
+
+function categoryTable() {
+  const columns = state.isJudged ? JUDGED_COLUMNS : UNJUDGED_COLUMNS;
+  const [filter, order, most] = [recall("filter", "").trim(), recall("order", {}), recall("rows", ROWS_AT_A_TIME)];
+  const listed = inOrder(filter ? categoriesLike(filter) : taxonomy.all, columns, order);
+  const head = (by) => {
+    const sign = order.by === by ? -order.sign : ["category", "F1"].includes(by) ? 1 : -1;
+    const direction = order.by === by && (order.sign > 0 ? "ascending" : "descending");
+    return h(
+      "th",
+      { "aria-sort": direction },
+      button(by, () => remember("order", { by, sign }), { class: "sort" }),
+    );
+  };
+  const cell = (category, [title, { of, list }]) => {
+    if (title === "F1") return of(category)?.toFixed(2) ?? "–";
+    return list && of(category)
+      ? link("category", { id: category.id, list }, count(of(category)))
+      : count(of(category));
+  };
+  const rows = listed
+    .slice(0, most)
+    .map((each) => [
+      each.id,
+      [categoryLink(each.id, { "data-row": true }), h("small", { class: "path" }, pathTo(each.id))],
+      ...Object.entries(columns).map((column) => cell(each, column)),
+    ]);
+  const usual = state.isJudged ? "Categories that most need work" : "Categories that are tagged least";
+  return [
+    h("h2", {}, order.by ? "Categories" : usual, " ", state.isJudged && trainingMark()),
+    actions(
+      field("input", "filter", "", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name" }),
+      order.by && button("Back to the usual order", () => remember("order", undefined)),
+    ),
+    table(["category", ...Object.keys(columns)].map(head), rows, { id: "categories" }),
+    listed.length > most &&
+      actions(
+        button("Show more", () => remember("rows", 4 * most)),
+        hint(`of ${count(listed.length)}`),
+      ),
+    !listed.length && hint("No category has this name."),
+  ];
+}
+
+/** The held-out figures come first wherever this corpus would flatter the rules. */
+function figureTiles() {
+  const { held_out: held, trained_share: share, model_labelled: byModel, labelled } = state.overview;
+  const group = (caption, ...tiles) => h("section", { class: "tiles" }, h("p", {}, caption), tiles);
+  const f1Tiles = (f1) => f1 && [tile(f1.micro.toFixed(3), "micro-F1"), tile(f1.macro.toFixed(3), "macro-F1")];
+  const here = [
+    `${byModel ? "Agreement with a model, on" : "Measured on"} the ${counted(labelled, "labelled document")} here. `,
+    trainingMark(),
+  ];
+  const ofTraining = held && (share > 0 || !state.isJudged);
+  return h(
+    "div",
+    { class: "figures" },
+    ofTraining &&
+      group(
+        `Expect this on new documents. The last training measured it on ${count(held.documents)} held-out ones.`,
+        f1Tiles(held.f1),
+        tile(percent(held.first), "first answers right"),
+      ),
+    state.isJudged && h("div", { class: share > 0 && "flattered" }, group(here, f1Tiles(state.status.now))),
+  );
+}
+
+function codingFigures(coding) {
+  const withInterval = ({ share, low, high }) => `${percent(share)} (${percent(low)} to ${percent(high)})`;
+  const rows = coding.automation.map((each) => [
+    each.precision,
+    `${100 * each.precision}%`,
+    withInterval(each),
+    each.score ?? "–",
+  ]);
+  const documents = counted(coding.documents, "document");
+  const source =
+    coding.source === "held out"
+      ? `The last training measured this on ${documents}, each held out in turn. Later edits do not count.`
+      : [`This was measured on ${documents} of this corpus. `, trainingMark()];
+  return [
+    h(
+      "p",
+      {},
+      `The first answer is right for ${withInterval(coding.first_answer)}, and one of the top five for
+      ${withInterval(coding.top_five)}.`,
+    ),
+    table(["precision", "can be coded automatically", "from a score of"], rows),
+    coding.curve.length > 1 && codingChart(coding.curve),
+    hint(source, " The brackets and the shaded band are 95% intervals."),
+  ];
+}
+
+function corpusNotes() {
+  const { documents, labelled, unknown, revision, learned_from_model: isTaught } = state.overview;
+  const lacking = `${unknown.slice(0, 5).join(", ")}${unknown.length > 5 ? ", and more" : ""}`;
+  return hint(
+    `${counted(documents, "document")}, of which ${count(labelled)} ${labelled === 1 ? "has" : "have"} labels. `,
+    !state.isJudged &&
+      (labelled ? "That is too few to judge the rules by. " : "So no tag can be called right or wrong. "),
+    unknown.length > 0 && `Labels that the taxonomy lacks count as misses: ${lacking}. `,
+    isTaught && "The rules were learned from a model's labels, so a score says how often that model would agree. ",
+    `Revision ${revision}.`,
+  );
+}
+
+export function overviewView() {
+  const writeReport = () => act("report", {}, (page) => download("report.html", page));
+  const tools = [link("add", {}, "Add a category", { class: "button" }), button("Write a report", writeReport)];
+  const charts = () => [
+    h("section", {}, h("h2", {}, "How much can be automated"), whenAnswered(use("coding"), codingFigures)),
+    h(
+      "section",
+      {},
+      h("h2", {}, "F1 against category size ", trainingMark()),
+      hint(
+        "Each point is a category. Low points on the right are large and badly tagged, so an edit helps most there.",
+      ),
+      sizeChart(taxonomy.all.filter((each) => each.truth)),
+    ),
+  ];
+  const body = [
+    h("div", { class: "heading" }, h("h1", {}, "Overview"), isLive && actions(tools)),
+    corpusNotes(),
+    figureTiles(),
+    categoryTable(),
+    state.isJudged && [measuresHelp(), h("div", { class: "columns" }, charts())],
+  ];
+  return { title: "Overview", body };
 }

@@ -1,34 +1,64 @@
 // The report answers the views' questions from its own data, and keeps corrections in the browser.
-const PAGE = 20;
-const stored = () => JSON.parse(localStorage[`taxorule ${snapshot.corpus}`] ?? "{}");
-const labelsOf = (shown) => (!isLive && stored()[shown.number]?.labels) || shown.labels;
 
-const fromSnapshot = {
-  status: () => ({ edition: JSON.stringify(stored()), changes: Object.values(stored()), faults: [], training: {}, now: snapshot.overview.f1 }),
+export const snapshot = JSON.parse(document.getElementById("data")?.textContent ?? "null");
+export const isLive = !snapshot;
+
+const PAGE_SIZE = 20;
+const storageKey = () => `taxorule ${snapshot.corpus}`;
+const allStored = () => JSON.parse(localStorage[storageKey()] ?? "{}");
+const basisOf = (shown) => JSON.stringify([shown.key, shown.labels?.toSorted(), shown.is_corrected]);
+const categoryIn = (id) => snapshot.categories[snapshot.overview.categories.findIndex(([own]) => own === id)];
+
+/** A correction counts only while its document has the labels that the corrector saw. So none is offered twice. */
+export function storedCorrections() {
+  return Object.entries(allStored()).flatMap(([number, { basis, labels }]) => {
+    const shown = snapshot.documents[number];
+    return shown && basis === basisOf(shown) ? [{ shown, labels }] : [];
+  });
+}
+
+function withCorrection(shown) {
+  const stored = allStored()[shown.number];
+  return stored?.basis === basisOf(shown) ? { ...shown, labels: stored.labels, former: shown.labels ?? [] } : shown;
+}
+
+function documentWith(key) {
+  const digest = key.split("-")[1];
+  const candidates = [snapshot.documents[Number.parseInt(key, 10)], ...Object.values(snapshot.documents)];
+  const shown = candidates.find((each) => each?.key.split("-")[1] === digest);
+  if (!shown) throw new Error("This report does not hold that document.");
+  return shown;
+}
+
+const sizesOf = (lists) => Object.fromEntries(Object.entries(lists).map(([name, [size]]) => [name, size]));
+
+export const fromSnapshot = {
+  status: () => ({
+    edition: localStorage[storageKey()] ?? "",
+    changes: storedCorrections(),
+    faults: [],
+    training: {},
+    now: snapshot.overview.f1,
+  }),
   overview: () => snapshot.overview,
   coding: () => snapshot.coding,
-  category: ({ category }) => snapshot.categories[state.byId.get(category).number],
-  document({ number }) {
-    if (!snapshot.documents[number]) throw new Error("This report does not hold that document.");
-    return snapshot.documents[number];
+  category: ({ category }) => categoryIn(category),
+  stakes: ({ category }) =>
+    Object.fromEntries(Object.entries(categoryIn(category).rule_lists).map(([rule, lists]) => [rule, sizesOf(lists)])),
+  document: ({ key }) => withCorrection(documentWith(key)),
+  documents({ category, rule, name, page }) {
+    const view = category && categoryIn(category);
+    const [total, numbers] = (rule ? view.rule_lists[rule] : (view ?? snapshot).lists)?.[name] ?? [0, []];
+    const listed = numbers.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE);
+    const documents = listed.map((number) => withCorrection(snapshot.documents[number]));
+    return { total, size: PAGE_SIZE, held: numbers.length, documents };
   },
-  documents({ category, name, page }) {
-    const view = category && fromSnapshot.category({ category });
-    const { total, numbers } = view ? { total: view.sizes[name] ?? 0, numbers: view.lists[name] ?? [] } : snapshot.lists[name];
-    return { total, size: PAGE, held: numbers.length, documents: numbers.slice(page * PAGE, (page + 1) * PAGE).map((number) => snapshot.documents[number]) };
-  },
-  relabel({ number, labels }) {
-    const line = labels && { ...snapshot.documents[number].correction, labels };
-    localStorage[`taxorule ${snapshot.corpus}`] = JSON.stringify({ ...stored(), [number]: line });
+  /** Without `labels`, or with those that the document had, this withdraws its correction. */
+  relabel({ key, labels, confirms }) {
+    const shown = documentWith(key);
+    const isAsItWas = shown.labels?.toSorted().join("\n") === labels?.toSorted().join("\n");
+    const correction = labels && (confirms || !isAsItWas) ? { basis: basisOf(shown), labels } : undefined;
+    localStorage[storageKey()] = JSON.stringify({ ...allStored(), [shown.number]: correction });
+    return null;
   },
 };
-
-function correctionsView() {
-  const all = Object.entries(stored()), lines = all.map(([, line]) => `${JSON.stringify(line)}\n`);
-  const download = () => make("a", { href: URL.createObjectURL(new Blob(lines)), download: "corrections.jsonl" }).click();
-  const card = ([number, line]) => make("div", { className: "card" }, link("document", { number }, `Document ${line.id ?? snapshot.documents[number]?.id ?? ""}`), ": ",
-    snapshot.documents[number] ? difference(snapshot.documents[number].labels ?? [], line.labels) : `${line.labels.map(nameOf).join("; ")}. `,
-    button("Discard", () => act("relabel", { number })));
-  return [make("h2", {}, "Corrections"), make("p", { className: "help" }, "This browser keeps your corrections. Download them, and give the file to ", make("code", {}, "taxorule train … --corrections corrections.jsonl")),
-    all.length ? [make("p", {}, button(`Download ${counted(all.length, "correction")}`, download, "main")), all.map(card)] : make("p", {}, "None so far.")];
-}
