@@ -29,10 +29,8 @@ def command(
 
     try:
         project = Project(rules)
-        findings = check(
-            project,
-            lambda rule_set: misfires(rule_set, project.base, read_documents(corpus, columns, say)) if corpus else (),
-        )
+        documents = read_documents(corpus, columns, say) if corpus else None
+        findings = check(project, (lambda rule_set: misfires(rule_set, project.base, documents)) if documents else None)
         findings += move_findings(rules, project.taxonomy) if project.taxonomy else []
     except InputError as error:
         findings = error.diagnostics

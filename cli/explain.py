@@ -22,15 +22,14 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Say why a text gets each of its tags, and what stops others."""
-    from ..dsl.tagging.loading import load_rule_set
+    from ..dsl import Tagger
     from ..dsl.tools.explain import explain
     from ..trainer.corpus.resolving import category_named
 
     fields = content_of(text, field)
-    taxonomy, renamed = (rule_set := load_rule_set(rules)).taxonomy, rule_set.settings.renamed
-    result = explain(
-        rule_set, fields, [taxonomy.ids[category_named(taxonomy, each, renamed)] for each in category or ()]
-    )
+    tagger = Tagger.load(rules)
+    taxonomy, renamed = tagger.model.taxonomy, tagger.model.settings.renamed
+    result = explain(tagger, fields, [taxonomy.ids[category_named(taxonomy, each, renamed)] for each in category or ()])
     for entry in (*result["tags"], *result["missing"]):
         entry["name"] = taxonomy.names[taxonomy.number[entry["category"]]]
     if as_json:
@@ -60,7 +59,7 @@ def command(
         print("\n" + "\n    ".join(map(printable, lines)))
     if not result["tags"] and not category:
         print("\nNo tags.")
-    elif rule_set.settings.model_labelled:
+    elif tagger.model.settings.model_labelled:
         print("\nThese rules were learned from a model's labels, so a score says how often that model would agree.")
 
 

@@ -36,7 +36,7 @@ def command(
     typed = bench.rule(expression)
     old = None if number is None else twin_of(bench, typed, number)
     code = old if old and not typed.confidence else expression  # a rule that the category has keeps its confidence
-    result = search(bench, expression, number, limit) | suggestions(bench, code, number, old)
+    result = search(bench, expression, number, limit) | suggestions(bench, code, number, old) | {"existing_rule": old}
     if as_json:
         print_json(result)
         return
@@ -73,12 +73,16 @@ def _summary(result: dict[str, Any], named: Callable[[str], str]) -> Iterator[st
     if adds := result["adds"]:
         judged = "" if adds["right"] is None else f": {adds['right']:,} right and {adds['wrong']:,} wrong"
         yield f"Of these, the present rules do not tag {adds['matches']:,}{judged}."
+    if result["existing_rule"]:
+        yield f"The category has this rule already, as {result['existing_rule']}. Any suggestions are for that one."
     for kind, title in _ADVICE.items():
         yield from ["", f"{title}:"] * bool(result[kind])
         width = max((len(each["term"]) for each in result[kind]), default=0)
         for each in result[kind]:
             counts = (
-                "{right:+,} right and {wrong:+,} wrong tags; {mends:,} documents better, {harms:,} worse".format(**each)
+                "{right:+,} right and {wrong:+,} wrong tags; documents: {mends:,} better, {harms:,} worse".format(
+                    **each
+                )
                 if "right" in each
                 else f"{each['matches']:+,} matches"
             )

@@ -224,7 +224,9 @@ class Job:
             record_examples(folder.ledger, corpus, training.sample)
             folder.ledger.parents = parents_of(categories.taxonomy)
         if folder.ledger.decision not in ("", training.learned.decision) and not self.options[DECISION]:
-            self.notes.append(f"The decision is now {training.learned.decision}, and was {folder.ledger.decision}.")
+            now, before = training.learned.decision, folder.ledger.decision
+            given = "one label" if now == "single" else "several labels"
+            self.notes.append(f"The decision is now {now}, and was {before}. A document can now get {given}.")
         folder.ledger.decision = "" if self.options[DECISION] else training.learned.decision
         retired = self._retired_scorer() | releases.files
         self._write(

@@ -13,7 +13,7 @@ from ..dsl.folder.layout import JOURNAL, base_of, is_rule_file, source_files
 from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.io.files import file_stamp, read_text
 from ..dsl.language.remembered import parse_once
-from ..dsl.language.syntax import Rule
+from ..dsl.language.syntax import Rule, terms_of
 from ..dsl.native.arrays import list_of
 from ..trainer.corpus.columns import Columns
 from ..trainer.corpus.corrections import correction_of, with_corrections
@@ -23,7 +23,7 @@ from .corpus.index import Index
 from .corpus.store import open_store
 from .corpus.truth import Truth
 from .editing.draft import Change, Drafts
-from .editing.edits import Edit, RuleText, read_rule
+from .editing.edits import Edit, RuleText, code_of, read_rule
 from .editing.standing import Standing
 from .editing.versions import Compiled, NeedsCompiling, Version
 
@@ -116,8 +116,20 @@ class Bench:
             edits = [edit for edit in edits if edit.new or not self.now.version.lacks(edit)]
             if self.now.version.edited(edits).files == self.now.version.files:
                 return None
-            draft.append(Change(edits, [], [], secrets.token_hex(8)))
+            akin = [code for edit in edits for code in self.akin_to(edit) if not self._is_version(code, edit)]
+            draft.append(Change(edits, [], [], secrets.token_hex(8), akin))
         return draft[-1]
+
+    def akin_to(self, edit: Edit) -> list[str]:
+        """The saved rules that share a term with the one that an edit replaces."""
+        try:
+            own, old = self.saved.version.rules(self.category(edit.category)), self.rule(edit.old or "")
+        except InputError:
+            return []
+        return [code_of(rule) for rule in own if {*terms_of(rule.expression)} & {*terms_of(old.expression)}]
+
+    def _is_version(self, code: str, edit: Edit) -> bool:
+        return self.rule(code).expression == self.rule(edit.old or "").expression
 
     def relabel(self, number: int, categories: Sequence[int], confirms: bool = False) -> Change | None:
         """Correct a document's labels in the draft. Going back to the saved ones withdraws the correction."""

@@ -4,17 +4,18 @@ Each method names the step that it is for, and does nothing if that is no longer
 """
 
 import secrets
+from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ..dsl.errors import InputError
+from ..dsl.errors import Diagnostic, InputError
 from ..dsl.folder.settings import SETTINGS_FILE
 from ..dsl.folder.taxonomy import TAXONOMY_FILE, taxonomy_text
-from ..dsl.language.syntax import terms_of
 from .bench import Bench, Written
 from .editing import categories
 from .editing.draft import Change
-from .editing.edits import Edit, code_of
+from .editing.edits import Edit
 
 
 class Save(NamedTuple):
@@ -23,6 +24,7 @@ class Save(NamedTuple):
     id: str
     title: str
     written: Written
+    changes: Sequence[Change]
     unsaved: set[str]
     """The ids of the changes that were left in the draft, and so are older."""
 
@@ -44,40 +46,43 @@ class History:
         return self._undone[-1] if self._undone else None
 
     def undo(self, step: str) -> None:
-        """Take back any unsaved change; or the last save, if its files are as it left them."""
-        if self._saves and self._saves[-1].id == step:
-            self._bench.write(Written(*self._saves[-1].written[::-1]))
-            self._undone.append(self._saves.pop())
-            return
+        """Take back any unsaved change; or the last save, if its files are as it left them. That makes it unsaved."""
         with self._bench.drafting() as draft:
+            if self._saves and (save := self._saves[-1]).id == step:
+                self._bench.write(Written(*save.written[::-1]))
+                self._undone.append(self._saves.pop())
+                draft[:0] = save.changes
             self._undone += (each for each in draft if each.id == step)
             draft[:] = [each for each in draft if each.id != step]
 
     def redo(self, step: str) -> None:
         if not (self._undone and self._undone[-1].id == step):
             return
-        if isinstance(undone := self._undone[-1], Save):
-            self._bench.write(undone.written)
-            self._saves.append(undone)
-        else:
-            with self._bench.drafting() as draft:
+        with self._bench.drafting() as draft:
+            if isinstance(undone := self._undone[-1], Save):
+                self._bench.write(undone.written)
+                self._saves.append(undone)
+                draft[:] = [each for each in draft if each.id not in {change.id for change in undone.changes}]
+            else:
                 draft += [undone] * all(each.id != step for each in draft)
         self._undone.pop()
 
-    def save(self) -> None:
-        before = len(self._bench.draft)
-        written = self._bench.save()
-        count = before - len(self._bench.draft)
-        self._record(f"the save of {count:,} change{'s' * (count != 1)}", written)
+    def note(self, change: Change | None) -> Change | None:
+        """After a new step, nothing that was undone can be redone."""
+        if change:
+            self._undone.clear()
+        return change
 
-    def in_its_place(self, edit: Edit) -> str | None:
-        """For an edit whose old rule is gone, the saved rule that most looks like another version of it."""
-        bench = self._bench
-        try:
-            own, old = bench.saved.version.rules(bench.category(edit.category)), bench.rule(edit.old or "")
-        except InputError:
-            return None
-        akin = [code_of(rule) for rule in own if {*terms_of(rule.expression)} & {*terms_of(old.expression)}]
+    def save(self) -> None:
+        with self._bench.drafting() as draft:
+            before = list(draft)
+        written = self._bench.save()
+        saved = [each for each in before if each not in self._bench.draft]
+        self._record(f"the save of {len(saved):,} change{'s' * (len(saved) != 1)}", written, saved)
+
+    def in_its_place(self, edit: Edit, change: Change) -> str | None:
+        """For an edit whose old rule is gone, the newer saved rule that most looks like another version of it."""
+        akin = [code for code in self._bench.akin_to(edit) if code not in change.bystanders]
         return max(akin, key=lambda code: SequenceMatcher(None, code, edit.old or "").ratio(), default=None)
 
     def keep(self, step: str, theirs: list[str | None]) -> None:
@@ -104,9 +109,9 @@ class History:
             files[SETTINGS_FILE] = categories.with_former_name(self._bench.read(SETTINGS_FILE) or "", old, category)
         self._write(f"renaming {old} to {name}", files)
 
-    def move_category(self, category: str, old: str, new: str) -> None:
+    def move_category(self, category: str, parents: list[str]) -> None:
         text, taxonomy = self._taxonomy_text(), self._bench.taxonomy
-        files = {TAXONOMY_FILE: categories.with_parent(text, taxonomy, category, old, new)}
+        files = {TAXONOMY_FILE: categories.with_parents(text, taxonomy, category, parents)}
         self._write(f"moving {taxonomy.names[taxonomy.number[category]]}", files)
 
     def _taxonomy_text(self) -> str:
@@ -114,10 +119,21 @@ class History:
         return self._bench.read(TAXONOMY_FILE) or taxonomy_text(self._bench.taxonomy)
 
     def _write(self, title: str, files: dict[str, str]) -> None:
-        before = {name: text for name in files if (text := self._bench.read(name)) != files[name]}
-        self._bench.write(written := Written(before, {name: files[name] for name in before}))
+        """A change of the taxonomy must leave each of the corpus's labels its meaning."""
+        bench, meanings = self._bench, self._bench.saved.truth.meanings
+        if bench.faults:
+            raise InputError(*bench.faults)
+        before = {name: text for name in files if (text := bench.read(name)) != files[name]}
+        bench.write(written := Written(before, {name: files[name] for name in before}))
+        lost = [label for label, ids in meanings.items() if not ids <= bench.saved.truth.meanings[label]]
+        if faults := bench.faults or [
+            Diagnostic("label", f'The label "{each}" would change its meaning') for each in lost
+        ]:
+            bench.write(Written(*written[::-1]))
+            raise InputError(replace(faults[0], fix="nothing was changed, since the corpus has that label"))
         self._record(title, written)
 
-    def _record(self, title: str, written: Written) -> None:
+    def _record(self, title: str, written: Written, changes: Sequence[Change] = ()) -> None:
         if written.after:
-            self._saves.append(Save(secrets.token_hex(8), title, written, {each.id for each in self._bench.draft}))
+            self._undone.clear()
+            self._saves.append(Save(secrets.token_hex(8), title, written, changes, {e.id for e in self._bench.draft}))

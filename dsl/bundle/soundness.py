@@ -30,6 +30,7 @@ def check_model(model: Model) -> None:
         model.files,
         model.fields,
         model.rules.texts,
+        model.written,
         model.cues.texts,
         model.neighbour_ids,
     )
@@ -39,6 +40,7 @@ def check_model(model: Model) -> None:
     _need(tables.decider.decision in DECISIONS.values() and model.settings.decision in DECISIONS, "decision")
     _need((automaton.stems, automaton.patterns) == (len(model.stems), len(model.patterns)), "symbols")
     _need(len(set(model.stems)) == len(model.stems) and len(model.names) == categories, "symbols")
+    _need(len(model.written) == rules, "rules")
     _check_automaton(automaton)
     _check_programs(tables.programs, states)
     _numbers(sources.rule_kind, rules, 0, NEVER + 1)

@@ -19,7 +19,7 @@ from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import Edge, build_taxonomy
 from ..folder.weights import ADDITIVE, KINDS, default_weights
-from ..language.postfix import expression_of, postfix, stored_term, term_of
+from ..language.postfix import postfix, rule_of, rule_row, stored_term, term_of
 from ..language.printer import term_text
 from ..language.syntax import Block, Cue, Expression, ListName, Rule, Term, operands_of, parts_of, with_operands
 from ..native.arrays import Array
@@ -93,7 +93,7 @@ def _cut_again(expression: Expression) -> Expression:
 
 
 def _block_json(block: Block) -> list[Any]:
-    rules = [[postfix(rule.expression, []), *rule[1:]] for rule in block.rules]
+    rules = list(map(rule_row, block.rules))
     cues = [[postfix(cue.term, [])[0], *cue[1:]] for cue in block.cues]
     return [block.category, block.file, block.line, rules, cues, block.is_generated]
 
@@ -104,7 +104,7 @@ def _block(row: list[Any]) -> Block:
         category,
         file,
         line,
-        [Rule(expression_of(steps), *rest) for steps, *rest in rules],
+        list(map(rule_of, rules)),
         [Cue(term_of(step), *rest) for step, *rest in cues],
         is_generated=any(more),
     )

@@ -1,100 +1,96 @@
-"""From a rule set to a model."""
+"""From a rule set to a model. Its blocks are compiled into a part, which is then linked with the rest."""
 
 import hashlib
-import math
-from collections.abc import Mapping
+from collections import defaultdict
 from dataclasses import replace
-from typing import NamedTuple
+from itertools import compress
+from typing import Any
 
 import numpy as np
+import orjson
 
 from ..engine.automaton import Automaton, build_automaton
-from ..engine.evidence import DECISIVE, EVIDENCE, NEVER
+from ..engine.evidence import EVIDENCE, NEVER
 from ..folder.neighbours import neighbours_text
 from ..folder.rule_set import RuleSet
 from ..folder.weights import GATED
-from ..language.canonical import canonical, stems_of
-from ..language.postfix import stored_term
-from ..language.printer import term_text
-from ..language.syntax import ANY_WORD, And, Call, Cue, Expression, Rule, Term, asked_terms, atoms_of, terms_of
-from ..native.arrays import Lists, lists_of, read_only, take_lists
+from ..language.postfix import expression_of, rule_of, stored_term
+from ..language.syntax import Term, terms_of
+from ..native.arrays import Array, Lists, read_only, starts_of, take_lists
 from ..text.words import is_pattern
-from .edits import States, compile_edits, edited_categories
+from .edits import Edited, States, compile_edits, edited_categories
 from .meaning import compile_meaning
 from .model import Model, Pin, Places
 from .neighbours import NO_NEIGHBOURS, compile_neighbours
-from .positional import compile_positional, is_positional
-from .programs import compile_programs
-from .spellings import with_other_spellings
+from .parts import PLACED, Compiler, Part
+from .positional import compile_positional
+from .programs import link_programs
 from .tables import compile_sources, compile_tables
 
 
-class _Stated(NamedTuple):
-    """A rule, with the category and the file that it is in."""
-
-    category: int
-    file: int
-    rule: Rule
-
-
 def compile_rule_set(rule_set: RuleSet) -> Model:
-    edited, is_gated = edited_categories(rule_set), bool(rule_set.weights and rule_set.weights.kind == GATED)
-    rule_set = with_other_spellings(rule_set)
-    settings, taxonomy, blocks = rule_set.settings, rule_set.taxonomy, rule_set.blocks
-    files = {file: i for i, file in enumerate(dict.fromkeys(block.file for block in blocks))}
-    stated = [_Stated(taxonomy.number[b.category], files[b.file], rule) for b in blocks for rule in b.rules]
-    if settings.decision == "first-match":
-        stated.sort(key=lambda each: each.rule.rank or math.inf)
-    cues = [(taxonomy.number[b.category], files[b.file], cue) for b in blocks for cue in b.cues]
-    withdrawn = (term for each in edited.values() for rule in each.withdrawn for term in terms_of(rule.expression))
-    written = dict.fromkeys(term for each in stated for term in terms_of(_tested(each.rule)))
-    cue_terms = {term: i for i, term in enumerate(dict.fromkeys(cue.term for _, _, cue in cues))}
+    return linked(rule_set, Compiler(rule_set.settings).part(rule_set.blocks))
+
+
+def linked(rule_set: RuleSet, part: Part) -> Model:
+    """`part` has the rules and the cues. Of the rule set's blocks, only the tied cues are read."""
+    settings, taxonomy, weights, compiler = (
+        rule_set.settings,
+        rule_set.taxonomy,
+        rule_set.weights,
+        Compiler(rule_set.settings),
+    )
+    edited, is_gated = edited_in(rule_set, part), bool(weights and weights.kind == GATED)
+    files = {file: i for i, file in enumerate(dict.fromkeys(part.files))}
+    file_of, category_of = np.array([files[each] for each in part.files], np.int32), _categories(rule_set, part)
+    distinct = _distinct(part, category_of, settings.decision == "first-match")
+    kept = np.array(list(distinct.values()), np.int64)
+    rules, cues = part.rules[kept], part.cues
     neighbours = rule_set.neighbours or NO_NEIGHBOURS
     neighbours, meaning = NO_NEIGHBOURS if neighbours.meaning else neighbours, neighbours.meaning
-    index_terms = list(map(stored_term, neighbours.terms))
-    plain = list(
-        dict.fromkeys(Term(term.words) for term in (*written, *withdrawn))
-        | dict.fromkeys(Term(term.words) if term.gaps else term for term in (*cue_terms, *index_terms))
-    )
-    stem_of = stems_of(plain, settings.analysis)
-    distinct = _distinct(stated, stem_of | stems_of([ANY_WORD], settings.analysis))
-    rules = list(distinct.values())
-    atoms = [atoms_of(_tested(each.rule)) for each in rules]
-    placed = [atom for each in atoms for atom, _ in each if is_positional(atom)]
-    placed = list(dict.fromkeys([*placed, *(term for term in cue_terms if term.gaps)]))
-    fields = sorted({term.field for term in written} - {""})
 
-    stems, patterns, automaton, phrases, state_of = _compile_terms(plain, placed, stem_of)
-    programs = compile_programs([_tested(each.rule) for each in rules], state_of, len(automaton.failure))
+    placed: dict[Any, int] = {
+        expression_of(orjson.loads(t[1:])): i for i, t in enumerate(part.terms) if t[:1] == PLACED
+    }
+    withdrawn = [rule.expression for each in edited.values() for rule in each.withdrawn]
+    index_terms = [Term(stored_term(each).words) for each in neighbours.terms]
+    more = [*(Term(term.words) for each in (*placed, *withdrawn) for term in terms_of(each)), *index_terms]
+    stems, patterns, automaton, phrases, states = _compile_terms([*part.terms, *map(compiler.key_of, more)])
+    state_of = dict(zip(more, states[len(part.terms) :].tolist(), strict=True))
+    state_of |= {atom: int(states[term]) for atom, term in placed.items()}
+    count, fields = len(automaton.failure), sorted({term.field for each in placed for term in terms_of(each)} - {""})
 
-    cue_rows = [(state_of[cue.term], category, cue.weight, cue.is_tied > is_gated) for category, _, cue in cues]
+    asks = Lists(starts_of(np.bincount(part.asks["rule"], minlength=len(part.rules))), states[part.asks["term"]])
     sources, order = compile_sources(
-        np.array([NEVER if r.never else EVIDENCE if r.confidence else DECISIVE for _, _, r in rules]),
-        np.array([each.category for each in rules]),
-        np.array([each.rule.confidence or 1.0 for each in rules]),
-        lists_of([list(dict.fromkeys(state_of[atom] for atom, helps in each if helps)) for each in atoms]),
-        np.array([sum(len(term.words) for term in asked_terms(each.rule.expression)) for each in rules]),
-        np.array(cue_rows).reshape(-1, 4).T,
-        len(automaton.failure),
+        rules["kind"],
+        category_of[rules["block"]],
+        part.reals[kept, 0],
+        take_lists(asks, kept),
+        rules["words"],
+        (states[cues["term"]], category_of[cues["block"]], part.cue_weights, cues["is_tied"] > is_gated),
+        count,
     )
-    cue_places = np.array([(cue_terms[cue.term], file, cue.line) for _, file, cue in cues], np.int32).reshape(-1, 3)
     index_states = np.array([state_of[term] for term in index_terms], np.int32)
-    index, ids = compile_neighbours(
-        neighbours, index_states, len(automaton.failure), taxonomy, settings.decision == "single"
-    )
-    rule_files, rule_lines = np.array([(each.file, each.rule.line) for each in rules], np.int32).reshape(-1, 2).T
+    index, ids = compile_neighbours(neighbours, index_states, count, taxonomy, settings.decision == "single")
+    programs, cues = link_programs(part.code, states, kept, count), cues.take(order)
     model = Model(
-        _revision(rule_set, distinct, cues, stem_of),
+        _revision(rule_set, part, distinct, category_of),
         settings,
         list(taxonomy.ids),
         list(taxonomy.names),
         stems,
         patterns,
         list(files),
-        Places([each.rule.text for each in rules], np.arange(len(rules), dtype=np.int32), rule_files, rule_lines),
-        Places([term_text(term).strip('"') for term in cue_terms], *cue_places[order].T.copy()),
-        compile_tables(automaton, programs, sources, index, rule_set.weights, taxonomy, settings.decision),
-        read_only(compile_positional(placed, state_of, phrases, fields)),
+        Places(
+            [part.texts[i] for i in distinct.values()],
+            np.arange(len(kept), dtype=np.int32),
+            file_of[rules["block"]],
+            rules["line"].copy(),
+        ),
+        [part.written[i] for i in distinct.values()],
+        Places(part.cue_texts, cues["text"].copy(), file_of[cues["block"]], cues["line"].copy()),
+        compile_tables(automaton, programs, sources, index, weights, taxonomy, settings.decision),
+        read_only(compile_positional(list(placed), state_of, phrases, fields)),
         fields,
         rule_set.neighbours.ids if rule_set.neighbours and meaning else ids,
         compile_meaning(rule_set.neighbours, taxonomy),
@@ -102,70 +98,93 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
     )
     if not is_gated:
         return model
-    is_learned = [cue.weight > 0 and (block.is_generated or cue.is_tied) for block in blocks for cue in block.cues]
-    edits = model.tables.edits._replace(is_learned=np.array(is_learned, np.uint8)[order])
-    numbered = ((i, each.category, each.rule) for i, each in enumerate(rules))
-    edits = compile_edits(States(model), edited, numbered, sources.rule_terms, edits, len(automaton.failure))
+    is_learned = (sources.cue_weights > 0) & (cues["is_generated"] | cues["is_tied"] > 0)
+    edits = model.tables.edits._replace(is_learned=is_learned.astype(np.uint8))
+    numbered = (
+        (i, int(sources.rule_category[i]), rule._replace(expression=compiler.spellings.widened(rule.expression)))
+        for i in np.flatnonzero(np.isin(sources.rule_category, list(edited))).tolist()
+        for rule in [model.rule(i)]
+    )
+    edits = compile_edits(States(model), edited, numbered, sources.rule_terms, edits, count)
     return replace(model, tables=model.tables._replace(edits=read_only(edits)))
 
 
-def _tested(rule: Rule) -> Expression:
-    """A catch-all needs no test, and so no pattern that every word would have to be matched against."""
-    return And(()) if rule.expression == ANY_WORD else rule.expression
+def edited_in(rule_set: RuleSet, part: Part) -> dict[int, Edited]:
+    """The categories whose rules are not those that a gated scorer was fitted with."""
+    if not (weights := rule_set.weights) or weights.kind != GATED:
+        return {}
+    rules, owners = defaultdict[int, list[int]](list), _categories(rule_set, part)[part.rules["block"]].tolist()
+    for rule, category in compress(enumerate(owners), (part.rules["kind"] != NEVER).tolist()):
+        rules[category].append(rule)
+    tied = {rule_set.taxonomy.number[part.categories[each]] for each in part.cues["block"][part.cues["is_tied"] > 0]}
+    changed = {
+        category: [rule_of(orjson.loads(part.written[each])) for each in rules[category]]
+        for category in np.flatnonzero(weights.seen).tolist()
+        if category in tied
+        or "|".join(sorted({part.cells[each] for each in rules[category]})) != weights.fitted[category]
+    }
+    return edited_categories(rule_set, changed)
 
 
-def _compile_terms(
-    plain: list[Term], placed: list[Term | Call], stem_of: Mapping[str, str]
-) -> tuple[list[str], list[str], Automaton, Lists, dict[Term | Call, int]]:
+def _categories(rule_set: RuleSet, part: Part) -> Array:
+    return np.array([rule_set.taxonomy.number[each] for each in part.categories], np.int32)
+
+
+def _compile_terms(terms: list[str]) -> tuple[list[str], list[str], Automaton, Lists, Array]:
     """The stems, the patterns, the automaton, each state's symbols, and each term's state."""
-    spellings = dict.fromkeys(stem_of.values())
-    stand_ins = [f"#{i}" for i in range(len(placed))]  # stems that no word has, to give these terms states
-    stems = [spelling for spelling in spellings if not is_pattern(spelling)] + stand_ins
-    patterns = [spelling for spelling in spellings if is_pattern(spelling)]
-    symbol = {spelling: i for i, spelling in enumerate(stems + patterns, 1)}
-    spelled = [[symbol[stem_of[word]] for word in term.words] for term in plain]
-    phrases = lists_of([*spelled, *([symbol[each]] for each in stand_ins), []])
+    words = " ".join(terms).split(" ") if terms else []
+    patterns = dict.fromkeys(each for each in dict.fromkeys(words) if is_pattern(each) and each[0] != PLACED)
+    stems = [each for each in dict.fromkeys(words) if each not in patterns]
+    symbol = {spelling: i for i, spelling in enumerate([*stems, *patterns], 1)}
+    starts = starts_of(np.array([*(term.count(" ") + 1 for term in terms), 0]))
+    phrases = Lists(starts, np.fromiter(map(symbol.__getitem__, words), np.int32, len(words)))
     automaton, states = build_automaton(Lists(phrases.starts[:-1], phrases.items), len(stems), len(patterns))
     term_of = np.full(len(automaton.failure), len(states))
     term_of[states] = np.arange(len(states))
-    state_of = dict(zip([*plain, *placed], states.tolist(), strict=True))
-    return stems, patterns, automaton, take_lists(phrases, term_of), state_of
+    stems = [f"{PLACED}{i}" if stem[:1] == PLACED else stem for i, stem in enumerate(stems)]
+    return stems, list(patterns), automaton, take_lists(phrases, term_of), states
 
 
-def _distinct(stated: list[_Stated], stem_of: Mapping[str, str]) -> dict[tuple[int, bool, str], _Stated]:
+def _distinct(part: Part, category_of: Array, is_ranked: bool) -> dict[tuple[int, bool, str], int]:
     """Of a category's equal rules, keep the first of the strongest."""
-    distinct: dict[tuple[int, bool, str], _Stated] = {}
-    for each in stated:
-        key = (each.category, each.rule.never, canonical(each.rule.expression, stem_of))
-        if key not in distinct or each.rule.strength > distinct[key].rule.strength:
-            distinct[key] = each
+    kinds, distinct = part.rules["kind"], dict[tuple[int, bool, str], int]()
+    keys = list(zip(category_of[part.rules["block"]].tolist(), (kinds == NEVER).tolist(), part.forms, strict=True))
+    strengths = np.where(kinds == EVIDENCE, part.reals[:, 0], np.inf).tolist()
+    for rule in np.argsort(part.reals[:, 1], kind="stable").tolist() if is_ranked else range(len(keys)):
+        if strengths[rule] > strengths[distinct.setdefault(keys[rule], rule)]:
+            distinct[keys[rule]] = rule
     return distinct
 
 
-def _revision(
-    rule_set: RuleSet,
-    rules: dict[tuple[int, bool, str], _Stated],
-    cues: list[tuple[int, int, Cue]],
-    stem_of: Mapping[str, str],
-) -> str:
+def _revision(rule_set: RuleSet, part: Part, rules: dict[tuple[int, bool, str], int], category_of: Array) -> str:
     """A hash of all that affects tags, and so not of comments, layout, file names or categories' names."""
     settings, taxonomy, weights = rule_set.settings, rule_set.taxonomy, rule_set.weights
-    rule_lines = [f"{key} {each.rule.confidence}" for key, each in rules.items()]
-    cue_lines = [f"{c} {canonical(cue.term, stem_of)} {cue.weight}{' tied' * cue.is_tied}" for c, _, cue in cues]
+    confidences = np.where(part.rules["kind"] == EVIDENCE, part.reals[:, 0], 0).tolist()
+    rule_lines = [f"{key} {confidences[rule] or None}" for key, rule in rules.items()]
+    cues = defaultdict[str, list[str]](list)
+    for category, lines in compress(zip(category_of.tolist(), part.cue_facts, strict=True), part.cue_facts):
+        cues[f"{category} "].append(lines)
     facts = [
         repr(
             (settings.language, settings.stemming, settings.synonyms, settings.decision, taxonomy.ids, taxonomy.parents)
         ),
         *(rule_lines if settings.decision == "first-match" else sorted(rule_lines)),
-        *sorted(cue_lines),
+        *(start + _sorted_lines(own).replace("\n", f"\n{start}") for start, own in sorted(cues.items())),
         *["html"] * settings.html,
         *["units"] * settings.analysis.parts_units,
         *filter(None, [settings.known_words, *(weights.fitted[weights.seen] if weights else ())]),
     ]
-    digest = hashlib.sha256("\n".join(facts).encode())
+    digest = hashlib.sha256()
+    for place, fact in enumerate(facts):
+        digest.update(b"\n" * bool(place) + fact.encode())
     if weights:
         table = weights.table[weights.seen, : None if weights.has_regions else -2]
         digest.update(weights.seen.tobytes() + table.astype("<f8").tobytes())
     if rule_set.neighbours:
         digest.update(neighbours_text(rule_set.neighbours, taxonomy).encode())
     return digest.hexdigest()[:16]
+
+
+def _sorted_lines(texts: list[str]) -> str:
+    """The lines of each of the texts are sorted already."""
+    return texts[0] if len(texts) == 1 else "\n".join(sorted("\n".join(texts).split("\n")))

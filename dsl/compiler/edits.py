@@ -9,7 +9,7 @@ import numpy as np
 
 from ..engine.edits import Edits
 from ..folder.rule_set import RuleSet
-from ..folder.weights import GATED, fitted_cell, fitted_rules
+from ..folder.weights import GATED, fitted_rules
 from ..language.canonical import Forms
 from ..language.logic import Logic
 from ..language.syntax import ANY_WORD, Rule, Term, asked_terms, atoms_of, terms_of
@@ -29,22 +29,17 @@ class Edited(NamedTuple):
     withdrawn: list[Rule]
 
 
-def edited_categories(rule_set: RuleSet, replaced: Mapping[int, Sequence[Rule]] | None = None) -> dict[int, Edited]:
-    """Those whose rules are not the fitted ones; or those of `replaced`, if they had these rules."""
+def edited_categories(rule_set: RuleSet, replaced: Mapping[int, Sequence[Rule]]) -> dict[int, Edited]:
+    """How some categories would differ from what a gated scorer was fitted with, if they had these rules."""
     weights, number = rule_set.weights, rule_set.taxonomy.number
     if not weights or weights.kind != GATED:
         return {}
-    rules, tied = defaultdict[int, list[Rule]](list), defaultdict[int, list[Rule]](list)
-    for block in rule_set.blocks:
-        if replaced is None or number[block.category] in replaced:
-            rules[number[block.category]] += block.rules
-            tied[number[block.category]] += (Rule(cue.term, 0.0) for cue in block.cues if cue.is_tied)
-    forms = Forms(rule_set.settings.analysis)
+    tied, forms = defaultdict[int, list[Rule]](list), Forms(rule_set.settings.analysis)
+    for block in (each for each in rule_set.blocks if number[each.category] in replaced):
+        tied[number[block.category]] += (Rule(cue.term, 0.0) for cue in block.cues if cue.is_tied)
     return {
-        category: _edited([*fitted_rules(weights.fitted[category]), *tied[category]], present, forms)
-        for category in (np.flatnonzero(weights.seen).tolist() if replaced is None else replaced)
-        for present in [[rule for rule in (replaced or rules)[category] if not rule.never]]
-        if replaced or tied[category] or fitted_cell(present) != weights.fitted[category]
+        c: _edited([*fitted_rules(weights.fitted[c]), *tied[c]], [rule for rule in rules if not rule.never], forms)
+        for c, rules in replaced.items()
     }
 
 

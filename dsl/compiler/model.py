@@ -7,12 +7,15 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import orjson
 
 from ..engine.meaning import MeaningIndex
 from ..engine.pipeline import Tables
 from ..engine.positional import Positional
 from ..folder.settings import Settings
 from ..folder.taxonomy import Taxonomy
+from ..language.postfix import rule_of
+from ..language.syntax import Rule
 from ..native.arrays import Array
 
 
@@ -45,6 +48,8 @@ class Model:
     """The wildcards and exact words of the symbols that follow the stems."""
     files: list[str]
     rules: Places
+    written: list[str]
+    """Each rule as JSON, with its lists filled in."""
     cues: Places
     tables: Tables
     positional: Positional
@@ -53,6 +58,9 @@ class Model:
     neighbour_ids: list[str]
     meaning: MeaningIndex
     encoder: Pin
+
+    def rule(self, number: int) -> Rule:
+        return rule_of(orjson.loads(self.written[number]))
 
     @cached_property
     def programs_or_terms(self) -> Array:

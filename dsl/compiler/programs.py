@@ -1,95 +1,137 @@
-"""Compiles expressions into anchored branching programs, in time and space linear in their size."""
+"""Compiles expressions into anchored branching programs, in time and space linear in their size.
+
+That takes two steps. `code_of` reads the expressions, whatever numbers their terms will get. `link_programs` then packs
+the terms' bits into masks, and chooses the anchors.
+"""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.evaluate import FAILS, FIRES, Programs
 from ..language.syntax import And, Call, Expression, Not, Or, Term, atoms_of
-from ..native.arrays import Lists, grouped
+from ..native.arrays import Array, Lists, grouped, table_of
+
+_WORD_WEIGHT = 4  # a word is taken to be so many times as common as a phrase that as many rules name
+
+
+class Code(NamedTuple):
+    """Tables with named columns. A *group* tests several literals at once, and leads to an earlier group or an end."""
+
+    entries: Array  # by rule: its first `group`
+    groups: Array  # where it leads `if_all` its literals hold, and where `otherwise`
+    literals: Array  # its `group`, its `term`, whether that `is_wanted`, and the `weight` of this mention
+    needs: Array  # a `rule`, which cannot fire without one of this need's anchors
+    anchors: Array  # its `need`, and its `term`
 
 
 def compile_programs(expressions: Sequence[Expression], state_of: Mapping[Any, int], states: int) -> Programs:
-    # No corpus is at hand, so a term that many rules name is taken to be common, and a phrase to be rare.
-    commonness: Counter[int] = Counter()
-    for atom, mentions in Counter(atom for each in expressions for atom, _ in atoms_of(each)).items():
-        commonness[state_of[atom]] += mentions * (4 if isinstance(atom, Term) and len(atom.words) == 1 else 1)
-    compiler = _Compiler(state_of, commonness)
-    entry, anchored, unanchored = [], [], []
-    for rule, expression in enumerate(expressions):
-        entry.append(compiler.emit(expression, FIRES, FAILS))
-        needs = sorted(compiler.needs(expression, True), key=compiler.cost)
-        if not needs:
-            unanchored.append(rule)
-            continue
-        guard = next((need[0] for need in needs[1:] if len(need) == 1), None)
-        anchored += [(anchor, rule, anchor if guard is None else guard) for anchor in needs[0]]
-    anchors, rules, guards = np.array(anchored, np.int32).reshape(-1, 3).T
-    starts, order = grouped(anchors, states)
-    word, mask, wanted, if_yes, if_no = np.array(compiler.tests, np.int64).reshape(-1, 5).T
-    return Programs(
-        Lists(starts, rules[order]),
-        guards[order],
-        np.array(unanchored, np.int32),
-        np.array(entry, np.int32),
-        word.astype(np.int32),
-        mask.copy(),
-        wanted.copy(),
-        if_yes.astype(np.int32),
-        if_no.astype(np.int32),
+    code = code_of(expressions, state_of.__getitem__)
+    return link_programs(code, np.arange(states), np.arange(len(expressions)), states)
+
+
+def code_of(expressions: Sequence[Expression], number_of: Callable[[Term | Call], int]) -> Code:
+    coder = _Coder(number_of, Counter(number_of(atom) for each in expressions for atom, _ in atoms_of(each)))
+    entries = [(coder.emit(each, FIRES, FAILS),) for each in expressions]
+    needs = [(rule, need) for rule, each in enumerate(expressions) for need in coder.needs(each, True)]
+    return Code(
+        table_of(entries, "group"),
+        table_of(coder.groups, "if_all otherwise"),
+        table_of(coder.literals, "group term is_wanted weight"),
+        table_of([need[:1] for need in needs], "rule"),
+        table_of([(i, term) for i, (_, terms) in enumerate(needs) for term in terms], "need term"),
     )
 
 
-class _Compiler:
-    def __init__(self, state_of: Mapping[Any, int], commonness: Mapping[int, int]) -> None:
-        self.state_of, self.commonness = state_of, commonness
-        self.tests: list[tuple[int, int, int, int, int]] = []
+def link_programs(code: Code, state_of: Array, rules: Array, states: int) -> Programs:
+    """The programs of some of the rules, in this order. Literals of a group whose bits share a word share a test."""
+    literals, state = code.literals, state_of[code.literals["term"]].astype(np.int64)
+    keys, tests = np.unique(literals["group"].astype(np.int64) << 32 | state >> 6, return_inverse=True)
+    absent, present = bits = np.zeros((2, len(keys)), np.int64)
+    np.bitwise_or.at(bits, (literals["is_wanted"], tests), 1 << (state & 63))
+    groups = keys >> 32
+    first_test = np.append(groups.searchsorted(np.arange(len(code.groups)), "right") - 1, [FAILS, FIRES])
+    jumps, is_last = code.groups[groups], np.diff(groups, prepend=-1) != 0
+    return Programs(
+        *_anchors(code, state_of, rules, np.bincount(state, literals["weight"], states)),
+        first_test[code.entries["group"][rules]].astype(np.int32),
+        keys.astype(np.int32),
+        absent ^ present,  # a bit that is wanted both ways is then wanted outside the mask, which never holds
+        present.copy(),
+        np.where(is_last, first_test[jumps["if_all"]], np.arange(len(keys)) - 1).astype(np.int32),
+        first_test[jumps["otherwise"]].astype(np.int32),
+    )
 
-    def cost(self, anchors: list[int]) -> int:
-        return sum(self.commonness[anchor] for anchor in anchors)
+
+def _anchors(code: Code, state_of: Array, rules: Array, commonness: Array) -> tuple[Lists, Array, Array]:
+    """Each rule is filed under its rarest need. The next rarest that is a single term becomes its guard."""
+    numbers, need, state = (
+        np.full(len(code.entries), -1, np.int32),
+        code.anchors["need"],
+        state_of[code.anchors["term"]],
+    )
+    numbers[rules] = np.arange(len(rules))
+    owners, count = numbers[code.needs["rule"]], len(code.needs)
+    order = np.lexsort((np.bincount(need, commonness[state], count), owners))
+    order = order[owners[order] >= 0]
+    is_rarest, is_chosen = np.diff(owners[order], prepend=-1) != 0, np.zeros(count, bool)
+    is_chosen[order[is_rarest]] = True
+    singles = order[~is_rarest & (np.bincount(need, minlength=count)[order] == 1)]
+    singles, guards = singles[np.diff(owners[singles], prepend=-1) != 0], np.full(len(rules), -1)
+    guards[owners[singles]] = state[need.searchsorted(singles)]
+    anchors, anchored = state[is_chosen[need]], owners[need[is_chosen[need]]]
+    starts, by_term = grouped(anchors, len(commonness))
+    guarded = np.where(guards[anchored] < 0, anchors, guards[anchored])
+    unanchored = np.flatnonzero(np.bincount(anchored, minlength=len(rules)) == 0)
+    return Lists(starts, anchored[by_term]), guarded[by_term].astype(np.int32), unanchored.astype(np.int32)
+
+
+class _Coder:
+    """No corpus is at hand, so a term that many rules name is taken to be common."""
+
+    def __init__(self, number_of: Callable[[Term | Call], int], mentions: Mapping[int, int]) -> None:
+        self._number_of, self._mentions = number_of, mentions
+        self.groups, self.literals = list[tuple[int, int]](), list[tuple[int, int, bool, int]]()
+
+    def _cost(self, anchors: list[int]) -> int:
+        return sum(map(self._mentions.__getitem__, anchors))
 
     def needs(self, expression: Expression, truth: bool) -> list[list[int]]:
         """Lists of terms, such that the expression has this truth value only if one of each list is hit."""
-        match expression:
-            case Not(operand):
-                return self.needs(operand, not truth)
-            case And(operands) | Or(operands):
-                each = [self.needs(operand, truth) for operand in operands]
-                if isinstance(expression, And) == truth:
-                    return [need for needs in each for need in needs]
-                return [sorted({term for needs in each for term in min(needs, key=self.cost)})] if all(each) else []
-        return [[self.state_of[expression]]] if truth else []
+        if isinstance(expression, Term | Call):
+            return [[self._number_of(expression)]] if truth else []
+        if isinstance(expression, Not):
+            return self.needs(expression.operand, not truth)
+        assert isinstance(expression, And | Or), "lists have been filled in"
+        each = [self.needs(operand, truth) for operand in expression.operands]
+        if isinstance(expression, And) == truth:
+            return [need for needs in each for need in needs]
+        return [sorted({term for needs in each for term in min(needs, key=self._cost)})] if all(each) else []
 
     def emit(self, expression: Expression, if_true: int, if_false: int) -> int:
-        """Add the expression's tests, and return the first."""
-        match expression:
-            case Not(operand):
-                return self.emit(operand, if_false, if_true)
-            case And(operands):
-                return self.emit_all(operands, True, if_true, if_false)
-            case Or(operands):
-                return self.emit_all(operands, False, if_false, if_true)
-        return self.emit_all([expression], True, if_true, if_false)
+        """Add the expression's groups, and return the first."""
+        if isinstance(expression, Not):
+            return self.emit(expression.operand, if_false, if_true)
+        if isinstance(expression, Or):
+            return self._emit_all(expression.operands, False, if_false, if_true)
+        return self._emit_all(
+            expression.operands if isinstance(expression, And) else [expression], True, if_true, if_false
+        )
 
-    def emit_all(self, operands: Sequence[Expression], truth: bool, if_all: int, otherwise: int) -> int:
-        """Test that every operand has one truth value. Terms whose bits share a word share a test."""
-        words: dict[int, list[int]] = {}
+    def _emit_all(self, operands: Sequence[Expression], truth: bool, if_all: int, otherwise: int) -> int:
+        """Test that every operand has one truth value."""
+        own = list[tuple[int, bool, int]]()
         for operand in operands:
             literal, wanted = (operand.operand, not truth) if isinstance(operand, Not) else (operand, truth)
             if isinstance(literal, Term | Call):
-                state = self.state_of[literal]
-                words.setdefault(state >> 6, [0, 0])[wanted] |= 1 << (state & 63)
+                is_word = isinstance(literal, Term) and len(literal.words) == 1
+                own.append((self._number_of(literal), wanted, _WORD_WEIGHT if is_word else 1))
             else:
                 if_all = self.emit(literal, if_all, otherwise) if wanted else self.emit(literal, otherwise, if_all)
-        for word, (absent, present) in words.items():
-            if absent & present:
-                return otherwise
-            self.tests.append((word, _signed(absent | present), _signed(present), if_all, otherwise))
-            if_all = len(self.tests) - 1
-        return if_all
-
-
-def _signed(bits: int) -> int:
-    return bits - (bits >> 63 << 64)
+        if not own:
+            return if_all
+        self.literals += [(len(self.groups), *each) for each in own]
+        self.groups.append((if_all, otherwise))
+        return len(self.groups) - 1

@@ -1,71 +1,59 @@
 """Gives a term the other spellings that it stands for, where a text may join words that the term keeps apart."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 from itertools import chain, pairwise
-from operator import attrgetter
 
 from ..folder.rule_set import RuleSet
-from ..language.syntax import Cue, Expression, Or, Term, joined, operands_of, terms_of, with_operands
+from ..folder.settings import Settings
+from ..language.syntax import Expression, Or, Term, joined, operands_of, terms_of, with_operands
 from ..text.words import is_pattern, with_unit_apart
 
 _CLITICS = ("s", "t", "d", "m", "ll", "re", "ve")
 
 
-def with_other_spellings(rule_set: RuleSet) -> RuleSet:
-    """`"crohn s disease"` also matches "Crohn's disease".
+class Spellings(dict[Term, list[Term]]):
+    """By term, all that stand for it. `"crohn s disease"` also matches "Crohn's disease".
 
     Format 1 cut numbers at their points, read ™ as tm and read the Turkish I as i. Its terms also match in those ways.
     From format 3 on, a term's numbers are parted from their units, as a text's are.
     """
-    parted = _with_units_apart if rule_set.settings.analysis.parts_units else lambda term: term
-    is_first, is_turkish = rule_set.settings.format == 1, rule_set.settings.language == "turkish"
 
-    def others(term: Term) -> list[Term]:
-        if term.gaps or not (len(term.words) > 1 or is_first):
-            return []
-        found = [_with_apostrophes(term.words, is_first)]
-        if is_first:
+    def __init__(self, settings: Settings) -> None:
+        self._parts_units, self._is_first = settings.analysis.parts_units, settings.format == 1
+        self._is_turkish = settings.language == "turkish"
+
+    def __missing__(self, written: Term) -> list[Term]:
+        has_digit = not "".join(written.words).isalpha()
+        term = _with_units_apart(written) if self._parts_units and has_digit else written
+        found = [term.words]
+        if not term.gaps and (self._is_first or any(map(_CLITICS.__contains__, term.words[1:]))):
+            found.append(_with_apostrophes(term.words, self._is_first))
+        if not term.gaps and self._is_first:
             found += (_with_points(term.words, point) for point in ".,")
             found.append(tuple(word.removesuffix("tm") if word[:-5] else word for word in term.words))
-        if is_first and is_turkish:
+        if not term.gaps and self._is_first and self._is_turkish:
             found += (tuple(word.replace("i", "ı") for word in term.words), tuple(map(_from_a_capital, term.words)))
-        return [term._replace(words=words) for words in dict.fromkeys(found) if words != term.words]
+        self[written] = [term, *(term._replace(words=words) for words in list(dict.fromkeys(found))[1:])]
+        return self[written]
 
-    return _with_terms(rule_set, lambda term: [whole := parted(term), *others(whole)])
+    def widened(self, expression: Expression) -> Expression:
+        """The expression, in which any of a term's spellings stands for it."""
+        return expression if all(self[term] == [term] for term in terms_of(expression)) else self._widened(expression)
 
-
-def _with_terms(rule_set: RuleSet, spell: Callable[[Term], list[Term]]) -> RuleSet:
-    """The rule set, in which any of the terms that `spell` gives stands for each term."""
-    changed = cache(lambda term: None if (found := spell(term)) == [term] else found)
-
-    def widened(expression: Expression) -> Expression:
+    def _widened(self, expression: Expression) -> Expression:
         if isinstance(expression, Term):
-            return joined(Or, list(changed(expression) or [expression]))
-        return with_operands(expression, list(map(widened, operands_of(expression))))
+            return joined(Or, list(self[expression]))
+        return with_operands(expression, list(map(self._widened, operands_of(expression))))
 
+
+def with_other_spellings(rule_set: RuleSet) -> RuleSet:
+    """The rule set, with its rules widened."""
+    widened = Spellings(rule_set.settings).widened
     blocks = [
-        replace(
-            block,
-            rules=[
-                rule._replace(expression=widened(rule.expression))
-                if any(map(changed, terms_of(rule.expression)))
-                else rule
-                for rule in block.rules
-            ],
-            cues=_respelt(block.cues, changed),
-        )
+        replace(block, rules=[rule._replace(expression=widened(rule.expression)) for rule in block.rules])
         for block in rule_set.blocks
     ]
     return replace(rule_set, blocks=blocks)
-
-
-def _respelt(cues: list[Cue], changed: Callable[[Term], list[Term] | None]) -> list[Cue]:
-    found = list(map(changed, map(attrgetter("term"), cues)))
-    if not any(found):
-        return cues
-    return [cue._replace(term=term) for cue, terms in zip(cues, found, strict=True) for term in terms or [cue.term]]
 
 
 def _with_units_apart(term: Term) -> Term:

@@ -1,5 +1,7 @@
 """Assembles the engine's tables. The trainer judges its candidates through the same functions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..engine.automaton import Automaton
@@ -20,7 +22,13 @@ from ..native.arrays import Array, Lists, grouped, lists_of, read_only
 
 
 def compile_sources(
-    kinds: Array, categories: Array, confidences: Array, rule_terms: Lists, words: Array, cues: Array, terms: int
+    kinds: Array,
+    categories: Array,
+    confidences: Array,
+    rule_terms: Lists,
+    words: Array,
+    cues: Sequence[Array] | Array,
+    terms: int,
 ) -> tuple[Sources, Array]:
     """What the rules and cues say, and the order in which the cues went into the table.
 
@@ -29,8 +37,8 @@ def compile_sources(
     halves, order = grouped((2 * cues[0] + cues[3]).astype(np.int32), 2 * terms)
     rules = kinds.astype(np.uint8), categories.astype(np.int32), confidences.astype(np.float64), rule_terms
     rules += (words.astype(np.int32),)
-    by_term = Lists(halves[::2].copy(), cues[1, order].astype(np.int32))
-    return Sources(*rules, by_term, cues[2, order].astype(np.float32), halves[1::2].copy(), ADDITIVE.cue_shape), order
+    by_term = Lists(halves[::2].copy(), cues[1][order].astype(np.int32))
+    return Sources(*rules, by_term, cues[2][order].astype(np.float32), halves[1::2].copy(), ADDITIVE.cue_shape), order
 
 
 def compile_tables(

@@ -1,15 +1,17 @@
 """A rule folder in memory, whose rule files an editor can change without saving them."""
 
 import os
+from collections.abc import Collection, Container
 from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 from ..errors import Diagnostic, InputError, did_you_mean
 from ..io.files import read_text
 from ..language.lists import fill_in_lists
-from ..language.parser import Statement, blocks_of
-from ..language.remembered import parse_once
+from ..language.parser import Parsed, Statement, blocks_of
+from ..language.remembered import digest_of, outline_of, parse_once, remembered
 from ..language.syntax import Block, Definition
 from .generated import LEDGER_FILE, generated_faults, run_of
 from .layout import JOURNAL, base_of, folder_of_file, refuse_incomplete, rule_files
@@ -22,12 +24,25 @@ from .taxonomy import TAXONOMY_FILE, Taxonomy, flat_taxonomy, read_taxonomy
 _MOST_SUGGESTIONS = 20
 
 
-class RuleFile(NamedTuple):
-    """A rule file's text, the statements in it that are sound, and the faults of the others."""
+class RuleFile:
+    """A rule file's text, which is parsed when that is needed. Only saved texts go into the cache of parsed files."""
 
-    text: str
-    statements: list[Statement]
-    faults: list[Diagnostic]
+    def __init__(self, text: str, path: Path, language: str, is_saved: bool) -> None:
+        self.text, self.run, self.digest = text, run_of(text), digest_of(text, language)
+        self._path, self._language, self._is_saved = str(path), language, is_saved
+
+    @cached_property
+    def parsed(self) -> Parsed:
+        return parse_once(self.text, self._path, self._language, self._is_saved)
+
+    @cached_property
+    def outline(self) -> Parsed:
+        return remembered("outlines", self.digest, self._path, self._is_saved, lambda: outline_of(self.parsed))
+
+    @property
+    def statements(self) -> list[Statement]:
+        """Those that are sound."""
+        return self.parsed.statements
 
 
 class Project:
@@ -53,27 +68,36 @@ class Project:
             try:
                 self.edit(name, read_text(file), is_saved=True)
             except InputError as error:
-                self.files[name] = RuleFile("", [], list(error.diagnostics))
+                self.edit(name, "")
+                self.files[name].parsed = self.files[name].outline = Parsed([], list(error.diagnostics))
 
     def edit(self, name: str, text: str, is_saved: bool = False) -> None:
-        """Give a rule file, old or new, this text. Only saved texts go into the cache of parsed files."""
-        self.files[name] = RuleFile(text, *parse_once(text, str(self.base / name), self.settings.language, is_saved))
+        """Give a rule file, old or new, this text."""
+        self.files[name] = RuleFile(text, self.base / name, self.settings.language, is_saved)
 
-    def rule_set(self) -> RuleSet:
-        """Raises InputError with the faults of all rule files."""
+    def definitions(self) -> list[Definition]:
+        return [each for name, file in self.files.items() for each in blocks_of(file.outline.statements, name)[1]]
+
+    def blocks_in(self, names: Collection[str]) -> dict[str, list[Block]]:
+        """The whole blocks of some files, by their names."""
+        blocks = self._blocks(set(names))[0] if names else []
+        return {name: list(own) for name, own in groupby(blocks, lambda block: block.file)}
+
+    def rule_set(self, whole: Container[str] | None = None) -> RuleSet:
+        """With `whole`, all other files give only their outlines. Raises InputError with the faults of all files."""
         if not self.files:
             raise InputError(Diagnostic("no-rules", "there is no .rules file in this folder", str(self.path)))
-        rule_set, faults = self.sound_part()
+        rule_set, faults = self.sound_part(whole)
         if faults:
             raise InputError(*faults)
         return rule_set
 
-    def sound_part(self) -> tuple[RuleSet, list[Diagnostic]]:
+    def sound_part(self, whole: Container[str] | None = None) -> tuple[RuleSet, list[Diagnostic]]:
         """The rule set without the statements that have faults, and those faults.
 
         Raises InputError if the generated files are damaged.
         """
-        blocks, runs, faults = self._blocks()
+        blocks, runs, faults = self._blocks(self.files if whole is None else whole)
         if self.path.is_dir() and (runs or self.settings.training or (self.path / LEDGER_FILE).exists()):
             refuse_incomplete(self.path, [SETTINGS_FILE, TAXONOMY_FILE])
             if (self.path / LEDGER_FILE).exists() and not (self.settings.training or self.settings.scorer):
@@ -90,16 +114,17 @@ class Project:
         faults += cue_faults(blocks, taxonomy, weights, self.base)
         return RuleSet(self.settings, taxonomy, blocks, weights, index), faults
 
-    def _blocks(self) -> tuple[list[Block], dict[Path, str], list[Diagnostic]]:
+    def _blocks(self, whole: Container[str]) -> tuple[list[Block], dict[Path, str], list[Diagnostic]]:
         """The blocks of all files, the training run of each generated file, and the faults."""
         blocks, definitions, faults = list[Block](), list[Definition](), list[Diagnostic]()
         runs, generated, texts = dict[Path, str](), list[Block](), dict[Path, str]()
         for name, file in sorted(self.files.items(), key=lambda pair: pair[0].split("/")):
-            parsed, defined = blocks_of(file.statements, name)
+            statements, own_faults = file.parsed if name in whole else file.outline
+            parsed, defined = blocks_of(statements, name)
             blocks += parsed
             definitions += defined
-            faults += file.faults
-            if run := run_of(file.text):
+            faults += own_faults
+            if run := file.run:
                 runs[self.base / name], texts[self.base / name] = run, file.text
                 generated += parsed
         manual = {block.category for block in blocks if block.is_manual}

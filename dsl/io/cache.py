@@ -29,7 +29,7 @@ def code_digest(package: Path) -> str:
 
 
 class Shelf:
-    """A folder of JSON values, or of arrays."""
+    """A folder of JSON values, of bytes, or of arrays."""
 
     def __init__(self, name: str) -> None:
         self._root = Path(os.environ.get("TAXORULE_CACHE") or user_cache_dir("taxorule"))
@@ -39,17 +39,22 @@ class Shelf:
         return sorted(file.stem for file in self._folder.glob(f"{prefix}*{_SUFFIX}"))
 
     def get(self, key: str) -> Any:
-        path = self._folder / (key + _SUFFIX)
-        try:
-            value = orjson.loads(zlib.decompress(path.read_bytes()))
-        except (OSError, zlib.error, orjson.JSONDecodeError):
-            return None
-        with contextlib.suppress(OSError):
-            path.touch()
-        return value
+        with contextlib.suppress(zlib.error, orjson.JSONDecodeError):
+            return orjson.loads(zlib.decompress(self.get_bytes(key)))
 
     def put(self, key: str, value: Any) -> None:
-        self._write(key, lambda file: file.write(zlib.compress(plain_json(value), 1)))
+        self.put_bytes(key, zlib.compress(plain_json(value), 1))
+
+    def get_bytes(self, key: str) -> bytes:
+        """A missing entry is empty."""
+        path, data = self._folder / (key + _SUFFIX), b""
+        with contextlib.suppress(OSError):
+            data = path.read_bytes()
+            path.touch()
+        return data
+
+    def put_bytes(self, key: str, data: bytes) -> None:
+        self._write(key, lambda file: file.write(data))
 
     def get_arrays(self, key: str) -> dict[str, Any] | None:
         path = self._folder / (key + _SUFFIX)

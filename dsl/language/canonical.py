@@ -40,5 +40,10 @@ class Forms(dict[str, str]):
         self[word] = self._analysis.term_forms([word])[0]
         return self[word]
 
+    def add(self, terms: Iterable[Term]) -> None:
+        """Work those of many terms out at once, which is quicker."""
+        words = [word for word in {word for term in terms for word in term.words} if word not in self]
+        self.update(zip(words, self._analysis.term_forms(words), strict=True))
+
     def of(self, expression: Expression) -> str:
         return canonical(expression, self)

@@ -21,6 +21,11 @@ def fill_in_lists(blocks: list[Block], definitions: Iterable[Definition], base: 
     return lists.faults
 
 
+def is_plain(rule: Rule) -> bool:
+    """Whether it is plain to see that a rule has no list and no call."""
+    return "$" not in rule.text and "(" not in rule.text[1:] and rule.text.startswith("(")
+
+
 class _Lists:
     def __init__(self, definitions: Iterable[Definition], base: Path) -> None:
         self._base, self.faults = base, list[Diagnostic]()
@@ -41,7 +46,7 @@ class _Lists:
                 self._filled[name] = filled
 
     def filled(self, rule: Rule, file: str) -> Rule | None:
-        if "$" not in rule.text and "(" not in rule.text[1:] and rule.text.startswith("("):  # no list and no call
+        if is_plain(rule):
             return rule
         found = self._fill(Definition("", rule.expression, file, rule.line))
         return found and rule._replace(expression=found[0])

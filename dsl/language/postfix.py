@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..text.words import split_term
-from .syntax import And, Call, Expression, ListName, Not, Or, Term, joined, operands_of
+from .syntax import And, Call, Expression, ListName, Not, Or, Rule, Term, joined, operands_of
 
 _NAMES: dict[type, str] = {And: "and", Or: "or", Not: "not"}
 _JOINERS = {"and": And, "or": Or}
@@ -42,6 +42,14 @@ def expression_of(steps: list[Any]) -> Expression:
             ]
     (expression,) = stack
     return expression
+
+
+def rule_row(rule: Rule) -> list[Any]:
+    return [postfix(rule.expression, []), *rule[1:]]
+
+
+def rule_of(row: list[Any]) -> Rule:
+    return Rule(expression_of(row[0]), *row[1:])
 
 
 def term_of(step: str | list[Any]) -> Term:

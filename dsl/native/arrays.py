@@ -27,6 +27,11 @@ def lists_of(rows: Sequence[Sequence[int] | Array]) -> Lists:
     return Lists(starts, np.fromiter(chain.from_iterable(rows), np.int32, starts[-1]))
 
 
+def table_of(rows: Sequence[tuple[Any, ...]] | Array, columns: str) -> Array:
+    """Rows of whole numbers, whose columns are read by name."""
+    return np.ascontiguousarray(rows, np.int32).ravel().view([(name, np.int32) for name in columns.split()])
+
+
 def starts_of(lengths: Array) -> Array:
     starts = np.zeros(len(lengths) + 1, np.int64)
     np.add.accumulate(lengths, dtype=np.int64, out=starts[1:])

@@ -59,6 +59,12 @@ class _Wrapping(ast.NodeTransformer):
         is_growing = isinstance(node.op, ast.Add | ast.Sub | ast.Mult | ast.LShift)
         return ast.Call(ast.Name("_wrapped", ast.Load()), [node], []) if is_growing else node
 
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        self.generic_visit(node)
+        if not isinstance(node.target, ast.Name):
+            return node
+        return [node, *ast.parse(f"{node.target.id} = _wrapped({node.target.id})").body]
+
 
 @cache
 def _translated(function: Callable[..., Any]) -> Callable[..., Any]:

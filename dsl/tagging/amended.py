@@ -6,14 +6,15 @@ model's other rules and its cues find, and the model's own scorer and decision t
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import count
 
 import numpy as np
 
-from ..compiler.compile import compile_rule_set
-from ..compiler.edits import Edited, States, compile_edits, edited_categories
+from ..compiler.compile import compile_rule_set, edited_in, linked
+from ..compiler.edits import States, compile_edits, edited_categories
 from ..compiler.model import Model
+from ..compiler.parts import Compiler
 from ..engine.decide import Selection
 from ..engine.edits import Edits
 from ..engine.evidence import NEVER, Sources
@@ -34,13 +35,10 @@ class Base:
     """A compiled rule set that amendments start from. For one thread at a time."""
 
     def __init__(self, rule_set: RuleSet) -> None:
-        self.rule_set, self.model = rule_set, compile_rule_set(rule_set)
+        part = Compiler(rule_set.settings).part(rule_set.blocks)
+        self.rule_set, self.model, self.edited = rule_set, linked(rule_set, part), edited_in(rule_set, part)
         self.workspace, self.states = Workspace(self.model, Lexicon(self.model)), States(self.model)
         self.reader = reader_of(self.model)
-
-    @cached_property
-    def edited(self) -> dict[int, Edited]:
-        return edited_categories(self.rule_set)
 
 
 class Amended:

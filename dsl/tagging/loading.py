@@ -1,40 +1,50 @@
 """From RULES, in any of its forms, to a model or a bundle. Only rule files need lark."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..bundle.codec import dump_bundle, load_bundle, open_bundle
+from ..bundle.codec import dump_bundle, dump_model, load_bundle, open_bundle
 from ..bundle.container import MAGIC
-from ..compiler.compile import compile_rule_set
 from ..compiler.model import Model
 from ..errors import Diagnostic, InputError
 from ..folder.layout import is_rule_file
 from ..folder.rule_set import RuleSet
 from ..io.files import unreadable, write_atomically
 
+if TYPE_CHECKING:
+    from ..folder.project import Project
+
 
 def load_model(path: Path) -> Model:
     data = _bundle_bytes(path)
-    return compile_rule_set(_read_files(path)) if data is None else load_bundle(data, str(path))
+    return _compiled(_project(path)) if data is None else load_bundle(data, str(path))
 
 
 def load_rule_set(path: Path) -> RuleSet:
     data = _bundle_bytes(path)
     source = None if data is None else open_bundle(data, str(path), afresh=True)[1]
-    return source or _read_files(path)
+    return source or _project(path).rule_set()
 
 
-def bundle_of(path: Path) -> bytes:
-    """A bundle whose tables are fit for this installation."""
+def bundle_of(path: Path, with_source: bool = True) -> bytes:
+    """A bundle whose tables are fit for this installation. It needs its source to be fit for any other."""
     if (data := _bundle_bytes(path)) is None:
-        return dump_bundle(_read_files(path))
-    _, stale_source = open_bundle(data, str(path))
-    return dump_bundle(stale_source) if stale_source else data
+        model = _compiled(project := _project(path))
+        return dump_bundle(project.rule_set(), model) if with_source else dump_model(model)
+    model, stale_source = open_bundle(data, str(path))
+    return dump_bundle(stale_source, model) if stale_source else data
 
 
-def _read_files(path: Path) -> RuleSet:
+def _project(path: Path) -> "Project":
     from ..folder.project import Project
 
-    return Project(path).rule_set()
+    return Project(path)
+
+
+def _compiled(project: "Project") -> Model:
+    from ..bundle.remembered import compile_project
+
+    return compile_project(project)
 
 
 def write_bundle(data: bytes, path: Path) -> None:

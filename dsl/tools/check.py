@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..errors import Diagnostic
+from ..folder.generated import is_untouched
 from ..folder.project import Project, RuleFile
 from ..folder.rule_set import RuleSet
 from ..language.canonical import Forms
@@ -41,14 +42,15 @@ def located_rules(rule_set: RuleSet) -> list[LocatedRule]:
     return [LocatedRule(block, rule) for block in rule_set.blocks for rule in block.rules]
 
 
-def check(project: Project, more: Callable[[RuleSet], Iterable[Finding]] = lambda _: ()) -> list[Diagnostic]:
+def check(project: Project, more: Callable[[RuleSet], Iterable[Finding]] | None = None) -> list[Diagnostic]:
     """The faults of a project, saved or not, and then the findings in its sound rules that no comment silences.
 
     `more` gives further findings, such as those that need a corpus.
     """
-    rule_set, faults = project.sound_part() if project.files else (project.rule_set(), [])
+    whole = {name for name, file in project.files.items() if more or not is_untouched(file.text)}
+    rule_set, faults = project.sound_part(whole) if project.files else (project.rule_set(), [])
     files, base = cache(lambda name: _File(project.files[name])), project.base
-    findings = [*_in_logic(rule_set), *more(rule_set)]
+    findings = [*_in_logic(rule_set), *(more(rule_set) if more else ())]
     for located in located_rules(rule_set):
         if not located.rule.text.islower() or _MEANINGFUL_SYMBOL.search(located.rule.text) or "*" in located.rule.text:
             findings += _in_terms(located, files(located.block.file).rules[located.rule.line][0])

@@ -34,7 +34,7 @@ def main() -> None:
 def _compile(path: Path, memory: IO[bytes]) -> str | Exception:
     try:
         with memory:
-            data = bundle_of(path)
+            data = bundle_of(path, with_source=False)
             memory.write(data)
         model = load_bundle(data, str(path))
         reader_of(model)  # a model that cannot run here is refused before any worker meets it

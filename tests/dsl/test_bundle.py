@@ -1,4 +1,5 @@
 import random
+import re
 import subprocess
 import sys
 
@@ -8,9 +9,10 @@ import pytest
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.bundle import codec
 from taxorule.dsl.bundle.container import MAGIC, pack, unpack
-from taxorule.dsl.tagging.loading import bundle_of
+from taxorule.dsl.compiler.compile import compile_rule_set
+from taxorule.dsl.tagging.loading import bundle_of, load_rule_set
 from taxorule.dsl.text.analysis import Analysis
-from tests.folders import FINANCE, ids, write_folder
+from tests.folders import FILLER, FINANCE, TAXONOMY, ids, news, write_folder, write_lines
 
 RULES = """category vat
     (vat ^ ¬"vat of wine") @0.8
@@ -103,3 +105,28 @@ def test_words_are_stemmed_again_where_the_stemmer_differs(folder, monkeypatch):
     assert "vat" in ids(tagger.tag("added tax rate"))
     assert tagger.revision == expected.revision
     assert tagger.tag_batch(TEXTS, reasons=True) == expected.tag_batch(TEXTS, reasons=True)
+
+
+def test_a_folder_that_is_compiled_file_by_file_is_the_folder_compiled_whole(taxorule, tmp_path):
+    rng, folder, texts = random.Random(0), tmp_path / "r", [each["text"] for each in news(60, 1)]
+    (tmp_path / "t.tsv").write_text(TAXONOMY)
+    taxorule("train", write_lines(tmp_path / "c.jsonl", news(80)), "--taxonomy", tmp_path / "t.tsv", "--out", folder)
+    lines = ["($some) @0.7", "(wheat) @0.99", "never (a ^ beef)", "near/2(prime, rate) @0.6", "@manual", "+2 said", ""]
+    revisions = set()
+    for _ in range(25):
+        (folder / "lists.rules").write_text(f"$some = {' | '.join(rng.sample(FILLER, 2))}\n")
+        category, line = rng.choice(["wheat", "rates"]), rng.choice(lines)
+        (folder / f"{rng.choice('az')}.rules").write_text(f"category {category}\n    {line}\n")
+        learned = rng.choice(sorted(folder.glob("*/*.rules")))
+        learned.write_text(re.sub(r"(?m)^    [(+].*\n", "", learned.read_text(), count=1))
+        try:
+            whole = Tagger(compile_rule_set(load_rule_set(folder)))
+        except InputError as error:
+            with pytest.raises(InputError, match=error.diagnostics[0].code):
+                Tagger.load(folder)
+            continue
+        by_file = Tagger.load(folder)
+        assert by_file.revision == whole.revision
+        assert by_file.tag_batch(texts, reasons=True) == whole.tag_batch(texts, reasons=True)
+        revisions.add(whole.revision)
+    assert len(revisions) > 15

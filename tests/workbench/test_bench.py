@@ -125,7 +125,10 @@ def test_undo_brings_back_the_very_files_of_before_a_save(opened, edits):
     (history := History(bench)).save()
     assert contents(folder)["a.rules"] != before["a.rules"]
     history.undo(history.last.id)
-    assert contents(folder) == before and not len(bench.now.truth.corrected)
+    assert {name: data for name, data in contents(folder).items() if name[0] != "."} == before
+    assert not len(bench.saved.truth.corrected) and opened[1]().draft == bench.draft != []
+    history.redo(history.last_undone.id)
+    assert not bench.draft and len(bench.saved.truth.corrected)
 
 
 def test_an_edit_follows_a_respelled_rule_and_never_joins_a_changed_one(opened):

@@ -35,7 +35,6 @@ def test_typing_goes_on_at_the_caret_while_another_program_saves(desk, page):
     file = desk[0] / "a.rules"
     with workbench(*desk) as address:
         visit(page, f"{address}#rule?id=wheat&rule=(durum)")
-        page.keyboard.press("ArrowLeft")
         for i, letters in enumerate([" | dr", "edg", "er"]):
             with page.expect_response("**/api/overview"):
                 replace(file, "(lending)", f"(lending)\n    (loan{i})")
@@ -175,3 +174,25 @@ def test_two_workbenches_on_one_folder_lose_no_edit(desk, page):
         visit(page, first)
         save(page)
     assert (desk[0] / "a.rules").read_text() == DESK_RULES.replace("    (wheat)\n    (bushels)\n", "")
+
+
+def test_a_rule_that_changes_under_the_editor_is_not_replaced_unseen(desk, page):
+    with workbench(*desk) as address:
+        visit(page, f"{address}#rule?id=cattle&rule=(beef)")
+        page.keyboard.type(" | veal")
+        replace(desk[0] / "a.rules", "@0.9", "@0.4")
+        expect(page.locator("main")).to_contain_text("this rule was changed to (beef) @0.4")
+        page.keyboard.press("Enter")
+        button(page, "Go on with mine").click()
+        button(page, "Replace the rule").click()
+        save(page)
+    assert (desk[0] / "a.rules").read_text() == DESK_RULES.replace("(beef)", "(beef | veal)")
+
+
+def test_a_saved_answer_is_not_said_to_be_taken_back(desk, pool, page):
+    with workbench(desk[0], pool) as address:
+        visit(page, f"{address}#queue")
+        press(page, "n")
+        save(page)
+        button(page, "Answer it again").click()
+        expect(page.locator(".question")).to_contain_text("Until you answer again, it is labelled nothing")

@@ -37,8 +37,7 @@ def test_a_typed_rule_outlives_a_reload_a_crash_and_another_programs_edit(traine
         assert "(spelt)" in file.read_text() and "(oxen ^ beef)" in file.read_text()
         button(page, "Undo the save of 1 change").click()
         expect(button(page, "Redo the save of 1 change")).to_be_visible()
-        page.go_back()
-        expect(page.locator("#rules", has_text="(spelt)")).not_to_contain_text("oxen")
+        expect(page.locator("header")).to_contain_text("Changes (1)")
         assert "(spelt)" in file.read_text() and "oxen" not in file.read_text()
 
 

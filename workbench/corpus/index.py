@@ -5,12 +5,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ...dsl.compiler.spellings import with_other_spellings
-from ...dsl.folder.rule_set import RuleSet
+from ...dsl.compiler.spellings import Spellings
 from ...dsl.folder.settings import Settings
-from ...dsl.folder.taxonomy import flat_taxonomy
 from ...dsl.language.calls import choices_of
-from ...dsl.language.syntax import ANY_WORD, And, Block, Call, Expression, Not, Or, Rule, Term
+from ...dsl.language.syntax import ANY_WORD, And, Call, Expression, Not, Or, Term
 from ...dsl.native.arrays import Array, Lists, grouped, take_lists
 from ...dsl.tagging.probe import matching_documents
 from ...dsl.text.clitics import without_possessive
@@ -38,8 +36,7 @@ class Index:
 
     def matches(self, expression: Expression) -> Array:
         """The sorted numbers of the documents on which it fires. Its lists must have been filled in."""
-        rule_set = RuleSet(self._settings, flat_taxonomy([]), [Block("", rules=[Rule(expression)])])
-        expression = with_other_spellings(rule_set).blocks[0].rules[0].expression
+        expression = Spellings(self._settings).widened(expression)
         sure, possible = (self._has_words,) * 2 if expression == ANY_WORD else self._bounds(expression)
         found = sure & self._has_words
         if possible is not sure and len(doubtful := np.flatnonzero(possible & ~sure)):

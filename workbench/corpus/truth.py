@@ -25,6 +25,8 @@ class Truth:
     ) -> None:
         self._taxonomy = taxonomy = rule_set.taxonomy
         self._resolver, self.unknown = Resolver.for_rules(taxonomy, rule_set.settings), set[str]()
+        self.meanings = {label: self._ids([label]) & taxonomy.number.keys() for label in names.labels}
+        """The ids that each of the corpus's labels stands for."""
         starts, items = take_lists(lists_of([self._numbers([label]) for label in names.labels]), store.labels)
         given, self.is_labelled = Lists(starts[store.label_starts], items), store.is_labelled.copy()
         is_reused = np.array(

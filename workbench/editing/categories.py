@@ -25,13 +25,16 @@ def with_name(text: str, category: str, name: str) -> str:
     return _changed(text, category, lambda rows: [row | {"name": name} for row in rows])
 
 
-def with_parent(text: str, taxonomy: Taxonomy, category: str, old: str, new: str) -> str:
-    """A category keeps any further parents. The empty string stands for the top."""
-    if new and taxonomy.number[new] in taxonomy.with_descendants(taxonomy.number[category]):
+def with_parents(text: str, taxonomy: Taxonomy, category: str, parents: list[str]) -> str:
+    below = taxonomy.with_descendants(taxonomy.number[category])
+    if any(taxonomy.number[each] in below for each in parents):
         raise InputError(Diagnostic("cycle", "A category cannot be moved under itself"))
-    return _changed(
-        text, category, lambda rows: [r | {"parent": new} if r.get("parent", "") == old else r for r in rows]
-    )
+
+    def moved(rows: list[Row]) -> list[Row]:
+        cells = {title: cell for row in reversed(rows) for title, cell in row.items() if cell}
+        return [cells | {"parent": each} for each in dict.fromkeys(parents or [""])]
+
+    return _changed(text, category, moved)
 
 
 def with_former_name(settings: str, name: str, category: str) -> str:
@@ -49,11 +52,12 @@ def _check(wording: str) -> None:
 def _changed(text: str, category: str, change: Callable[[list[Row]], list[Row]]) -> str:
     header, *lines = [line for line in text.splitlines(True) if line.strip()]
     titles = [cell.casefold() for cell in tsv_cells(header)]
-    if "name" not in titles:
-        titles, header = [*titles, "name"], header.rstrip("\n") + "\tname\n"
+    for title in [each for each in ("parent", "name") if each not in titles]:
+        titles, header = [*titles, title], header.rstrip("\n") + f"\t{title}\n"
     rows = [dict(zip(titles, tsv_cells(line), strict=False)) for line in lines]
     places = [place for place, row in enumerate(rows) if row.get("id") == category]
     lines = [line.removesuffix("\n") + "\n" for line in (header, *lines)] + [""] * (not places)
-    for place, row in zip(places or [len(rows)], change([rows[each] for each in places]), strict=True):
-        lines[1 + place] = tsv_text([[row.get(title, "") for title in titles]])
+    new = tsv_text([row.get(title, "") for title in titles] for row in change([rows[each] for each in places]))
+    for place in places or [len(rows)]:
+        lines[1 + place], new = new, ""
     return "".join(lines)

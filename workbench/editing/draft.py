@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,6 +33,8 @@ class Change(NamedTuple):
     former: list[list[str]]
     """Beside the corrections: the labels that each document had."""
     id: str
+    bystanders: Sequence[str] = ()
+    """The other rules that were like the edited ones already, and so are nobody's later version of them."""
 
 
 class Drafts:
@@ -108,7 +110,10 @@ class Drafts:
 def _changes_in(file: Path) -> list[Change]:
     try:
         rows = enumerate(orjson.loads(read_text(file)))  # those of format 2 have no ids
-        changes = [Change([Edit(*e) for e in edits], *[*rest, f"{file.stem} {i}"][:3]) for i, (edits, *rest) in rows]
+        changes = [
+            Change([Edit(*each) for each in edits], corrections, former, *rest or [f"{file.stem} {i}"])
+            for i, (edits, corrections, former, *rest) in rows
+        ]
         if all(map(_is_sound, changes)):
             return changes
     except InputError:
@@ -122,6 +127,7 @@ def _changes_in(file: Path) -> list[Change]:
 def _is_sound(change: Change) -> bool:
     texts = [
         change.id,
+        *change.bystanders,
         *(part for edit in change.edits for part in edit),
         *(label for each in change.former for label in each),
     ]

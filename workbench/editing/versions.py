@@ -247,4 +247,4 @@ class Version:
         if weights := rule_set.weights:  # or the rules that are left out here would pass for deleted ones
             fitted = np.where(np.isin(np.arange(len(weights.seen)), concerned), weights.fitted, "")
             rule_set = replace(rule_set, weights=weights._replace(fitted=fitted))
-        return explain(rule_set, content, [self.taxonomy.ids[each] for each in categories])
+        return explain(Tagger(compile_rule_set(rule_set)), content, [self.taxonomy.ids[each] for each in categories])

@@ -120,12 +120,12 @@ class Calls:
 
     def edit(self, edits: list[dict[str, Any]]) -> dict[str, Any] | None:
         """Gives the change, or None if the rules are as the edits ask already."""
-        return self._step(self._bench.change([self._edit(**each) for each in edits]))
+        return self._step(self._history.note(self._bench.change([self._edit(**each) for each in edits])))
 
     def relabel(self, key: str, labels: list[str], confirms: bool = False) -> dict[str, Any] | None:
         """With `confirms`, labels that stay as they were are stored too, since a person has checked them."""
         categories = sorted(set(map(self._bench.category, labels)))
-        return self._step(self._bench.relabel(self._number(key), categories, confirms))
+        return self._step(self._history.note(self._bench.relabel(self._number(key), categories, confirms)))
 
     def undo(self, step: str) -> None:
         self._history.undo(step)
@@ -153,9 +153,9 @@ class Calls:
         self._refuse_while_training()
         self._history.rename_category(self._id(category), name.strip())
 
-    def move_category(self, category: str, old: str, new: str) -> None:
+    def move_category(self, category: str, parents: list[str]) -> None:
         self._refuse_while_training()
-        self._history.move_category(self._id(category), old, new and self._id(new))
+        self._history.move_category(self._id(category), list(map(self._id, parents)))
 
     def _step(self, step: Change | Save | None) -> dict[str, Any] | None:
         if not isinstance(step, Change):
@@ -166,11 +166,13 @@ class Calls:
             "edits": [each._asdict() for each in step.edits],
             "corrections": views.corrections_view(self._bench, step),
             "conflict": conflict and conflict.message,
-            "theirs": [self._theirs(each) for each in step.edits] if conflict and conflict.code == "changed" else None,
+            "theirs": [self._theirs(each, step) for each in step.edits]
+            if conflict and conflict.code == "changed"
+            else None,
         }
 
-    def _theirs(self, edit: Edit) -> str | None:
-        return self._history.in_its_place(edit) if self._bench.now.version.lacks(edit) else edit.old
+    def _theirs(self, edit: Edit, change: Change) -> str | None:
+        return self._history.in_its_place(edit, change) if self._bench.now.version.lacks(edit) else edit.old
 
     def _edit(self, category: str, old: str | None, new: str | None) -> Edit:
         """The edit, with its new rule as it was typed. A faulty one is refused."""

@@ -40,7 +40,8 @@ export function settle() {
     const start = /** @type {HTMLInputElement | null} */ (find("main [autofocus]"));
     if (!arrival.isFocused || (start && document.activeElement === main)) {
       (start ?? main).focus({ preventScroll: true });
-      start?.setSelectionRange(start.value.length, start.value.length);
+      const caret = start?.id === "code" ? start.value.search(/\)?( @[\d.]+)?$/) : Infinity;
+      start?.setSelectionRange(Math.min(caret, start.value.length), Math.min(caret, start.value.length));
     }
     Object.assign(arrival, { isOver: !isLoading(), isFocused: true });
   }

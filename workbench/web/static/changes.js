@@ -50,7 +50,7 @@ function conflictOf({ id, edits, conflict, theirs }) {
   );
   const canKeepBoth = theirs.some((line, place) => isTheirs(place) && line && edits[place].new);
   return [
-    h("p", { class: "fault" }, "Someone else has changed this rule meanwhile."),
+    h("p", { class: "fault" }, "The rule that you changed is no longer as it was."),
     now,
     actions(
       button("Keep mine", keep(theirs)),

@@ -106,7 +106,10 @@ function editor(id, entry, old, isGone) {
     forget();
     leave();
   };
-  const submit = () => isChanged && act("edit", { edits: [{ category: id, old, new: code }] }, onDone);
+  const base = `${entry} before`;
+  if (recall(entry, undefined) === undefined && recall(base, null) !== old) remember(base, old);
+  const isOvertaken = Boolean(old) && recall(base, old) !== old;
+  const submit = () => isChanged && !isOvertaken && act("edit", { edits: [{ category: id, old, new: code }] }, onDone);
   const take = (suggested) => {
     remember(entry, suggested);
     find("#code")?.focus();
@@ -115,11 +118,16 @@ function editor(id, entry, old, isGone) {
     h("h2", {}, old ? ["Edit ", ruleCode(old)] : "A new rule"),
     isGone &&
       h("p", { class: "fault" }, "The rule that you opened is no longer in the files. This one would be added."),
+    isOvertaken &&
+      actions(
+        h("span", { class: "fault" }, "While you typed, this rule was changed to ", ruleCode(old), "."),
+        button("Go on with mine", () => remember(base, old)),
+      ),
     codeField(entry, old ?? "", submit),
     actions(
       button([old ? "Replace the rule " : "Add the rule ", kbd("Enter")], submit, {
         class: "main",
-        disabled: !isChanged,
+        disabled: !isChanged || isOvertaken,
       }),
       link("category", { id }, ["Cancel ", kbd("Esc")], { class: "button", "data-key": "Escape", onclick: forget }),
     ),

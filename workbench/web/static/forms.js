@@ -3,7 +3,7 @@ import { goInstead, whileHere } from "./address.js";
 import { h } from "./dom.js";
 import { picker, pickerField } from "./picker.js";
 import { act, recall, remember } from "./state.js";
-import { ancestorsOf, nameOf } from "./taxonomy.js";
+import { nameOf, taxonomy } from "./taxonomy.js";
 import { actions, field, hint, link } from "./widgets.js";
 
 function formView(title, id, fields, label, isReady, submit) {
@@ -52,12 +52,13 @@ export function renameView({ id = "" }) {
 }
 
 export function moveView({ id = "" }) {
-  const old = ancestorsOf(id).at(-1)?.id ?? "";
-  const chosen = picker(`parent of ${id}`, old ? [old] : [], { isSingle: true });
-  const [parent = ""] = chosen.ids;
-  const isReady = parent !== old && !chosen.isUnclear;
-  const submit = () => isReady && act("move_category", { category: id, old, new: parent }, finish(id, chosen.name));
-  const fields = [hint("Choose its parent."), pickerField(chosen, { onConfirm: submit, props: { autofocus: true } })];
-  const label = parent ? `Move it under ${nameOf(parent)}` : "Move it to the top";
+  const old = taxonomy.byId.get(id)?.parents.map((each) => taxonomy.all[each].id) ?? [];
+  const chosen = picker(`parents of ${id}`, old, { isSingle: old.length < 2 });
+  const parents = chosen.ids;
+  const isReady = parents.join("\n") !== old.join("\n") && !chosen.isUnclear;
+  const submit = () => isReady && act("move_category", { category: id, parents }, finish(id, chosen.name));
+  const choice = pickerField(chosen, { onConfirm: submit, props: { autofocus: true } });
+  const label = parents.length ? `Move it under ${parents.map(nameOf).join(" and ")}` : "Move it to the top";
+  const fields = [hint(old.length < 2 ? "Choose its parent." : "Choose its parents."), choice];
   return formView(`Move ${nameOf(id)}`, id, fields, label, isReady, submit);
 }

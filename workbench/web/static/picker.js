@@ -67,7 +67,10 @@ export function pickerField(chosen, { offered = /** @type {string[]} */ ([]), on
     "aria-expanded": String(matches.length > 0),
     "aria-label": "A category's name",
     placeholder: "Type a category's name",
-    oninput: (event) => chosen.update({ typed: event.target.value, active: null }),
+    oninput: ({ target }) => {
+      chosen.update({ typed: target.value, active: null });
+      requestAnimationFrame(() => target.closest(".picker").scrollIntoView({ block: "nearest" }));
+    },
     onkeydown: (event) => onPickerKey(event, chosen, onConfirm),
     ...props,
   });

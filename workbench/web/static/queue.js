@@ -4,7 +4,7 @@ import { textOf } from "./documents.js";
 import { find, h } from "./dom.js";
 import { picker, pickerField } from "./picker.js";
 import { spansInReasons } from "./reasons.js";
-import { act, hasSettled, isActing, recall, remember, use } from "./state.js";
+import { act, hasSettled, isActing, recall, remember, state, use } from "./state.js";
 import { ruleCode } from "./syntax.js";
 import { nameOf, pathTo } from "./taxonomy.js";
 import { actions, button, hint, kbd, link, pill, whenAnswered } from "./widgets.js";
@@ -90,11 +90,16 @@ function lastDecision() {
     );
     goInstead("queue", { key: last.key });
   };
+  const isPending = !last.labels || state.status.changes.some((each) => each.id === last.step);
   const undo = () => act("undo", { step: last.step ?? "" }, back);
-  const outcome = last.labels ? `was labelled ${last.labels.map(nameOf).join("; ") || "as nothing"}` : "was skipped";
+  const { labels } = use("document", { key: last.key }).data ?? last;
+  const labelled = labels ? `is labelled ${labels.map(nameOf).join("; ") || "as nothing"}` : "has no label";
   const isOpen = hasSettled("decisions", decisions().length, LEAST_READING) && !isActing();
   const props = { "data-key": "u", key: decisions().length, disabled: !isOpen };
-  return actions(button([kbd("U"), " Take it back"], undo, props), hint(`“${last.start}” ${outcome}.`));
+  return actions(
+    button([kbd("U"), isPending ? " Take it back" : " Answer it again"], isPending ? undo : back, props),
+    hint(`“${last.start}” ${last.labels ? labelled : "was skipped"}.`),
+  );
 }
 
 function progressLine() {
@@ -130,7 +135,7 @@ function question(key) {
     const labels = shown.labels?.length ? shown.labels.map((id) => pill(id)) : " nothing";
     const facts = [
       link("document", { key }, `Document ${shown.id}`),
-      shown.labels && h("span", {}, h("small", {}, "labelled "), labels),
+      shown.labels && h("b", {}, "Until you answer again, it is labelled ", labels),
     ];
     const text = textOf(shown.fields, spansInReasons(shown.suggestions), true);
     return [h("article", { class: "document question" }, text, h("div", { class: "facts" }, facts)), choices(shown)];

@@ -50,7 +50,8 @@ const tagsIn = (result) => result.tags.filter((tag) => result.most_specific.incl
 function reasonCards(result) {
   const card = (kind, head, { category, score, threshold }, body) => {
     const below = threshold > score && threshold <= 1 && `, below its threshold of ${threshold.toFixed(2)}`;
-    const figure = score !== null && h("small", {}, ` score ${score.toFixed(2)}`, below);
+    const beaten = kind === "miss" && threshold && threshold <= score && ", but another category wins";
+    const figure = score !== null && h("small", {}, ` score ${score.toFixed(2)}`, below || beaten);
     return h("div", { class: `card ${kind}`, key: category }, h("b", {}, head, categoryLink(category)), figure, body);
   };
   return [

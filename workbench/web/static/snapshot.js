@@ -1,4 +1,5 @@
 // The report answers the views' questions from its own data, and keeps corrections in the browser.
+import { subtreeOf, taxonomy } from "./taxonomy.js";
 
 export const snapshot = JSON.parse(document.getElementById("data")?.textContent ?? "null");
 export const isLive = !snapshot;
@@ -19,7 +20,10 @@ export function storedCorrections() {
 
 function withCorrection(shown) {
   const stored = allStored()[shown.number];
-  return stored?.basis === basisOf(shown) ? { ...shown, labels: stored.labels, former: shown.labels ?? [] } : shown;
+  if (stored?.basis !== basisOf(shown)) return shown;
+  const isRight = (id) => stored.labels.some((label) => subtreeOf([id]).has(taxonomy.byId.get(label)?.number ?? -1));
+  const tags = shown.tags.map(([id]) => [id, isRight(id)]);
+  return { ...shown, tags, labels: stored.labels, former: shown.labels ?? [] };
 }
 
 function documentWith(key) {
