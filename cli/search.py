@@ -36,7 +36,9 @@ def command(
     typed = bench.rule(expression)
     old = None if number is None else twin_of(bench, typed, number)
     code = old if old and not typed.confidence else expression  # a rule that the category has keeps its confidence
-    result = search(bench, expression, number, limit) | suggestions(bench, code, number, old) | {"existing_rule": old}
+    result: dict[str, Any] = (
+        search(bench, expression, number, limit) | suggestions(bench, code, number, old) | {"existing_rule": old}
+    )
     if as_json:
         print_json(result)
         return

@@ -56,7 +56,7 @@ def linked(rule_set: RuleSet, part: Part) -> Model:
     index_terms = [Term(stored_term(each).words) for each in neighbours.terms]
     more = [*(Term(term.words) for each in (*placed, *withdrawn) for term in terms_of(each)), *index_terms]
     stems, patterns, automaton, phrases, states = _compile_terms([*part.terms, *map(compiler.key_of, more)])
-    state_of = dict(zip(more, states[len(part.terms) :].tolist(), strict=True))
+    state_of: dict[Any, int] = dict(zip(more, states[len(part.terms) :].tolist(), strict=True))
     state_of |= {atom: int(states[term]) for atom, term in placed.items()}
     count, fields = len(automaton.failure), sorted({term.field for each in placed for term in terms_of(each)} - {""})
 

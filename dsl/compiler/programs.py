@@ -54,15 +54,25 @@ def link_programs(code: Code, state_of: Array, rules: Array, states: int) -> Pro
     groups = keys >> 32
     first_test = np.append(groups.searchsorted(np.arange(len(code.groups)), "right") - 1, [FAILS, FIRES])
     jumps, is_last = code.groups[groups], np.diff(groups, prepend=-1) != 0
+    entries = code.entries["group"][rules]
     return Programs(
         *_anchors(code, state_of, rules, np.bincount(state, literals["weight"], states)),
-        first_test[code.entries["group"][rules]].astype(np.int32),
+        np.where(_is_settled(code)[entries], FIRES, first_test[entries]).astype(np.int32),
         keys.astype(np.int32),
         absent ^ present,  # a bit that is wanted both ways is then wanted outside the mask, which never holds
         present.copy(),
         np.where(is_last, first_test[jumps["if_all"]], np.arange(len(keys)) - 1).astype(np.int32),
         first_test[jumps["otherwise"]].astype(np.int32),
     )
+
+
+def _is_settled(code: Code) -> Array:
+    """By group, and then for both ends: whether a rule that starts there asks only for its anchor and its guard."""
+    count, wanted = (
+        np.bincount(code.literals["group"], each, len(code.groups)) for each in (None, code.literals["is_wanted"])
+    )
+    is_last = (code.groups["if_all"] == FIRES) & (code.groups["otherwise"] == FAILS)
+    return np.append(is_last & (count == wanted) & (count <= 2), [False, False])
 
 
 def _anchors(code: Code, state_of: Array, rules: Array, commonness: Array) -> tuple[Lists, Array, Array]:

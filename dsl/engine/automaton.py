@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, row_of_each
-from ..native.intrinsics import unsigned
+from ..native.intrinsics import prefetch, unsigned
 from ..native.jit import inline, quick_kernel
 
 _FILTER_BITS_AN_EDGE = 64
@@ -94,9 +94,19 @@ def pair_bit(pair_filter: Array, first: int, second: int) -> int:
 
 
 @inline
+def _home(keys: Array, state: int, symbol: int) -> int:
+    return ((state << 32 | symbol) * 0x369DEA0F31A53F85 >> 34) & (len(keys) - 1)
+
+
+@inline
+def prefetch_edge(automaton: Automaton, state: int, symbol: int) -> None:
+    prefetch(automaton.edge_keys, _home(automaton.edge_keys, state, symbol))
+    prefetch(automaton.edge_targets, _home(automaton.edge_keys, state, symbol))
+
+
+@inline
 def _edge_slot(keys: Array, state: int, symbol: int) -> int:
-    key = state << 32 | symbol
-    slot = (key * 0x369DEA0F31A53F85 >> 34) & (len(keys) - 1)
+    key, slot = state << 32 | symbol, _home(keys, state, symbol)
     while keys[unsigned(slot)] != key and keys[unsigned(slot)] != 0:
         slot = (slot + 1) & (len(keys) - 1)
     return slot

@@ -19,7 +19,7 @@ class Programs(NamedTuple):
     anchored: Lists  # by term: rules that cannot fire without it or another of their anchors
     guards: Array  # int32, beside anchored.items: one more term that the rule needs, or the anchor again
     unanchored: Array  # int32: rules that can fire with no term hit
-    entry: Array  # int32, by rule: its first test
+    entry: Array  # int32, by rule: its first test; or FIRES, if its anchor and its guard are all that it asks for
     # Test t asks whether `bits[word[t]] & mask[t] == wanted[t]`, and leads to an earlier test or an end.
     word: Array  # int32
     mask: Array  # int64

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists, list_at, lists_of, with_room
-from ..native.intrinsics import unsigned
+from ..native.arrays import Array, Lists, list_at, with_room
+from ..native.intrinsics import part_of, prefetch, unsigned
 from ..native.jit import inline, kernel
 from ..text.scanner import Words
-from .automaton import Automaton, follow, pair_bit, step
+from .automaton import Automaton, follow, pair_bit, prefetch_edge, step
 
 HAS_PATTERNS = -(1 << 31)
 STEM = ~HAS_PATTERNS
@@ -18,10 +18,7 @@ class Symbols(NamedTuple):
     """What each word number means to the automaton."""
 
     stem: Array  # int32, with HAS_PATTERNS where the word fits any
-    patterns: Lists
-
-
-NO_SYMBOLS = Symbols(np.zeros(0, np.int32), lists_of([]))
+    patterns: Lists  # list 2n has those of number n
 
 
 class Hits(NamedTuple):
@@ -65,8 +62,11 @@ def match(words: Words, symbols: Symbols, automaton: Automaton, scratch: MatchSc
         if flags & HAS_PATTERNS and automaton.has_pattern_phrases:
             found = _match_patterns(numbers, symbols, automaton, scratch, states, pairs, found)
         elif flags & HAS_PATTERNS:
-            for position in pairs[: _list_patterned(numbers, symbols.stem, pairs)]:
-                for pattern in list_at(symbols.patterns, numbers[unsigned(position)]):
+            patterned = part_of(pairs, 0, _list_patterned(numbers, symbols.stem, pairs))
+            for position in patterned:
+                prefetch(symbols.patterns.items, symbols.patterns.starts[unsigned(2 * numbers[unsigned(position)])])
+            for position in patterned:
+                for pattern in list_at(symbols.patterns, 2 * numbers[unsigned(position)]):
                     found = _hit(scratch, pattern, position, found)
         if len(more.starts):
             for term in list_at(more, d):
@@ -118,6 +118,8 @@ def _match_stems(
         paired += pair_filter[unsigned(bit >> 6)] >> (bit & 63) & (position == adjacent)
         previous, adjacent = symbol, position + 1
     for i in range(paired):
+        prefetch_edge(automaton, states[unsigned(pairs[i] - 1)], states[unsigned(pairs[i])])
+    for i in range(paired):
         position = pairs[i]
         state = step(automaton, states[unsigned(position - 1)], states[unsigned(position)])
         states[unsigned(position)] = state
@@ -152,7 +154,7 @@ def _match_patterns(
     live, alive, count, done, position = scratch.live, 0, _list_patterned(numbers, symbols.stem, places), 0, -1
     while position + 1 < len(numbers) and (alive or done < count):
         position = position + 1 if alive else int(places[done])
-        number, patterns = unsigned(numbers[position]), list_at(symbols.patterns, numbers[position])
+        number, patterns = unsigned(numbers[position]), list_at(symbols.patterns, 2 * numbers[position])
         done += symbols.stem[number] < 0
         before, after = live[position & 1], live[~position & 1]
         reached = 0

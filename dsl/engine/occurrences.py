@@ -36,7 +36,7 @@ def spells(page: Page, symbols: Symbols, phrase: Array, first: int) -> bool:
         number = page.numbers[first + i]
         fits = symbols.stem[number] & STEM == phrase[i]
         if not fits and symbols.stem[number] < 0:
-            for pattern in list_at(symbols.patterns, number):
+            for pattern in list_at(symbols.patterns, 2 * number):
                 fits |= pattern == phrase[i]
         if not fits:
             return False

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists
-from ..native.jit import Held, hold, hold_later, kernel, quick_kernel
+from ..native.jit import Held, helper, hold, hold_later, kernel, quick_kernel
 from ..text.scanner import Words
 from .automaton import Automaton
 from .branches import Branch, Branches
@@ -91,6 +91,17 @@ class Told(NamedTuple):
     voted: Array  # beside the scores: as the second level left them
 
 
+class Stages(NamedTuple):
+    """The held tables of each stage. One of the scorers is None."""
+
+    matcher: Held[Any]
+    firer: Held[Any]
+    gated: Held[Any] | None
+    plain: Held[Any] | None
+    decider: Held[Any]
+    marker: Held[Any]
+
+
 Ask = Callable[[Array, Array | None], Likeness | None]
 """Takes a slice's doubtful documents, and the categories that they are known to lie in."""
 
@@ -102,9 +113,11 @@ class Engine:
         self._meaning = meaning
         self._tables, count = tables, len(tables.hierarchy.levels)
         self.matching, self._walk = match_scratch(tables.automaton), walk_scratch(count)
-        self._symbols, self._matcher, self._marker, self._counter = None, _hold((0,)), None, None
+        self._symbols, self._matcher = None, _hold((0,))
         self._deciding = tables.decider, tables.hierarchy, decide_scratch(count), self._walk
         self._decider = _hold(self._deciding)
+        self._marker = _hold((*self._deciding, tables.regions))
+        self._counter = _hold((self._shares, tables.hierarchy.parents, self._walk))
         self._firer = _hold((tables.programs, evaluate_scratch(tables.programs)))
         self._search, sources, parents = search_scratch(tables.neighbours), tables.sources, tables.hierarchy.parents
         if tables.is_rules_first:
@@ -126,10 +139,25 @@ class Engine:
 
         `positional` has no lists, or for each document the terms that the positional stage found.
         """
+        hits = _match_stage(words[:], positional[:], self._matcher_for(symbols))
+        return hits, self._fire(hits)
+
+    def _matcher_for(self, symbols: Symbols) -> Held[Any]:
         if symbols is not self._symbols:
             self._symbols, self._matcher = symbols, _hold((symbols, self._tables.automaton, self.matching))
-        hits = _match_stage(words[:], positional[:], self._matcher)
-        return hits, self._fire(hits)
+        return self._matcher
+
+    def straight(self, symbols: Symbols) -> Stages | None:
+        """What `tag_straight` needs; or None where something steps in between the stages."""
+        tables, is_gated = self._tables, self._score is _gated_stage
+        if (
+            tables.decider.decision == FIRST_MATCH
+            or tables.neighbours.k
+            or not (is_gated or self._score is _confidence_stage)
+        ):
+            return None
+        scorers = (self._scorer, None) if is_gated else (None, self._scorer)
+        return Stages(self._matcher_for(symbols), self._firer, *scorers, self._decider, self._marker)
 
     def conclude(
         self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool, ask: Ask | None = None
@@ -146,7 +174,6 @@ class Engine:
             voters = voters_of(Scores(*scores), likeness, self._index) if tell else voters
         tags, marks = _decide_stage(final, overrides, selection[:], self._decider), None
         if selection.regions and len(tables.regions.upper):
-            self._marker = self._marker or _hold((*self._deciding, tables.regions))
             regions, is_doubtful, boundary = _region_stage(tags, scores, overrides, selection.boundary, self._marker)
             if ask:
                 is_doubtful[:] = False
@@ -180,7 +207,6 @@ class Engine:
         return self._meaning
 
     def census(self, words: Words, stems: Array, scores: Arrays, tags: Tags) -> Census:
-        self._counter = self._counter or _hold((self._shares, self._tables.hierarchy.parents, self._walk))
         return Census(*_census_stage(words[:], stems, scores, tags[:], self._counter))
 
     def _rank(
@@ -250,6 +276,27 @@ def _hold(tables: Any) -> Held[Any]:
 @kernel
 def _holder(tables: Any) -> Held[Any]:
     return hold(tables)
+
+
+@helper
+def tag_straight(words: Any, selection: Selection, stages: Stages, gated: Any, plain: Any) -> tuple[Any, Array]:
+    """The fields of Tags, and their regions if there are any, without a return to Python between the stages.
+
+    The last two are the stages' scorers. numba compiles only the branch of the one that is not None.
+    """
+    no_lists, no_values, regions = (words[0][:0], words[1][:0]), np.empty(0), np.empty(0, np.uint8)
+    hits = _match_stage(words, no_lists, stages.matcher)
+    fired = _fire_stage(hits[0], hits[1], hits[4], stages.firer)
+    if gated is not None:
+        found = _gated_stage(hits, no_values, fired, gated, False, no_lists)
+    if plain is not None:
+        found = _confidence_stage(hits, no_values, fired, plain, False, no_lists)
+    _, overrides, scores, _ = found  # pyright: ignore[reportPossiblyUnboundVariable]
+    tags = _decide_stage(scores, overrides, selection[:], stages.decider)
+    if gated is not None:  # noqa: SIM102
+        if len(stages.marker.value[4].upper):
+            regions = _region_stage(tags, scores, overrides, False, stages.marker)[0]
+    return tags, regions
 
 
 @quick_kernel

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native.arrays import Array, Lists, list_at, row_of_each, take_rows, with_room
-from ..native.intrinsics import part_of, prefetch, trailing_zeros, unsigned
+from ..native.intrinsics import part_of, prefetch, unsigned
 from ..native.jit import inline, kernel
 from .edits import Withheld
 from .evidence import NEVER, Evidence, Overrides, Sources, overrides_of, repeats_of
@@ -30,6 +30,7 @@ MOST_REPEATS = 255
 # A text that has only a rule's words scores at least its confidence. Each other word leaves a quarter of those odds.
 _FADING = 0.25 ** np.arange(4)
 _MOST_DENSE = 1 << 22
+_CUES_A_LOOK = 2  # going through so many cues of a term takes as long as looking one proposal up
 
 
 class Gating(NamedTuple):
@@ -43,8 +44,8 @@ class Gating(NamedTuple):
 
 class ProposalScratch(NamedTuple):
     strengths: Array  # float64, by rule: that of its confidence, once it has fired
-    dense: Array  # float32, by row and category: the weights of the untied cues of the terms that have the most
-    dense_rows: Array  # int32, by term: its row there, or -1
+    dense: Array  # float32, by category and column: the weights of the untied cues of the terms that have the most
+    columns: Array  # int32, by term: its column there, or -1
     asked_at: Array  # int64, by proposal: the last turn at which it asked for a term. The last item is the turn.
     # Zero between documents:
     flags: Array  # uint8, by category: 1 if it is proposed
@@ -55,7 +56,10 @@ class ProposalScratch(NamedTuple):
     asks: Array  # int32, from row 1: a category whose fired rule asks for a term, the term's row before, and the term
     categories: Array  # int32
     rules: Array  # int32: those that fired, and that no `never` rule bars
-    places: Array  # int32, in two rows: those of the hits whose cues are walked, and of those that are looked up
+    sums: Array  # float64, by category
+    walked: Array  # int32: the places of the hits whose cues are gone through
+    looked_up: Array  # int32: the columns of the other hits
+    factors: Array  # float64, beside those: their values
 
 
 def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
@@ -75,7 +79,10 @@ def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
         asks,
         listed,
         rules,
-        np.zeros((2, len(hit_of)), np.int32),
+        np.zeros(categories),
+        np.zeros(len(hit_of), np.int32),
+        np.zeros(len(hit_of), np.int32),
+        np.zeros(len(hit_of)),
     )
 
 
@@ -83,11 +90,11 @@ def _dense(sources: Sources, categories: int) -> tuple[Array, Array]:
     """For a term with many cues, it is quicker to look up those of the few proposed categories."""
     counts = sources.first_tied - sources.cues.starts[:-1]
     terms = np.argsort(-counts, kind="stable")[: _MOST_DENSE // max(categories, 1)]
-    dense, rows = np.zeros((len(terms), categories), np.float32), np.full(len(counts), -1, np.int32)
-    rows[terms], (starts, cues) = np.arange(len(terms)), take_rows(sources.cues.starts, terms)
+    dense, columns = np.zeros((categories, len(terms)), np.float32), np.full(len(counts), -1, np.int32)
+    columns[terms], (starts, cues) = np.arange(len(terms)), take_rows(sources.cues.starts, terms)
     is_free = cues < sources.first_tied[terms][owners := row_of_each(starts)]
-    np.add.at(dense, (owners[is_free], sources.cues.items[cues[is_free]]), sources.cue_weights[cues[is_free]])
-    return dense, rows
+    np.add.at(dense, (sources.cues.items[cues[is_free]], owners[is_free]), sources.cue_weights[cues[is_free]])
+    return dense, columns
 
 
 @inline
@@ -122,7 +129,7 @@ def propose(
 ) -> tuple[Evidence, Overrides]:
     """A row for each proposed category. `term_values` are the `cue_values` of the terms that were hit."""
     documents, overrides = len(terms.starts) - 1, overrides_of(fired, sources)
-    starts, size = np.zeros(documents + 1, np.int64), 3 * len(fired.items)
+    starts, size = np.zeros(documents + 1, np.int64), min(8 * len(fired.items), documents * len(scratch.flags))
     categories, values, rows = np.empty(size, np.int32), np.empty(COLUMNS * size), 0
     for d in range(documents):
         rules, found = _list_proposed(fired, overrides.never, d, sources, parents, scratch, walk)
@@ -186,18 +193,28 @@ def _add_cues(values: Array, hits: Array, hit_values: Array, sources: Sources, s
     """Start the values of one document's proposals with their untied cues."""
     for i in range(len(values)):
         values[i] = 0.0
-    least = 0 if len(scratch.dense) == len(scratch.dense_rows) else len(values) >> _COLUMN_BITS
+    proposed, (starts, categories) = part_of(scratch.categories, 0, len(values) >> _COLUMN_BITS), sources.cues
+    for category in proposed:
+        scratch.sums[unsigned(category)] = 0.0
     walked = looked_up = 0
-    for i in range(len(hits)):
+    if scratch.dense.shape[1] == len(scratch.columns):
+        looked_up = len(hits)
+        for i in range(len(hits)):
+            scratch.looked_up[i], scratch.factors[i] = scratch.columns[unsigned(hits[i])], hit_values[i]
+    for i in range(looked_up, len(hits)):
         term = unsigned(hits[i])
-        start, end = sources.cues.starts[term], sources.first_tied[term]
-        is_dense = (scratch.dense_rows[term] >= 0) & (end - start >= least)
-        scratch.places[0, unsigned(walked)] = scratch.places[1, unsigned(looked_up)] = i
-        walked, looked_up = walked + ((end > start) & ~is_dense), looked_up + ((end > start) & is_dense)
-        prefetch(sources.cues.items, start * ~is_dense)
+        start, end, column = starts[term], sources.first_tied[term], scratch.columns[term]
+        is_dense = (column >= 0) & (end - start > _CUES_A_LOOK * len(proposed))
+        scratch.walked[unsigned(walked)] = i
+        scratch.looked_up[unsigned(looked_up)], scratch.factors[unsigned(looked_up)] = column, hit_values[i]
+        walked, looked_up = walked + ((end > start) & ~is_dense), looked_up + is_dense
+        prefetch(categories, start * ~is_dense)
         prefetch(sources.cue_weights, start * ~is_dense)
-    _look_cues_up(values, hits, hit_values, looked_up, scratch)
-    _walk_cues(values, hits, hit_values, walked, sources, scratch)
+    for i in part_of(scratch.walked, 0, walked):
+        term, value = unsigned(hits[unsigned(i)]), hit_values[unsigned(i)]
+        for cue in range(starts[term], sources.first_tied[term]):
+            scratch.sums[unsigned(categories[unsigned(cue)])] += value * sources.cue_weights[unsigned(cue)]
+    _look_cues_up(values, proposed, looked_up, scratch)
 
 
 @inline
@@ -252,42 +269,18 @@ def _add_strengths(
 
 
 @inline
-def _walk_cues(
-    values: Array, hits: Array, hit_values: Array, count: int, sources: Sources, scratch: ProposalScratch
-) -> None:
-    """Add up the untied cues, by going through all those of each hit."""
-    starts, categories = sources.cues
-    for place in range(count):
-        i = unsigned(scratch.places[0, place])
-        tied, value = sources.first_tied[unsigned(hits[i])], hit_values[i]
-        for first in range(starts[unsigned(hits[i])], tied, 64):
-            for ahead in range(first + 16, first + 80, 16):
-                prefetch(categories, ahead + 48)
-                prefetch(sources.cue_weights, ahead)
-            proposed = 0  # a bit for each of 64 cues, found without a branch, since most are of other categories
-            for cue in range(min(first + 64, tied) - 1, first - 1, -1):
-                proposed = 2 * proposed + scratch.flags[unsigned(categories[unsigned(cue)])]
-            while proposed:
-                at = unsigned(first + trailing_zeros(proposed))
-                row = scratch.row_of[unsigned(categories[at])]
-                values[unsigned(row + FREE_CUES)] += value * sources.cue_weights[at]
-                proposed &= proposed - 1
-
-
-@inline
-def _look_cues_up(values: Array, hits: Array, hit_values: Array, count: int, scratch: ProposalScratch) -> None:
-    """Add up the untied cues from the dense table, for four proposals at a time, whose sums need not wait."""
-    last, dense, categories = (len(values) >> _COLUMN_BITS) - 1, scratch.dense, scratch.categories
-    for p in range(0, (last + 1) * (count > 0), 4):
+def _look_cues_up(values: Array, proposed: Array, count: int, scratch: ProposalScratch) -> None:
+    """Add the cues of the dense table to the sums, for four proposals at a time, whose sums need not wait."""
+    last, dense, sums = len(proposed) - 1, scratch.dense, scratch.sums
+    for p in range(0, last + 1, 4):
         q, r, s = min(p + 1, last), min(p + 2, last), min(p + 3, last)
-        of_p, of_q = unsigned(categories[p]), unsigned(categories[unsigned(q)])
-        of_r, of_s = unsigned(categories[unsigned(r)]), unsigned(categories[unsigned(s)])
-        a = b = c = d = 0.0
-        for place in range(count):
-            i = unsigned(scratch.places[1, place])
-            term, value = unsigned(scratch.dense_rows[unsigned(hits[i])]), hit_values[i]
-            a, b = a + value * dense[term, of_p], b + value * dense[term, of_q]
-            c, d = c + value * dense[term, of_r], d + value * dense[term, of_s]
+        of_p, of_q = unsigned(proposed[p]), unsigned(proposed[unsigned(q)])
+        of_r, of_s = unsigned(proposed[unsigned(r)]), unsigned(proposed[unsigned(s)])
+        a, b, c, d = sums[of_p], sums[of_q], sums[of_r], sums[of_s]
+        for i in range(count):
+            term, value = unsigned(scratch.looked_up[i]), scratch.factors[i]
+            a, b = a + value * dense[of_p, term], b + value * dense[of_q, term]
+            c, d = c + value * dense[of_r, term], d + value * dense[of_s, term]
         values[unsigned(COLUMNS * p + FREE_CUES)], values[unsigned(COLUMNS * q + FREE_CUES)] = a, b
         values[unsigned(COLUMNS * r + FREE_CUES)], values[unsigned(COLUMNS * s + FREE_CUES)] = c, d
 

@@ -29,15 +29,15 @@ class RuleFile:
 
     def __init__(self, text: str, path: Path, language: str, is_saved: bool) -> None:
         self.text, self.run, self.digest = text, run_of(text), digest_of(text, language)
-        self._path, self._language, self._is_saved = str(path), language, is_saved
+        self._path, self._language, self.is_saved = str(path), language, is_saved
 
     @cached_property
     def parsed(self) -> Parsed:
-        return parse_once(self.text, self._path, self._language, self._is_saved)
+        return parse_once(self.text, self._path, self._language, self.is_saved)
 
     @cached_property
     def outline(self) -> Parsed:
-        return remembered("outlines", self.digest, self._path, self._is_saved, lambda: outline_of(self.parsed))
+        return remembered("outlines", self.digest, self._path, self.is_saved, lambda: outline_of(self.parsed))
 
     @property
     def statements(self) -> list[Statement]:
@@ -79,7 +79,7 @@ class Project:
         return [each for name, file in self.files.items() for each in blocks_of(file.outline.statements, name)[1]]
 
     def blocks_in(self, names: Collection[str]) -> dict[str, list[Block]]:
-        """The whole blocks of some files, by their names."""
+        """The blocks of each file by its name. Only these files are whole, and the others are outlines."""
         blocks = self._blocks(set(names))[0] if names else []
         return {name: list(own) for name, own in groupby(blocks, lambda block: block.file)}
 

@@ -37,13 +37,13 @@ def remembered(shelf: str, key: str, file: str, remember: bool, parse: Callable[
 
 
 def outline_of(parsed: Parsed) -> Parsed:
-    """Only what can have a fault that depends on other files; so no plain rule, and no free cue after a first one."""
+    """Only what bears on other files' faults, or they on its: no plain proposing rule, and only a first free cue."""
     kept = list[Statement]()
     for kind, value, extent in parsed.statements:
         if kind == "cues":
             cues = (cue for place, cue in enumerate(value) if cue.is_tied or not place)
             kept += (Statement(kind, [cue], extent._replace(line=cue.line)) for cue in cues)
-        elif not (kind in ("rule", "reject") and is_plain(value)):
+        elif not (kind in ("rule", "reject") and is_plain(value) and not value.never):
             kept.append(Statement(kind, value, extent))
     return Parsed(kept, parsed.faults)
 

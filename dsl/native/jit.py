@@ -178,7 +178,11 @@ hold = cast(Callable[[Any], Held[Any]], _new_held)
 
 class _HeldLater(Unheld):
     def __init__(self, value: Any, holder: Callable[[Any], Any]) -> None:
-        self.value, self._holder, self._numba_type_ = value, holder, _HeldType([("value", numba.typeof(value))])
+        self.value, self._holder = value, holder
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        return _HeldType([("value", numba.typeof(self.value))])
 
     @cached_property
     def _meminfo(self) -> Any:

@@ -94,9 +94,16 @@ class Tagger:
         `min_score` drops tags that score lower. `most_specific` then drops the ancestors of other tags.
         `reasons` fills in each tag's reasons. `within` is the id of a category at or under which the document belongs.
         """
-        return self.tag_batch([text], min_score=min_score, most_specific=most_specific, reasons=reasons, within=within)[
-            0
-        ]
+        if type(text) is str and not reasons and within is None:
+            workspace = self._workspace()
+            tags = workspace.tag_one(text, float(min_score), bool(most_specific))
+            self._idle.append(workspace)
+            if tags is not None:
+                return tags
+        (tags,) = self.tag_batch(
+            [text], min_score=min_score, most_specific=most_specific, reasons=reasons, within=within
+        )
+        return tags
 
     def tag_batch(
         self,
@@ -191,10 +198,7 @@ class Tagger:
         """
         if selection.boundary and not self.has_regions:
             raise InputError(NO_REGIONS)
-        try:
-            workspace = self._idle.pop()
-        except IndexError:
-            workspace = Workspace(self.model, self._lexicon)
+        workspace = self._workspace()
         try:
             result = workspace.tag(texts, selection, tell, self.reader and partial(self.reader.ask, texts, answering))
         except Postponed:
@@ -202,3 +206,9 @@ class Tagger:
             raise
         self._idle.append(workspace)  # not after another exception, which may have left it half updated
         return result
+
+    def _workspace(self) -> Workspace:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return Workspace(self.model, self._lexicon)

@@ -14,12 +14,13 @@ from ..engine.positional import Finder, Slice, find, hold_finder
 from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists, take_rows
 from ..native.jit import hold_later
 from ..text.fields import TEXT_FIELD
-from ..text.scanner import Words
-from ..text.texts import Texts, shown
+from ..text.scanner import NUMBERS, SPELLING_BYTES, Words
+from ..text.texts import Texts, encode, shown
 from ..text.word_table import Layout, WordTable
 from .explaining import Matches, Trace
 from .lexicon import KnownWords, Lexicon
-from .results import Results
+from .results import Results, Tag
+from .single import Single
 
 # Past either bound the word table starts afresh. It then takes about 20 MB.
 MOST_SPELLINGS = 240_000
@@ -33,7 +34,8 @@ class Workspace:
         self._model, self._lexicon = model, lexicon
         self._engine = Engine(model.tables, has_scorer=bool(model.tables.scorer.seen.any()), meaning=model.meaning)
         self._is_positional = len(model.positional.terms) > 0
-        self._held_symbols, self._finder = None, None
+        self._is_straight = not (self._is_positional or model.settings.html or model.encoder.digest)
+        self._held_symbols, self._finder, self._single_for = None, None, (None, None)
         self._forget_words()
 
     def tag(self, texts: Texts, selection: Selection, tell: bool, ask: Ask | None) -> Results:
@@ -43,25 +45,45 @@ class Workspace:
         census = self._engine.census(words, self._known.symbols.stem, scores, tags) if selection.census else None
         return Results(self._model, tags, marks, trace, ranked, census)
 
+    def tag_one(self, text: str, min_score: float, most_specific: bool) -> list[Tag] | None:
+        """A quicker way to the tags of one text; or None where that is not open."""
+        data, table = text.encode("utf-8", "replace"), self._table_with_room()
+        while self._is_straight:
+            if self._single_for[0] is not table.held or self._single_for[1] is not self._known.symbols:
+                if not (stages := self._engine.straight(self._known.symbols)):
+                    break
+                self._single = Single(table, stages, self._model.categories, len(self._model.tables.regions.upper) > 0)
+                self._single_for = table.held, self._known.symbols
+            if (tags := self._single.tag(data, min_score, most_specific)) is not None:
+                return tags
+            if not table.take_in_new_chunks():
+                table.words(next(encode([text])))
+        self._is_straight = False
+        return None
+
     def found(self, texts: Texts) -> tuple[Hits, Lists]:
         """The terms that each document hits, and the rules that fire on it."""
         hits, fired = self._read(texts, False)[2]
         return Hits(*hits), Lists(*fired)
 
     def _read(self, texts: Texts, with_places: bool) -> tuple[Texts, Slice | None, tuple[Arrays, Arrays], Words]:
-        if self._table.numbers > MOST_SPELLINGS or self._table.spelling_bytes > MOST_SPELLING_BYTES:
-            self._forget_words()
+        table = self._table_with_room()
         texts, part, positional = shown(texts) if self._model.settings.html else texts, None, _NO_LISTS
         if with_places or self._is_positional:
-            words, layout = self._table.words_and_layout(texts)
+            words, layout = table.words_and_layout(texts)
             part = self._slice(texts, words, layout)
         else:
-            words = self._table.words(texts)
+            words = table.words(texts)
         if self._held_symbols is not self._known.symbols:
             self._held_symbols, self._finder = self._known.symbols, None
         if part and self._is_positional:
             positional = Lists(*self._find(part, _NO_LISTS)[:2])
         return texts, part, self._engine.find(words, self._known.symbols, positional), words
+
+    def _table_with_room(self) -> WordTable:
+        if self._table.counters[NUMBERS] > MOST_SPELLINGS or self._table.counters[SPELLING_BYTES] > MOST_SPELLING_BYTES:
+            self._forget_words()
+        return self._table
 
     def _forget_words(self) -> None:
         self._known = KnownWords(self._lexicon)

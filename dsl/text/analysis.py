@@ -59,9 +59,9 @@ class Analysis:
         """What those of some folded words that are slips of the keyboard are read as."""
         if not self.known_words:
             return {}
-        accented = {word: self.plain(word) for word in filterfalse(str.isascii, words)}
-        if not accented:
+        if "".join(words).isascii():
             return slips_of(self.known_words).readings(words)
+        accented = {word: self.plain(word) for word in filterfalse(str.isascii, words)}
         found = slips_of(self.known_words).readings(list(map(accented.get, words, words)))
         return found | {word: found[plain] for word, plain in accented.items() if plain in found}
 

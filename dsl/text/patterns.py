@@ -2,22 +2,23 @@
 
 import fnmatch
 import re
-from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from itertools import accumulate, compress, repeat
-from operator import add
+from itertools import compress, repeat
+from operator import contains
 
 import ahocorasick
 import numpy as np
 
 from ..native.arrays import Array
+from .affixes import Affixes
 from .analysis import Analysis
 from .clitics import without_possessive
 from .words import BREAK
 
 _CASED, _LOW = "==", (1 << 32) - 1
+_NONE_FITS = _NONE, _ = np.zeros(0, np.int64), np.zeros(0, np.int32)
 _EXACT, _AFFIX = re.compile(r"=[^=*?]+"), re.compile(r"[^=*?]+\*|\*[^=*?]+")
 
 
@@ -34,19 +35,19 @@ class Patterns:
     def __init__(self, patterns: list[str], analysis: Analysis) -> None:
         self._patterns, self._analysis = patterns, analysis
         self._exact, self._cased, by_piece = dict[str, int](), dict[str, int](), defaultdict[str, list[int]](list)
-        self._affixes, self._pieces = ahocorasick.Automaton(ahocorasick.STORE_INTS), ahocorasick.Automaton()
+        affixes, self._pieces = dict[str, int](), ahocorasick.Automaton()
         for i, pattern in enumerate(patterns):
             if _EXACT.fullmatch(pattern):
                 self._exact[pattern[1:]] = i
             elif _EXACT.fullmatch(pattern[1:]) and pattern[0] == "=":
                 self._cased[pattern[2:]] = i
             elif _AFFIX.fullmatch(pattern) and BREAK not in pattern:
-                self._affixes.add_word(f"^{pattern}$".replace("^*", "").replace("*$", ""), i)  # no word holds ^ or $
+                affixes[pattern] = i
             else:
-                by_piece[max(re.split(r"[*?]", f"^{pattern.lstrip('=')}$"), key=len)].append(i)
+                by_piece[max(re.split(r"[*?]", f"^{pattern.lstrip('=')}$"), key=len)].append(i)  # no word holds ^ or $
         for piece, numbers in by_piece.items():
             self._pieces.add_word(piece, numbers)
-        self._affixes.make_automaton()
+        self._affixes = Affixes(affixes) if affixes else None
         self._pieces.make_automaton()
 
     def fitting(self, spelled: list[str], folded: list[str], read: Mapping[int, str] = {}) -> tuple[Array, Array]:
@@ -55,34 +56,27 @@ class Patterns:
         A word with a possessive ending also fits whatever it fits without. `read` has what the words at some places are
         read as, which fits wildcards too.
         """
-        owned = [i for i, word in enumerate(folded) if "'" in word] if "'" in "".join(folded) else []
-        places, exact_end = [*owned, *read], len(folded) + len(owned)
-        count, more = len(folded), [*read.values()]
-        folded = [*folded, *(without_possessive(folded[i]) for i in owned), *more]
-        if self._cased or len(self._pieces):
-            spelled = [*spelled, *(without_possessive(spelled[i]) for i in owned), *more]
-        keys = [
-            i << 32 | table[words[i]]
-            for table, words in ((self._exact, folded), (self._cased, spelled))
-            for i in compress(range(exact_end if table else 0), map(table.__contains__, words))
-        ]
+        text, count = "".join(folded), len(folded)
+        owned = list(compress(range(count), map(contains, folded, repeat("'")))) if "'" in text else []
+        places, exact_end = [*owned, *read], count + len(owned)
+        if places:
+            folded = [*folded, *(without_possessive(folded[i]) for i in owned), *read.values()]
+            spelled = [*spelled, *(without_possessive(spelled[i]) for i in owned), *read.values()]
+        keys = list[int]()
+        for table, words in ((self._exact, folded), (self._cased, spelled)):
+            if table and not table.keys().isdisjoint(words):
+                keys += (i << 32 | table[words[i]] for i in compress(range(exact_end), map(table.__contains__, words)))
         if len(self._pieces):
             others = ((i, n) for i, word in enumerate(zip(spelled, folded, strict=True)) for n in self._others(*word))
             keys += (i << 32 | n for i, n in others if i < exact_end or self._patterns[n][0] != "=")
-        keys += self._with_affixes(folded)
-        if places:
-            keys = [key if key >> 32 < count else places[(key >> 32) - count] << 32 | key & _LOW for key in keys]
-        ordered = np.array(sorted(set(keys)), np.int64)
-        return ordered >> 32, ordered.astype(np.int32)
-
-    def _with_affixes(self, folded: list[str]) -> list[int]:
-        """A word's place and then 32 bits of a pattern, for each start and each end that it has."""
-        if not len(self._affixes):
-            return []
-        if not (text := "$^".join(folded)).isascii():
-            text = "$^".join(folded := list(map(self._analysis.plain, folded)))
-        ends = list(accumulate(map(add, map(len, folded), repeat(2))))
-        return [bisect(ends, end) << 32 | pattern for end, pattern in self._affixes.iter(f"^{text}$")]
+        plain = folded if text.isascii() else [w if w.isascii() else self._analysis.plain(w) for w in folded]
+        found = self._affixes.of(plain) if self._affixes else _NONE
+        if keys or (places and len(found)):
+            found = np.append(found, np.array(keys, np.int64))
+            found = np.append(np.arange(count), np.array(places, np.int64))[found >> 32] << 32 | found & _LOW
+            found.sort()
+            found = found[np.append(True, found[1:] != found[:-1])]
+        return (found >> 32, found.astype(np.int32)) if len(found) else _NONE_FITS
 
     def _others(self, spelled: str, folded: str) -> list[int]:
         plain = self._analysis.plain(folded)

@@ -43,8 +43,8 @@ BREAK_NUMBER = 1  # that of the word BREAK
 # What stops a scan, as negative results.
 TABLE_FULL, NEW_SCRIPT = -1, -2
 
-# Places in `Chunks.counters`.
-NUMBERS, SPELLING_BYTES, SEED, FOLDING, PARTS_UNITS = range(5)
+# Places in `Chunks.counters`. The last two are how far the numbers and the spellings have been analysed.
+NUMBERS, SPELLING_BYTES, SEED, FOLDING, PARTS_UNITS, ANALYSED, ANALYSED_BYTES = range(7)
 CASE_BITS = 0x2020202020202020  # as FOLDING, it gives ASCII capitals the key of the small letters
 
 HAS_PARTS = -(1 << 31)  # a slot's sign bit, which keeps a chunk off the fast path

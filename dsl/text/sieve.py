@@ -49,7 +49,7 @@ def build_sieve(stems: Iterable[str], patterns: Sequence[str], analysis: Analysi
         return np.zeros(0, np.uint8)
     cells = np.zeros(_CELLS_A_ROOT // 4 * (len(roots) + len(prefixes)) + 8, np.uint8)
     for kind, each in ((_ROOT, roots), (_PREFIX, prefixes)):
-        _sift(np.frombuffer("".join(f"{start}\0" for start in each).encode(), np.uint8).copy(), cells, kind)
+        sift(np.frombuffer("".join(f"{start}\0" for start in each).encode(), np.uint8).copy(), cells, kind)
     return cells
 
 
@@ -65,13 +65,14 @@ def _english_roots(stem: str) -> Iterator[str]:
         yield stem[:-2] + "y" if stem.endswith("ie") else stem
 
 
-def sifted(spellings: Array, cells: Array) -> tuple[Array, Array, int]:
-    """Of spellings that each end in a line feed: those that may match, their places, and the number of them all."""
-    return _sift(spellings, cells, 0)
+def sifted(spellings: Array, cells: Array) -> tuple[Array, list[int]]:
+    """Of spellings that each end in a line feed: those that may match, and their places."""
+    kept, places = sift(spellings, cells, 0)
+    return kept, places.tolist()
 
 
 @quick_kernel
-def _sift(text: Array, cells: Array, building: int) -> tuple[Array, Array, int]:
+def sift(text: Array, cells: Array, building: int) -> tuple[Array, Array]:
     """`building` is 0, or the bit to set for each piece of the text that a zero byte follows."""
     out, places = np.empty(len(text), np.uint8), np.empty(len(text) // 2, np.int64)
     used = start = hashed = kept = count = cell = last = before_last = 0
@@ -95,4 +96,4 @@ def _sift(text: Array, cells: Array, building: int) -> tuple[Array, Array, int]:
                 used = start = used if may_match else start
                 hashed, met = 0, at_first
             before_last, last = last, letter
-    return out[:used], places[:kept], count
+    return out[:used], places[:kept]

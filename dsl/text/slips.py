@@ -6,13 +6,14 @@ most one letter is deleted from each. So candidates are found by the hashes of s
 
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from ..native.arrays import Array, row_of_each, starts_of
-from ..native.intrinsics import part_of, prefetch, unsigned
-from ..native.jit import inline, quick_kernel
+from ..native.intrinsics import part_of, unsigned
+from ..native.jit import Held, hold, hold_later, inline, kernel, quick_kernel
 
 SHORTEST, LONGEST = 4, 40
 """The letters of a word that can be, or can have, a slip. Nearly every shorter string is one slip from some word."""
@@ -20,7 +21,7 @@ SHORTEST, LONGEST = 4, 40
 _BASE = 0x2545F4914F6CDD1D
 _POWERS = np.array([pow(_BASE, i + 2, 1 << 64) for i in range(LONGEST)], np.uint64).view(np.int64)
 _INVERSE = int(np.uint64(pow(_BASE, -1, 1 << 64)).view(np.int64))
-_BETWEEN = 0x0A
+_BETWEEN, _FINER = 0x0A, 3
 
 
 def may_be_slip(word: str) -> bool:
@@ -34,6 +35,7 @@ class _Index(NamedTuple):
     starts: Array  # int64, by word
     buckets: Array  # int32: where the entries start for each value of a hash's top bits
     entries: Array  # int64: 32 more bits of the hash, and then a word
+    filter: Array  # int64: a bit for each value of a few more of the top bits, which is set if an entry has it
     shift: int
 
 
@@ -45,15 +47,15 @@ class Slips:
 
     def readings(self, words: list[str]) -> dict[str, str]:
         """What each slip among some folded words is read as."""
-        if not words:
+        if all(map(self._ranks.__contains__, words)):
             return {}
         (targets, index), text = self._index, "\n".join([*words, ""])
-        found = _nearest(np.frombuffer(text.encode("utf-32-le"), np.int32), len(words), index)
-        pairs = zip(words, found.tolist(), strict=True)
-        return {word: targets[near] for word, near in pairs if near >= 0 and word not in self._ranks and word.isalpha()}
+        found = _nearest(np.frombuffer(text.encode("utf-32-le"), np.int32), len(words), index).tolist()
+        pairs = compress(zip(words, found, strict=True), found)
+        return {word: targets[near - 1] for word, near in pairs if word not in self._ranks and word.isalpha()}
 
     @cached_property
-    def _index(self) -> tuple[list[str], _Index]:
+    def _index(self) -> tuple[list[str], Held[_Index]]:
         targets = sorted((word for word, rank in self._ranks.items() if rank and may_be_slip(word)), reverse=True)
         targets.sort(key=self._ranks.__getitem__)
         starts = starts_of(np.fromiter(map(len, targets), np.int64, len(targets)))
@@ -65,13 +67,22 @@ class Slips:
         keys = hashes >> shift & (1 << 63 - shift) - 1
         entries = (hashes << 32 | np.append(np.arange(len(targets)), owners))[np.argsort(keys)]
         buckets = starts_of(np.bincount(keys, minlength=1 << 63 - shift)).astype(np.int32)
-        return targets, _Index(letters, starts, buckets, entries, shift)
+        bits = np.zeros(max(64, 1 << 63 - shift + _FINER), bool)
+        bits[hashes >> shift - _FINER & len(bits) - 1] = True
+        packed = np.packbits(bits, bitorder="little").view(np.int64)
+        return targets, hold_later(_Index(letters, starts, buckets, entries, packed, shift), _hold_index)
+
+
+@kernel
+def _hold_index(index: _Index) -> Held[_Index]:
+    return hold(index)
 
 
 @quick_kernel
-def _nearest(text: Array, count: int, index: _Index) -> Array:
-    """For each of the words that each end in a line feed: the last word of the index within a slip of it, or -1."""
-    found, hashes, start, mask = np.full(count, -1), np.empty(LONGEST + 1, np.int64), 0, len(index.buckets) - 2
+def _nearest(text: Array, count: int, held: Held[_Index]) -> Array:
+    """For each of the words that each end in a line feed: 1 more than the last word within a slip of it, or 0."""
+    index = held.value
+    found, hashes, start, mask = np.zeros(count, np.int64), np.empty(LONGEST + 1, np.int64), 0, len(index.buckets) - 2
     for place in range(count):
         end = start
         while text[unsigned(end)] != _BETWEEN:
@@ -80,15 +91,17 @@ def _nearest(text: Array, count: int, index: _Index) -> Array:
         if not SHORTEST <= len(word) <= LONGEST:
             continue
         _hash_deletions(word, hashes)
+        likely = 0
         for i in range(len(word) + 1):
-            prefetch(index.buckets, hashes[i] >> index.shift & mask)
-        for i in range(len(word) + 1):
+            hashes[unsigned(likely)], bit = hashes[i], hashes[i] >> index.shift - _FINER & 64 * len(index.filter) - 1
+            likely += index.filter[unsigned(bit >> 6)] >> (bit & 63) & 1
+        for i in range(likely):
             bucket = hashes[i] >> index.shift & mask
             for entry in range(index.buckets[unsigned(bucket)], index.buckets[unsigned(bucket + 1)]):
                 target = index.entries[unsigned(entry)] - (hashes[i] << 32)
-                if found[place] < target < len(index.starts) - 1:  # noqa: SIM102
+                if found[place] <= target < len(index.starts) - 1:  # noqa: SIM102
                     if _is_one_slip(word, part_of(index.letters, index.starts[target], index.starts[target + 1])):
-                        found[place] = target
+                        found[place] = target + 1
     return found
 
 

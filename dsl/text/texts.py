@@ -10,8 +10,8 @@ from .fields import TEXT_FIELD, Content
 from .markup import without_markup
 from .scanner import PADDING
 
-_SLICE_BYTES = 1 << 18  # keeps what the kernels hand each other in the processor's cache
-_SLICE_DOCUMENTS = 1 << 10
+_SLICE_BYTES = 1 << 19  # keeps what the kernels hand each other in the processor's cache
+_SLICE_DOCUMENTS = 1 << 11
 _PADDING, _TEXT_PADDING = bytes(PADDING), "\0" * PADDING
 
 

@@ -1,7 +1,7 @@
 """Numbers the words of documents, and analyses each spelling once."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
 from operator import not_
 from typing import NamedTuple
@@ -13,6 +13,8 @@ from ..native.jit import hold_later
 from .analysis import Analysis
 from .characters import CLASS_OF, UNCLASSIFIED
 from .scanner import (
+    ANALYSED,
+    ANALYSED_BYTES,
     BREAK_NUMBER,
     CASE_BITS,
     HAS_PARTS,
@@ -35,6 +37,7 @@ from .words import BREAK, split_words, with_own_case, with_unit_apart
 _FIRST_CAPACITY = 1 << 14
 _SLOTS_A_CHUNK = 4  # a sparse table, so that the first probe nearly always hits
 _BLOCK_BITS = 7
+_LEAST_SIFTED = 40  # bytes of new spellings; fewer are stemmed as soon as sifted
 _NO_SIEVE = np.zeros(0, np.uint8)
 
 CLASSES = np.zeros(1 << 21, np.uint8)
@@ -49,10 +52,13 @@ class Layout(NamedTuple):
 
 
 class NewWords(NamedTuple):
-    """The next `total` numbers of a word table, counting on from 0, and the folded words that they stand for."""
+    """The `total` numbers of a word table from `first` on, and the folded words that they stand for."""
 
+    first: int
     total: int
-    places: Array  # beside the words: which of the new numbers each has. A word that the sieve dropped is left out.
+    places: Sequence[
+        int
+    ]  # beside the words: which of the new numbers each has. A word that the sieve dropped is left out.
     words: list[str]  # the empty string for a number that stands for no single word, such as 0
 
 
@@ -66,15 +72,18 @@ class WordTable:
         keep_case: bool = False,
         sieve: Array = _NO_SIEVE,
     ) -> None:
-        self._sieve, language = sieve, analysis.language
+        self.sieve, language = sieve, analysis.language
         self._on_new_words, self._language, self._keep_case = on_new_words, language, keep_case
-        self.numbers, self.spelling_bytes = BREAK_NUMBER + 1, 0
         folding = 0 if keep_case or language == "turkish" else CASE_BITS
-        counters = np.array([self.numbers, 0, secrets.randbits(63) | 1, folding, analysis.parts_units], np.int64)
+        counters = np.array(
+            [BREAK_NUMBER + 1, 0, secrets.randbits(63) | 1, folding, analysis.parts_units, BREAK_NUMBER + 1, 0]
+        )
+        self.counters = counters.data
+        """As a memory view, which gives single items quickly."""
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)
-        self._held = hold_later(self._chunks, hold_chunks)
+        self.held = hold_later(self._chunks, hold_chunks)
         _classify_all_in("a")
-        on_new_words(NewWords(2, np.arange(2), ["", BREAK]))
+        on_new_words(NewWords(0, 2, range(2), ["", BREAK]))
 
     def words(self, texts: Texts) -> Words:
         """By document. Number 0 follows each named field, so that no phrase goes from one field into the next."""
@@ -83,7 +92,7 @@ class WordTable:
 
     def words_and_layout(self, texts: Texts) -> tuple[Words, Layout]:
         words = self._scan(texts)
-        places = locate(texts.data, texts.spans, self._held, CLASSES, len(words.numbers))
+        places = locate(texts.data, texts.spans, self.held, CLASSES, len(words.numbers))
         layout = Layout(places, row_of_each(words.starts))
         if not texts.fields:
             return words, layout
@@ -93,38 +102,49 @@ class WordTable:
 
     def _scan(self, texts: Texts) -> Words:
         while True:
-            status, starts, numbers = scan(texts.data, texts.spans, self._held, CLASSES)
-            if status == self.numbers:
-                return Words(starts, numbers)
+            status, starts, numbers = scan(texts.data, texts.spans, self.held, CLASSES)
             if status == NEW_SCRIPT:
                 _classify_all_in(b"".join([texts.data[start:end].data for start, end in texts.spans.tolist()]).decode())
             elif status < 0:
                 self._grow()
-            elif self._analyse_new_chunks():
+            elif status == self.counters[ANALYSED] or self._analyse_new_chunks(status):
                 return Words(starts, numbers)
 
-    def _analyse_new_chunks(self) -> bool:
+    def take_in_new_chunks(self) -> bool:
+        """For a caller that has run the scanner itself. Returns whether that had met any."""
+        if has_new := self.counters[NUMBERS] > self.counters[ANALYSED]:
+            self._analyse_new_chunks(self.counters[NUMBERS])
+        return has_new
+
+    def _analyse_new_chunks(self, end: int) -> bool:
         """Returns whether each new chunk was one word, as the scanner had assumed."""
-        slots, keys, parts, spellings, counters = self._chunks
-        kept, places, count = sifted(spellings[self.spelling_bytes : counters[SPELLING_BYTES]], self._sieve)
-        spelled = str(kept.data, "utf-8") if self._keep_case else with_own_case(str(kept.data, "utf-8"), self._language)
+        (slots, keys, parts, spellings, _), counters = self._chunks, self.counters
+        first, count = counters[ANALYSED], end - counters[ANALYSED]
+        kept, places = spellings[counters[ANALYSED_BYTES] : counters[SPELLING_BYTES]], range(count)
+        counters[ANALYSED], counters[ANALYSED_BYTES] = end, counters[SPELLING_BYTES]
+        if len(kept) >= _LEAST_SIFTED:
+            kept, places = sifted(kept, self.sieve)
+        spelled = kept.tobytes().decode()
+        spelled = spelled if self._keep_case else with_own_case(spelled, self._language)
         words = (spelled if self._keep_case else spelled.lower()).split("\n")[:-1]
-        chunks, with_parts, total = [] if spelled.isascii() else spelled.split("\n"), list[int](), count
+        if spelled.isascii():
+            self._on_new_words(NewWords(first, count, places, words))
+            return True
+        chunks, with_parts, total = spelled.split("\n"), list[int](), count
         for i, chunk in compress(enumerate(chunks), map(not_, map(str.isascii, chunks))):
             found = split_words(chunk, self._keep_case)
             found = [part for word in found for part in with_unit_apart(word)] if counters[PARTS_UNITS] else found
             words[i] = found[0] if len(found) == 1 else ""
             if len(found) != 1:
-                with_parts.append(HAS_PARTS | self.numbers + int(places[i]))
-                parts[self.numbers + places[i]] = self.numbers + total, len(found)
+                with_parts.append(HAS_PARTS | first + places[i])
+                parts[first + places[i]] = first + total, len(found)
                 words += found
                 total += len(found)
         if with_parts:
             place(np.array(with_parts, np.int32), keys, slots, int(counters[SEED]))
-            places = np.append(places, np.arange(count, total))
-        self.numbers = counters[NUMBERS] = self.numbers + total
-        self.spelling_bytes = int(counters[SPELLING_BYTES])
-        self._on_new_words(NewWords(total, places, words))
+            places = [*places, *range(count, total)]
+        counters[ANALYSED] = counters[NUMBERS] = first + total
+        self._on_new_words(NewWords(first, total, places, words))
         return not with_parts
 
     def _grow(self) -> None:
@@ -137,7 +157,7 @@ class WordTable:
             entries = old.slots[old.slots != 0]
             # The oldest go first, so that common words keep the first probe.
             place(entries[np.argsort(entries & ~HAS_PARTS)], new.keys, new.slots, int(old.counters[SEED]))
-        self._held = hold_later(self._chunks, hold_chunks)
+        self.held = hold_later(self._chunks, hold_chunks)
 
 
 def _classify_all_in(text: str) -> None:

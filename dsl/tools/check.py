@@ -1,15 +1,19 @@
 """Finds rules that load, but cannot be what their author meant."""
 
+import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from dataclasses import astuple, replace
 from functools import cache
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from ..errors import Diagnostic
 from ..folder.generated import is_untouched
 from ..folder.project import Project, RuleFile
 from ..folder.rule_set import RuleSet
+from ..io.cache import Shelf
 from ..language.canonical import Forms
 from ..language.logic import Logic, needs_a_term
 from ..language.outline import Item, items_of
@@ -47,20 +51,64 @@ def check(project: Project, more: Callable[[RuleSet], Iterable[Finding]] | None 
 
     `more` gives further findings, such as those that need a corpus.
     """
-    whole = {name for name, file in project.files.items() if more or not is_untouched(file.text)}
-    rule_set, faults = project.sound_part(whole) if project.files else (project.rule_set(), [])
-    files, base = cache(lambda name: _File(project.files[name])), project.base
-    findings = [*_in_logic(rule_set), *(more(rule_set) if more else ())]
-    for located in located_rules(rule_set):
+    outline, faults = project.sound_part(None if more else ()) if project.files else (project.rule_set(), [])
+    if more or faults:
+        rule_set = outline if more else project.sound_part()[0]
+        found = _diagnostics(project, rule_set, more(rule_set) if more else ())
+    else:
+        found = _remembered(project, outline)
+    return faults + sorted(set(found), key=lambda each: (each.file, each.line, each.code, each.message))
+
+
+def _remembered(project: Project, outline: RuleSet) -> Iterator[Diagnostic]:
+    """The findings in a file are kept until it changes, or anything else that they depend on."""
+    taxonomy, shelf, own = outline.taxonomy, Shelf("checked"), defaultdict[str, set[int]](set)
+    untouched = {name for name, file in project.files.items() if file.run and is_untouched(file.text)}
+    files, nevers = defaultdict[int, set[str]](set), defaultdict[int, list[Any]](list)
+    for block in (each for each in outline.blocks if not (each.is_generated and each.file in untouched)):
+        own[block.file].add(category := taxonomy.number[block.category])
+        files[category].add(block.file)
+        nevers[category] += ((block.file, rule) for rule in block.rules if rule.never)
+    settings, keys, sharers = outline.settings, dict[str, str](), dict[str, set[str]]()
+    shared = (
+        str(project.base),
+        settings.stemming,
+        settings.synonyms,
+        settings.analysis.fingerprint,
+        project.definitions(),
+    )
+    for name, categories in own.items():
+        sharers[name] = set().union(*map(files.__getitem__, categories))
+        above = [nevers[each] for each in sorted(taxonomy.with_ancestors(categories))]
+        facts = shared, name, [(each, project.files[each].digest) for each in sorted(sharers[name])], above
+        keys[name] = hashlib.sha256(repr(facts).encode()).hexdigest()
+    stored = {name: shelf.get(key) for name, key in keys.items()}
+    stale = {str(project.base / name): name for name, rows in stored.items() if rows is None}
+    blocks = project.blocks_in(set().union(*map(sharers.__getitem__, stale.values())))
+    fresh = _diagnostics(project, replace(outline, blocks=list(chain(*blocks.values()))), (), set(stale.values()))
+    for file, name in stale.items():
+        stored[name] = [astuple(each) for each in fresh if each.file == file]
+        if project.files[name].is_saved:
+            shelf.put(keys[name], stored[name])
+    return (Diagnostic(*row) for rows in stored.values() for row in rows)
+
+
+def _diagnostics(
+    project: Project, rule_set: RuleSet, more: Iterable[Finding], names: Container[str] | None = None
+) -> list[Diagnostic]:
+    """Those in the named files, or in all."""
+    files, names = cache(lambda name: _File(project.files[name])), project.files if names is None else names
+    findings = [each for each in (*_in_logic(rule_set), *more) if each.located.block.file in names]
+    for located in (each for each in located_rules(rule_set) if each.block.file in names):
         if not located.rule.text.islower() or _MEANINGFUL_SYMBOL.search(located.rule.text) or "*" in located.rule.text:
             findings += _in_terms(located, files(located.block.file).rules[located.rule.line][0])
     diagnostics = []
     for (block, rule), code, message, fix in findings:
         item, allowed = files(block.file).rules[rule.line]
         if code not in allowed:
-            place = str(base / block.file), rule.line, item.extent.column if item.extent else 1
+            place = str(project.base / block.file), rule.line, item.extent.column if item.extent else 1
             diagnostics.append(Diagnostic(code, message, *place, fix, item.lines[0], "warning"))
-    return faults + sorted(set(diagnostics), key=lambda each: (each.file, each.line, each.code, each.message))
+    return diagnostics
 
 
 class _File:

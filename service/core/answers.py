@@ -64,6 +64,8 @@ class Answers:
         self._turns = SimpleQueue[None]()  # a semaphore, without the cost of one written in Python
         for _ in range(_TAGGING_THREADS):
             self._turns.put(None)
+        self._own_turn, self._of_shared_passes = SimpleQueue[None](), replace(limits, batch_documents=limits.calls)
+        self._own_turn.put(None)
         self._lane = Lane(limits.calls)
         self._heads = tag_heads(tagger.categories, tagger.has_regions)
         self._details = Details(tagger.model)
@@ -85,7 +87,26 @@ class Answers:
         """The encoded response. The work stops once `is_wanted` says no."""
         return self._answer(request, method, is_wanted, self._limits)
 
-    def _answer(self, request: bytes, method: Method, is_wanted: Callable[[], bool], limits: Limits) -> Answer:
+    def answer_at_once(self, documents: list[bytes], options: bytes) -> Answer | None:
+        """Without waiting for a turn; or None where that might take long, or any of the documents is refused."""
+        if self.tagger.reader or not all(documents) or (options and parse(api.TagRequest, options).options.reasons):
+            return None
+        try:
+            request, limits = b"".join([*documents, options]), self._of_shared_passes
+            answer = self._answer(request, Method.TagBatch, lambda: True, limits, self._own_turn)
+        except Refusal:
+            return None
+        return None if answer.errors else answer
+
+    def _answer(
+        self,
+        request: bytes,
+        method: Method,
+        is_wanted: Callable[[], bool],
+        limits: Limits,
+        turns: SimpleQueue[None] | None = None,
+    ) -> Answer:
+        turns = turns or self._turns
         is_batch = method is Method.TagBatch
         most = limits.batch_documents if is_batch else 1
         data = np.frombuffer(padded(request), np.uint8)
@@ -114,7 +135,7 @@ class Answers:
             all_texts = (Texts(data, texts[cut]) for cut in cuts)
         part = slice(0, 0)
         for some in all_texts:
-            self._turns.get()  # the arrays of one slice can be far larger than its part of the reply
+            turns.get()  # the arrays of one slice can be far larger than its part of the reply
             try:
                 _, tags, marks, trace, ranked, census = found = self._run(some, selection, reasons, method, is_wanted)
                 censuses.append(census)
@@ -130,7 +151,7 @@ class Answers:
             except TooManySpans:
                 encoded, bare, room = b"", 0, -1
             finally:
-                self._turns.put(None)
+                turns.put(None)
             if (room := room - len(encoded)) < 0:
                 message = f"the reply would be over {limits.reply_bytes:,} bytes; send fewer documents"
                 raise Refusal(Code.RESOURCE_EXHAUSTED, message)

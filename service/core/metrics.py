@@ -37,11 +37,13 @@ class Counters:
         with self._lock:
             self._row[_FIRST_METHOD + method * _METHOD_SIZE + code] += 1
 
-    def reply(self, method: Method, seconds: float, tagged: int, untagged: int, doubtful: int, refused: int) -> None:
+    def reply(
+        self, method: Method, calls: int, seconds: float, tagged: int, untagged: int, doubtful: int, refused: int
+    ) -> None:
         row, buckets = self._row, _FIRST_METHOD + method * _METHOD_SIZE + len(Code)
         with self._lock:
-            row[buckets + bisect_left(_BUCKETS, seconds)] += 1
-            row[buckets + len(_BUCKETS) + 1] += seconds
+            row[buckets + bisect_left(_BUCKETS, seconds)] += calls
+            row[buckets + len(_BUCKETS) + 1] += calls * seconds
             row[_DOCUMENTS] += tagged + untagged
             row[_UNTAGGED] += untagged
             row[_DOUBTFUL] += doubtful

@@ -47,13 +47,21 @@ class Service:
             )
         else:
             answer = self.answers.answer(request, method, is_wanted)
-        self._counters.reply(
-            method, perf_counter() - started, answer.tagged, answer.untagged, answer.doubtful, len(answer.errors)
-        )
-        self._counters.drift.add(answer.censuses, answer.categories, len(answer.errors))
+        self._count(method, 1, started, answer)
         if method is Method.Tag and answer.errors:
             raise Refusal(Code.INVALID_ARGUMENT, answer.errors[0])
         return answer.reply
+
+    def reply_at_once(self, documents: list[bytes], options: bytes) -> bytes | None:
+        """A batch's response to the encoded parts of several `Tag` requests; or None if they need `reply`."""
+        started, answer = perf_counter(), self.answers.answer_at_once(documents, options)
+        if answer:
+            self._count(Method.Tag, len(documents), started, answer)
+        return answer and answer.reply
+
+    def _count(self, method: Method, calls: int, started: float, answer: Answer) -> None:
+        self._counters.reply(method, calls, perf_counter() - started, *answer[1:4], len(answer.errors))
+        self._counters.drift.add(answer.censuses, answer.categories, len(answer.errors))
 
     def finish(self, method: Method, code: Code) -> None:
         """Count an admitted call, and free its place."""

@@ -2,7 +2,9 @@
 
 import threading
 import zlib
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from functools import lru_cache
+from typing import Any
 
 import orjson
 from google.protobuf import json_format
@@ -30,30 +32,54 @@ def decoded(body: bytes, method: Method, content_type: str, encoding: str, limit
         body = _unzipped(body, limits.message_bytes)
     if content_type == PROTO:
         return body
+    with _PARSING if len(body) > _SHORT_BODY else nullcontext():
+        return b"".join(from_json(body, method, limits.batch_documents))
+
+
+def from_json(body: bytes, method: Method, most: int) -> tuple[bytes, bytes]:
+    """The encoded request in two parts: all but its options, and those. Raises Refusal."""
     try:
-        with _PARSING if len(body) > _SHORT_BODY else nullcontext():
-            return _from_json(body, method, limits.batch_documents)
+        if not isinstance(fields := orjson.loads(body), dict):
+            raise ValueError("it is not an object")
+        if method is Method.GetRuleSet:
+            return _parsed(fields, api.GetRuleSetRequest), b""
+        name, request = (
+            ("documents", api.TagBatchRequest) if method is Method.TagBatch else ("document", api.TagRequest)
+        )
+        _refuse_stand_ins(fields, (name,), "options")
+        options = _options(orjson.dumps(fields["options"])) if "options" in fields else b""
+        return _documents(request, name, fields.get(name), most), options
     except (ValueError, TypeError, json_format.ParseError) as error:
         reason = " ".join(str(error)[:_LONGEST_FAULT].split())
     raise Refusal(Code.INVALID_ARGUMENT, f"this is not a {method.name}Request in JSON: {reason}")
 
 
-def _from_json(body: bytes, method: Method, most: int) -> bytes:
+def _documents(request: Any, name: str, given: Any, most: int) -> bytes:
     """A field that the schema lacks is passed over, as a newer client may send it; unless it stands in for the text."""
-    if not isinstance(fields := orjson.loads(body), dict):
-        raise ValueError("it is not an object")
-    if method is not Method.GetRuleSet:
-        name = "documents" if method is Method.TagBatch else "document"
-        _refuse_stand_ins(fields, (name,), "options")
-        documents = fields.get(name) if method is Method.TagBatch else [fields.get(name)]
-        if isinstance(documents, list) and len(documents) > most:
+    documents = given if name == "documents" else [given]
+    if isinstance(documents, list):
+        if len(documents) > most:
             raise Refusal(Code.INVALID_ARGUMENT, f"the request has {len(documents):,} documents; the limit is {most:,}")
-        for document in documents if isinstance(documents, list) else ():
+        with suppress(ValueError, TypeError, AttributeError):  # protobuf's own reader of JSON is ten times as slow
+            return request(**{name: given}).SerializeToString()
+        for document in documents:
             if not isinstance(document, dict | None):
                 raise ValueError('a document is an object, such as {"text": "..."}')
             _refuse_stand_ins(document or {}, ("text", "fields"), "id")
-    request = getattr(api, f"{method.name}Request")()
-    return json_format.ParseDict(fields, request, ignore_unknown_fields=True).SerializeToString()
+    return _parsed({name: given}, request)
+
+
+def _options(text: bytes) -> bytes:
+    return (_remembered_options if len(text) < _SHORT_BODY else _remembered_options.__wrapped__)(text)
+
+
+@lru_cache(64)
+def _remembered_options(text: bytes) -> bytes:
+    return _parsed({"options": orjson.loads(text)}, api.TagRequest)
+
+
+def _parsed(fields: dict[str, Any], request: Any) -> bytes:
+    return json_format.ParseDict(fields, request(), ignore_unknown_fields=True).SerializeToString()
 
 
 def _refuse_stand_ins(fields: dict[str, object], needed: tuple[str, ...], beside: str) -> None:

@@ -5,16 +5,39 @@ import logging
 import math
 import socket
 import threading
-from typing import Any
 
 import uvicorn
+import uvloop
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ..config import Address, Config
 from ..core.service import Service
 from .application import application
 from .connections import IDLE_SECONDS, Connection, Connections
 
-_BACKLOG = 2048
+_BACKLOG, _LONGEST_HEAD, _MOST_PIPELINED = 2048, 1 << 16, 32
+
+
+class _Protocol(HttpToolsProtocol):
+    """httptools alone would keep a head of any length, and any number of pipelined requests."""
+
+    _head = 0  # bytes since the last head or part of a body
+
+    def data_received(self, data: bytes) -> None:
+        self._head += len(data)
+        super().data_received(data)
+        if self._head > _LONGEST_HEAD:
+            self.send_400_response("The request's head is too long.")
+
+    def on_headers_complete(self) -> None:
+        if len(self.pipeline) >= _MOST_PIPELINED:
+            raise OverflowError  # which ends the connection
+        self._head = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head = 0
+        super().on_body(body)
 
 
 class HttpServer:
@@ -27,6 +50,7 @@ class HttpServer:
         logging.getLogger("uvicorn.error").setLevel(logging.ERROR)  # it warns of each stranger's bad request
         settings = uvicorn.Config(
             application(config, service),
+            interface="asgi3",
             ws="none",
             lifespan="off",
             log_config=None,
@@ -39,12 +63,11 @@ class HttpServer:
         settings.load()
         self._server, self._drain_seconds = uvicorn.Server(settings), config.drain_seconds
         self._connections = Connections(service, config.limits.calls, self._protocol_for)
-        self._thread = threading.Thread(target=asyncio.run, args=(self._serve(listener),), daemon=True)
+        self._thread = threading.Thread(target=uvloop.run, args=(self._serve(listener),), daemon=True)
         self._thread.start()
 
     def _protocol_for(self, connection: Connection) -> asyncio.Protocol:
-        protocol: Any = self._server.config.http_protocol_class
-        return protocol(self._server.config, self._server.server_state, app_state={"connection": connection})
+        return _Protocol(self._server.config, self._server.server_state, app_state={"connection": connection})
 
     async def _serve(self, listener: socket.socket) -> None:
         """uvicorn gets no listener, since it puts no bound on connections that send nothing."""

@@ -20,7 +20,8 @@ from taxorule.dsl import Tagger
 from taxorule.dsl.native import jit
 jit._Patience.seconds = float("inf")
 for rules, documents in orjson.loads(sys.stdin.read()):
-    print(repr(Tagger.load(rules).tag_batch(documents, reasons=True)))
+    tagger = Tagger.load(rules)
+    print(repr([list(map(tagger.tag, documents)), tagger.tag_batch(documents, reasons=True)]))
 """
 
 
@@ -31,10 +32,13 @@ def test_a_first_small_job_compiles_nothing_and_gives_the_compiled_answers(tmp_p
     jobs = [(str(write_folder(tmp_path / "rules", rules)), [*(generate.fields(rng) for _ in range(8)), *awkward])]
     for sample in (FORMATS / "1", FORMATS / "2", FORMATS / "3"):
         texts = [line["text"] for line in read_lines((sample / "documents.jsonl").read_text())]
-        jobs.append((str(sample / "rules"), texts[:20]))
+        jobs.append((str(sample / "rules"), [*texts[:20], "pneumonoultramicroscopic zyzzyvas whaet"]))
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "kernels"), "PYTHONUTF8": "1"}
     done = subprocess.run([sys.executable, "-c", SCRIPT], input=orjson.dumps(jobs), env=env, capture_output=True)
     assert (done.stderr.decode(), list((tmp_path / "kernels").rglob("*.nbc"))) == ("", [])
-    expected = [repr(Tagger.load(rules).tag_batch(documents, reasons=True)) for rules, documents in jobs]
+    expected = [
+        repr([Tagger.load(rules).tag_batch(documents, reasons=each) for each in (False, True)])
+        for rules, documents in jobs
+    ]
     assert done.stdout.decode().splitlines() == expected
     assert all("Span(" in line for line in expected)

@@ -59,9 +59,9 @@ def test_the_sieve_drops_only_words_that_match_no_stem(language):
     words = ["automobile", *(rng.choice([*STARTS, "1900", "19"]) + rng.choice(["", "0", *ENDINGS]) for _ in range(400))]
     stems = set(analysis.stems(words[:40]))
     text = np.frombuffer("".join(f"{word.upper()}\n" for word in words).encode(), np.uint8).copy()
-    kept = set(sifted(text, build_sieve(stems, [], analysis))[1].tolist())
+    kept = set(sifted(text, build_sieve(stems, [], analysis))[1])
     assert {i for i, stem in enumerate(analysis.stems(words)) if stem in stems} <= kept
-    assert sifted(np.frombuffer(bytearray(b"77.25\n"), np.uint8), build_sieve(stems, [], analysis))[1].size == 0
+    assert sifted(np.frombuffer(bytearray(b"77.25\n"), np.uint8), build_sieve(stems, [], analysis))[1] == []
 
 
 def test_after_a_root_only_a_suffix_passes_the_sieve_and_after_a_wildcard_anything():

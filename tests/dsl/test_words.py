@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+from taxorule.dsl import Tagger
 from taxorule.dsl.text.analysis import LANGUAGES, Analysis
 from taxorule.dsl.text.texts import encode
 from taxorule.dsl.text.word_table import WordTable
@@ -82,3 +83,16 @@ def test_terms_keep_their_wildcards(text, words):
 def test_every_language_matches_a_word_to_itself(load, language):
     tagger = load("category x\nkäsittely ^ работа ^ 北京", settings=f'language = "{language}"')
     assert [ids(tags) for tags in tagger.tag_batch(["KÄSiTTELY, Работа北京", "käsittely"])] == [["x"], []]
+
+
+@pytest.mark.parametrize("rules", ["(oil | rates | é | 中文) @0.8", "(oi* ^ ¬*ing) @0.6\n(=rates)"])
+def test_one_text_at_a_time_gets_the_tags_of_a_batch_while_the_word_table_grows(load, rules):
+    rng, tagger = random.Random(0), load(f"category a\n{rules}\ncategory b\n(filling)\n")
+
+    def word():
+        usual = rng.choice([*AWKWARD, "oil", "rates", "rating", "oily", "fills", "é", "中文"])
+        return usual if rng.random() < 0.2 else "".join(rng.choices("abcdefg12", k=7))
+
+    texts = [" ".join(word() for _ in range(rng.randrange(25))) for _ in range(2500)]
+    expected = Tagger(tagger.model).tag_batch(texts, min_score=0.7)
+    assert [tagger.tag(text, min_score=0.7) for text in texts] == expected and sum(map(bool, expected)) > 200

@@ -25,7 +25,7 @@ from pathlib import Path
 from ...dsl.errors import Diagnostic, InputError
 from ...dsl.folder.generated import run_of
 from ...dsl.folder.record import HELD_OUT, LABELLED
-from ...dsl.io.tsv import tsv_rows, tsv_text
+from ...dsl.io.tsv import tsv_cells, tsv_rows, tsv_text
 from ...dsl.language.canonical import canonical, stems_of
 from ...dsl.language.postfix import conjunction_cell, conjunction_of, stored_term
 from ...dsl.language.syntax import Cue, Rule, terms_of
@@ -99,6 +99,11 @@ def documents_in(text: str) -> str:
     """The `documents` of a ledger's text, found without reading all its rules; empty if it has no sound ones."""
     found = re.search(rf"\ndocuments\t({_CHECKSUMS})\r?$", text, re.MULTILINE)
     return found[1] if found else ""
+
+
+def parents_in(text: str) -> dict[str, list[str]]:
+    """The `parents` of a ledger's text, found without reading all its rules."""
+    return {category: parents for category, *parents in map(tsv_cells, re.findall(r"\nparents\t(.*)", text))}
 
 
 def _checksums(text: str) -> str:

@@ -8,7 +8,7 @@ from ...dsl.folder.generated import LEDGER_FILE
 from ...dsl.folder.taxonomy import TAXONOMY_FILE, Taxonomy
 from ...dsl.io.files import read_text
 from ...dsl.io.tsv import tsv_rows
-from .ledger import parse_ledger
+from .ledger import parents_in
 
 Parents = Mapping[str, Sequence[str]]
 
@@ -29,7 +29,7 @@ def move_findings(folder: Path, taxonomy: Taxonomy) -> list[Diagnostic]:
     """A warning for each category whose former ancestors still have what they learned from its documents."""
     if not (ledger := folder / LEDGER_FILE).is_file():
         return []
-    lost = _lost_ancestors(parse_ledger(read_text(ledger), ledger).parents, taxonomy)
+    lost = _lost_ancestors(parents_in(read_text(ledger)), taxonomy)
     rows = list(tsv_rows(read_text(folder / TAXONOMY_FILE))) if lost else []
     column = [cell.casefold() for cell in rows[0][1]].index("id") if rows else 0
     lines = {cells[column]: line for line, cells in rows[::-1]}
