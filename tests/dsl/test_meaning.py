@@ -104,7 +104,7 @@ def test_tags_depend_on_neither_the_batch_nor_what_else_is_asked_for(tmp_path):
     tagger = Tagger.load(tmp_path)
     ranking = [tags for part in tagger.slices(texts, Selection(top=3)) for tags in part.tag_lists()]
     assert tagger.tag_batch(texts) == [tagger.tag({"Text": text}) for text in texts] == ranking
-    (amended,) = Amended(Base(load_rule_set(tmp_path)), {}).slices(texts, Selection())
+    (amended,) = Amended(Base(load_rule_set(tmp_path)), {}).slices(texts, Selection(by_score=False))
     assert amended.tags.scores == pytest.approx(tagger.score_matrix(texts).data)
 
 

@@ -63,7 +63,8 @@ def term_finder(terms: Terms, analysis: Analysis) -> Finder:
     """Make a finder of the stemmed terms, and of the others, which must be single words in any letter case."""
     (starts, forms), stems, others = terms.vocabulary.spellings, int(terms.stem_of.max(initial=0)), len(terms.others)
     owners, patterns = Patterns([term.words[0] for term in terms.others], analysis).fitting(terms.forms, terms.forms)
-    symbols = Symbols(terms.stem_of.copy(), Lists(grouped(owners, len(terms.forms))[0], patterns + np.int32(stems + 1)))
+    bounds = grouped(owners, len(terms.forms))[0].repeat(2)[1:]
+    symbols = Symbols(terms.stem_of.copy(), Lists(bounds, patterns + np.int32(stems + 1)))
     symbols.stem[owners] |= HAS_PATTERNS
     spelled = Lists(
         np.append(starts[: terms.learnable + 1], starts[-1] + 1 + np.arange(others)),
