@@ -32,6 +32,7 @@ from .corpus.resolving import category_named
 from .corpus.spooled import NOBODY, PEOPLE, Corpus
 from .embedding.embedder import Embedder
 from .fitting.scoring import SECOND_LEVEL, votes_by_meaning, votes_by_words
+from .fitting.warming import compiling_ahead
 from .methods.registry import options_in, overridden
 from .options import DECISION, LONGEST_PHRASE, MIN_DOCUMENTS, SLIPS, TEACHER, Options
 from .releases.release import Releases
@@ -195,7 +196,8 @@ class Job:
             raise InputError(Diagnostic("no-labels", "there are no categories", fix="name them with --taxonomy"))
         model = options[TEACHER] or (votes_by_meaning(options) and default_model(options.analysis.language))
         teacher = Embedder(model, say) if model else None
-        training = train(corpus, numbered, categories.taxonomy, options, workers, guidance, teacher)
+        with compiling_ahead(workers.jobs if options.method.is_rules_first else 1):
+            training = train(corpus, numbered, categories.taxonomy, options, workers, guidance, teacher)
         self.notes += training.notes
         weights = training.learned.weights
         for category, _ in guidance.cues:

@@ -105,6 +105,12 @@ def quick_kernel(function: F) -> F:
     return compiled
 
 
+def is_cached(function: Callable[..., Any]) -> bool:
+    """Whether the cache has any machine code of a kernel, or could not keep it anyway."""
+    folder = cast(Any, function).stats.cache_path
+    return not folder or any(Path(folder).glob(f"*.{function.__qualname__}-*.nbc"))
+
+
 def stop_interpreting() -> None:
     """Compile every kernel from now on, as a server or a training should."""
     _Patience.seconds = 0

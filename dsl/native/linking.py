@@ -7,7 +7,7 @@ Only a kernel is ever run by itself. So here all else stays plain LLVM code, whi
 from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, Flags
 
 
 class _KernelLibrary(JITCodeLibrary):
@@ -46,6 +46,9 @@ class _Unloaded:
         return getattr(self._codegen, name)
 
 
+_FLAGS_HASH = hash(Flags())  # which is the same for all
+
+
 class KernelCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
         """numba holds its global lock meanwhile, so no other compilation meets the changed generator."""
@@ -54,7 +57,10 @@ class KernelCompiler(Compiler):
         state.library = _KernelLibrary(codegen, func.__qualname__)
         state.library.enable_object_caching()
         codegen._library_class = _LinkedLibrary
+        # numba compares its flags several times for each index into an array, and that takes a sixth of its time.
+        flags: Any = Flags
+        flags.__eq__, flags.__hash__ = lambda a, b: a._values == getattr(b, "_values", None), lambda _: _FLAGS_HASH
         try:
             return super().compile_extra(func)
         finally:
-            del codegen._library_class
+            del codegen._library_class, flags.__eq__, flags.__hash__

@@ -176,7 +176,10 @@ def test_an_amended_model_tags_as_the_edited_folder_does(tmp_path, seed):
         load_rule_set(folder.write(tmp_path)),
     )
     rules = {edited.taxonomy.number[c]: [r for b in edited.blocks if b.category == c for r in b.rules] for c in changed}
-    (found,), expected = Amended(base, rules).slices(texts, Selection(by_score=False)), Tagger.load(tmp_path).score_matrix(texts)
+    (found,), expected = (
+        Amended(base, rules).slices(texts, Selection(by_score=False)),
+        Tagger.load(tmp_path).score_matrix(texts),
+    )
     assert (found.tags.categories.tolist(), found.tags.scores) == (
         expected.indices.tolist(),
         pytest.approx(expected.data),

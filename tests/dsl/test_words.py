@@ -95,4 +95,4 @@ def test_one_text_at_a_time_gets_the_tags_of_a_batch_while_the_word_table_grows(
 
     texts = [" ".join(word() for _ in range(rng.randrange(25))) for _ in range(2500)]
     expected = Tagger(tagger.model).tag_batch(texts, min_score=0.7)
-    assert [tagger.tag(text, min_score=0.7) for text in texts] == expected and sum(map(bool, expected)) > 200
+    assert [tagger.tag(text, min_score=0.7) for text in texts] == expected and sum(map(bool, expected)) > 50

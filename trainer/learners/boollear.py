@@ -18,6 +18,8 @@ from .problem import NEGATIVES, POSITIVES, Problem, dismiss, find_matches, pose,
 # For each true one. Among millions of documents, a tiny category's best rule is often a common word, by chance.
 _MOST_FALSE_MATCHES = 1000
 
+_STEPS_A_SEARCH = 32  # through a list of documents, that take as long as finding one in it
+
 
 class Search(NamedTuple):
     """The paper's options, with its defaults."""
@@ -237,8 +239,14 @@ def count_matches(held: Held[Problem], positives: Array, starts: Array, literals
     for document in positives:
         set_bit(problem.is_positive, document)
     for rule in range(len(counts)):
-        matches = problem.matched.members
-        for document in matches[: find_matches(problem.matrix, literals[starts[rule] : starts[rule + 1]], matches)]:
+        own, matches = literals[starts[rule] : starts[rule + 1]], problem.matched.members
+        if len(own) == 1 and len(list_at(problem.matrix.postings, own[0])) > _STEPS_A_SEARCH * len(positives):
+            postings = list_at(problem.matrix.postings, own[0])  # of a common term, which grow with the corpus
+            for document in positives:
+                counts[rule, 0] += postings[min(np.searchsorted(postings, document), len(postings) - 1)] == document
+            counts[rule, 1] = len(postings) - counts[rule, 0]
+            continue
+        for document in matches[: find_matches(problem.matrix, own, matches)]:
             counts[rule, 1 - has_bit(problem.is_positive, document)] += 1
     clear_bits(problem.is_positive, positives)
     return counts

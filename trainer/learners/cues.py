@@ -18,6 +18,7 @@ from ..matrix.rows import Matrix
 
 _RIDGE = 0.5  # 1 / 2C
 _L1 = 0.0045  # times the cube root of the words of a document times the categories
+_MOST_CATEGORIES = 12_000  # that count there; a higher penalty would leave a small category no cue at all
 _BIAS_SCALE = 0.6  # the square of the constant feature's value
 _CANDIDATES = 6000  # of the positives' terms, and as many again of the negatives'
 _LEAST_VALUE = 0.1  # that a term must have in a negative, to become a candidate though no positive holds it
@@ -74,7 +75,8 @@ def cue_matrix(
     """
     postings, values = postings_of(matrix.rows, documents, len(scales), matrix.values)
     idf = np.log((len(documents) + _MORE_DOCUMENTS + background) / (np.diff(postings.starts) + 1 + background))
-    least_l1 = _L1 * float(matrix.lengths[documents].sum() / max(len(documents), 1) * categories) ** (1 / 3)
+    words = float(matrix.lengths[documents].sum() / max(len(documents), 1))
+    least_l1 = _L1 * (words * min(categories, _MOST_CATEGORIES)) ** (1 / 3)
     return (
         matrix.rows,
         matrix.values,

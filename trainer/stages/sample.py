@@ -114,6 +114,11 @@ class Sample:
         return frequencies_in(self.labels.given, self.members, len(self.taxonomy.ids))
 
     @cached_property
+    def model_labelled(self) -> int:
+        """How many of its documents have a model's labels."""
+        return int(np.count_nonzero(~self.is_real[self.members]))
+
+    @cached_property
     def is_unspaced(self) -> bool:
         """Whether most of the text is in scripts without spaces."""
         hits = frequencies_in(self.matrix.rows, self.members, len(self.terms))[: self.terms.learnable]

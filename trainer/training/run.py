@@ -51,8 +51,7 @@ class Training(NamedTuple):
 
     @property
     def model_labelled(self) -> int:
-        """How many of the documents that were learned from have a model's labels."""
-        return int(np.count_nonzero(~self.sample.is_real[self.sample.members]))
+        return self.sample.model_labelled
 
     def expression(self, category: int, rule: LearnedRule) -> Expression:
         return rule.expression(lambda term: self.spellings.get((category, term)) or self.sample.terms[term])

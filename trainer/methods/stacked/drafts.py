@@ -27,6 +27,7 @@ _SIZE_POWER = 0.4  # a large category gets more rules than a small one, but not 
 _LIFT = 2  # a rule must be so much oftener right than a guess, unless a guess is often right too
 _LEAST_CONJUNCTION = 5  # documents; on fewer, a search through pairs of terms finds accidents
 _SPARE_PHRASE = 0.05  # new matches that a phrase or number is credited with; a word, which recurs oftener, has one
+_UNEXPLAINED = 0.5  # a document whose cues sum to less gets no tag from them
 _MOST_QUALIFIED = 5  # of a category's best rules; reading the others' documents would take longer than all else
 
 
@@ -130,7 +131,10 @@ def _measured(draft: Draft, named: int, needs_novelty: bool, sample: Sample, cat
     step = len(positives) // MOST_VIEWED + 1
     rows = np.array([*names, *tests, *positives[::step]], np.int32)
     shares = np.append(np.ones(len(names) + len(tests)), step * sample.family_shares(positives)[::step])[:, None]
-    fired, evidence, _ = fired_on(rows, rules, cues, sample)
+    fired, evidence, sums = fired_on(rows, rules, cues, sample)
+    # Words that mean something only together get no cues. Their rule is then worth what the cues leave unexplained.
+    is_conjunction = np.array([sum(literal >= 0 for literal in rule) > 1 for rule in rules])
+    evidence = np.maximum(evidence, np.outer(_UNEXPLAINED - sums - cues.offset, is_conjunction) * fired)
     supports, of_tests = (shares * fired).sum(axis=0), slice(len(names), len(names) + len(tests))
     precisions = supports / (supports + counts[:, 1] + 1 + background_of(rules, sample))
     worths = (shares * evidence).sum(axis=0) * precisions**_PRECISION_POWER / shares.sum() ** _SIZE_POWER
