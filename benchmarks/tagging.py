@@ -1,6 +1,6 @@
 """Documents a second on one core, on documents that no entrant has seen: taxorule beside its peers.
 
-    python -m benchmarks.tagging [rules] [default] [reasons]
+    python -m benchmarks.tagging [rules] [default] [short] [reasons]
 
 Each entrant is made afresh for each round and warmed on the training split. The test split is then timed once.
 """
@@ -11,11 +11,18 @@ import statistics
 import sys
 import tempfile
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
+
+import Stemmer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
 
 from taxorule.dsl import Tagger
 from taxorule.dsl.tagging.reasons import plain
@@ -26,6 +33,7 @@ from .material import DATA, default_model, texts_of, tool, train
 from .measure import check, print_header, print_row, race_unseen, use_one_core
 from .peers import Hyperscan, Textbook
 
+SHORT = "naics2012"
 WORKLOADS = {"reuters21578": DATA / "speed/reuters.rules", "medline-mesh": DATA / "speed/medline.rules"}
 
 # What the textbook's regular expression cuts otherwise than we do: marks, apostrophes, numbers, and Chinese phrases.
@@ -43,13 +51,19 @@ def each_with(peer: Callable[[], Any]) -> Tagging:
     return lambda texts: list(map(tag, texts))
 
 
+def one_by_one(peer: Callable[[], Any]) -> Tagging:
+    """As a caller does who uses each answer, and keeps none."""
+    tag = peer().tag
+    return lambda texts: deque(map(tag, texts), 0)
+
+
 def ours(tagger: Tagger) -> dict[str, Callable[[], Tagging]]:
     model = tagger.model
     return {
         "`score_matrix`": lambda: Tagger(model).score_matrix,
         "`score_matrix`, not warmed": lambda: lambda texts: Tagger(model).score_matrix(texts),
         "`tag_batch`": lambda: Tagger(model).tag_batch,
-        "`tag`": partial(each_with, partial(Tagger, model)),
+        "`tag`": partial(one_by_one, partial(Tagger, model)),
     }
 
 
@@ -71,9 +85,9 @@ def rules(scratch: Path) -> Iterator[tuple[Any, ...]]:
     (chinese / "taxorule.toml").write_text('language = "chinese"')
     for corpus, path in (WORKLOADS | {"csl-zh": chinese}).items():
         tagger, texts, language = Tagger.load(path), texts_of(corpus), "chinese" if path == chinese else "english"
-        entrants = {"textbook": partial(each_with, partial(Textbook, path, language)), **ours(tagger)}
+        entrants = {"textbook": partial(one_by_one, partial(Textbook, path, language)), **ours(tagger)}
         alike = texts if path == chinese else [text for text in texts if not _CUT_OTHERWISE.search(text)]
-        pairs = zip(categories(tagger, alike), entrants["textbook"]()(alike), strict=True)
+        pairs = zip(categories(tagger, alike), map(Textbook(path, language).tag, alike), strict=True)
         check(statistics.mean(a == b for a, b in pairs) >= (0.95 if path == chinese else 1), "the textbook tagger")
         check([{tag.category for tag in tags} for tags in tagger.tag_batch(texts)] == categories(tagger, texts), "tags")
         if path != chinese:
@@ -90,7 +104,7 @@ def default(scratch: Path) -> Iterator[tuple[Any, ...]]:
         found = dict(zip((each["id"] for each in corpus.test), categories(tagger, texts_of(name)), strict=True))
         check(corpus.score(found)["micro_f1"] > (0.9 if name == "reuters21578" else 0.6), "micro-F1")
         entrants = {
-            "textbook, with the rules above": partial(each_with, partial(Textbook, path, "english")),
+            "textbook, with the rules above": partial(one_by_one, partial(Textbook, path, "english")),
             **ours(tagger),
         }
         if name == "reuters21578":
@@ -100,6 +114,23 @@ def default(scratch: Path) -> Iterator[tuple[Any, ...]]:
             check(2 * (said & truth).sum() / (said.sum() + truth.sum()) > 0.9, "the SVM's micro-F1")
             entrants["`svm` pipeline"] = partial(lambda svm: svm, svm)
         yield f"{name}, default model", name, entrants
+
+
+def short(scratch: Path) -> Iterator[tuple[Any, ...]]:
+    """The pipeline is tf-idf of stems and their pairs, and a linear SVM, which gives only the first answer."""
+    tagger, corpus = Tagger.load(default_model(SHORT, scratch)), tool("score")["Corpus"](DATA / "corpora" / SHORT)
+    stem, labels = Stemmer.Stemmer("english").stemWords, [each["labels"][0] for each in corpus.test]
+
+    def terms(text: str) -> list[str]:
+        words = stem(re.findall(r"[^\W_]+", text.lower()))
+        return words + [" ".join(pair) for pair in pairwise(words)]
+
+    pipeline = make_pipeline(TfidfVectorizer(analyzer=terms, sublinear_tf=True), LinearSVC(tol=0.1, random_state=0))
+    pipeline.fit(texts_of(SHORT, "train"), [each["labels"][0] for each in corpus.train])
+    own = ["".join(tag.category for tag in tags) for tags in tagger.rank_batch(texts_of(SHORT), top=1)]
+    for answers in (own, pipeline.predict(texts_of(SHORT))):
+        check(statistics.mean(int(a == b) for a, b in zip(answers, labels, strict=True)) > 0.55, "the first answers")
+    yield f"{SHORT}, default model", SHORT, {"scikit-learn's pipeline": lambda: pipeline.predict, **ours(tagger)}
 
 
 def batch_requests(texts: list[str], size: int = 256, **options: Any) -> list[api.TagBatchRequest]:
@@ -133,7 +164,7 @@ def main(names: list[str]) -> None:
     use_one_core()
     print_header("rule set", "tagger", "documents/s", "× the first", "in single rounds")
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (each for each in (rules, default, reasons) if each.__name__ in names or not names):
+        for part in (each for each in (rules, default, short, reasons) if each.__name__ in names or not names):
             for race in part(Path(scratch)):
                 show(*race)
 
