@@ -62,7 +62,7 @@ class Trial:
         shutil.copytree(folder, self.scratch / "before")
         yield "`explain` after an edit", run("explain", folder, f"{text} {self.edit()}", says=self.category)
         yield "`tag` one text after an edit", run("tag", folder, self.one, says='"tags"' * bool(self.edit()))
-        yield "`test` after an edit", run("test", folder, "--json", says=f'"tests":{len(self.edit()) - 2}')
+        yield "`test` after an edit", run("test", folder, "--json", says=f'"tests": {len(self.edit()) - 2}')
         yield "`check` after an edit", run("check", folder, says=self.edit())
         yield "`compile` after an edit", run("compile", folder, "--out", self.scratch / self.edit())
         yield "`fmt --check`", run("fmt", folder, "--check")

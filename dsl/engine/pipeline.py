@@ -22,11 +22,9 @@ from .edits import Edits, withhold
 from .evaluate import Programs, evaluate, evaluate_scratch
 from .evidence import (
     BEST,
-    CUES,
     EVIDENCE,
     NEVER,
     Evidence,
-    EvidenceScratch,
     Overrides,
     Sources,
     cue_values,
@@ -39,7 +37,7 @@ from .match import Hits, Symbols, match, match_scratch
 from .meaning import Likeness, MeaningIndex, doubts_of, features_of, revised, voters_of, with_nearest_centres
 from .neighbours import NeighbourIndex, search_scratch
 from .proposals import CLAIM, Gating, proposal_scratch, propose
-from .ranking import label_shares, rank
+from .ranking import best_by_cues, label_shares, rank
 from .regions import Marks, Regions, mark_tags, place_scores
 from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
 from .stack import Scorer, Scores, stack, stack_scratch
@@ -213,13 +211,13 @@ class Engine:
         self, hits: Arrays, scoring: Scoring, scores: Scores, top: int, branch: Branch | None, likeness: Likeness | None
     ) -> Scores:
         """A gated scorer also scores the categories with the highest sums of cues, or the nearest centres."""
-        sources, (decisive, never), others = self._tables.sources, scoring.overrides, scores
+        sources, (_, never), others = self._tables.sources, scoring.overrides, scores
         rest = self._shares * branch.is_inside if branch else self._shares, self._tables.hierarchy.parents
         if len(self._tables.gated.weights):
-            values, none = cue_values(Hits(*hits), sources.cue_shape), Lists(0 * hits[0], decisive.items[:0])
-            (starts, categories, sums), _ = gather(Lists(*hits[:2]), values, none, sources, self._gathering)
-            summed, most = Scores(starts, categories, sums[:, CUES].copy()), _CANDIDATES_A_RANK * top
-            more = Lists(*rank(summed, summed, Overrides(none, never), *rest, most, *self._deciding[2:])[:2])
+            values, most = cue_values(Hits(*hits), sources.cue_shape), _CANDIDATES_A_RANK * top
+            more = best_by_cues(
+                Lists(*hits[:2]), values, never, sources, *rest, most, self._deciding[2].own, self._walk
+            )
             more = with_nearest_centres(more, likeness, self._index, most) if likeness else more
             wider = _scoring(scoring.fired, *self._score(hits, values, scoring.fired[:], self._scorer, False, more[:]))
             others = self._revised(wider, likeness) if likeness else wider.scores
@@ -228,10 +226,6 @@ class Engine:
     @cached_property
     def _shares(self) -> Array:
         return label_shares(self._tables.scorer.shares, self._tables.hierarchy.parents)
-
-    @cached_property
-    def _gathering(self) -> EvidenceScratch:
-        return evidence_scratch(len(self._shares))
 
     @cached_property
     def _branches(self) -> Branches:
