@@ -13,6 +13,7 @@ from .columns import with_column_options
 from .output import print_json, say
 
 if TYPE_CHECKING:
+    from ..dsl.compiler.model import Model
     from ..dsl.folder.rule_set import RuleSet
 
 _SIDE = "A path, a git COMMIT:PATH, or a git commit of the other side's path."
@@ -35,8 +36,9 @@ def command(
     from ..trainer.corpus.documents import read_documents
     from ..trainer.evaluation.comparison import compare
 
-    sides, code = (_load(old, new), _load(new, old)), _code if markdown else str
-    result = compare(*sides, list(read_documents(corpus, columns, say)) if corpus else None)
+    sides, models = zip(_load(old, new), _load(new, old), strict=True)
+    code = _code if markdown else str
+    result = compare(sides[0], sides[1], models, list(read_documents(corpus, columns, say)) if corpus else None)
 
     def named(category: str) -> str:
         return code(sides[category in sides[1].taxonomy.number].taxonomy.label(category))
@@ -53,17 +55,17 @@ def command(
     raise Exit(int(exit_code and len(set(result["revisions"])) > 1))
 
 
-def _load(side: str, other: str) -> "RuleSet":
-    from ..dsl.tagging.loading import load_rule_set
+def _load(side: str, other: str) -> "tuple[RuleSet, Model]":
+    from ..dsl.tagging.loading import load_both
     from ..trainer.merging.git import checked_out
 
     if Path(side).exists():
-        return load_rule_set(Path(side))
+        return load_both(Path(side))
     commit, _, path = side.partition(":")
     if not (path := path or (other if Path(other).exists() else other.partition(":")[2])):
         raise BadParameter(f"{side} is no file; for a git commit, write {side}:PATH")
     with checked_out(commit, Path(path)) as copy:
-        return load_rule_set(copy)
+        return load_both(copy)
 
 
 def _code(text: Any) -> str:

@@ -25,11 +25,10 @@ def command(
     columns: Any,
 ) -> None:
     """Print a line for each category: its id, a tab, and its rules as one query."""
-    from ..dsl.compiler.compile import compile_rule_set
     from ..dsl.errors import printable
     from ..dsl.exchange.exporting import export_queries
     from ..dsl.io.files import write_atomically
-    from ..dsl.tagging.loading import load_rule_set
+    from ..dsl.tagging.loading import load_both, load_rule_set
 
     if target == "tables":
         from ..trainer.corpus.documents import read_documents
@@ -54,8 +53,8 @@ def command(
         say(f"Wrote {', '.join(tables)} to {out}.")
         return
     check_out(out, (), corpus or [], rules)
-    exported = export_queries(rule_set := load_rule_set(rules), target, min_confidence)
-    revision = compile_rule_set(rule_set).revision
+    rule_set, model = load_both(rules)
+    exported, revision = export_queries(rule_set, target, min_confidence), model.revision
     data = "".join(f"{printable(category)}\t{query}\n" for category, query in exported.queries.items()).encode()
     if out:
         write_atomically(out, data)

@@ -19,9 +19,14 @@ from .flat import fields_in, sections_of
 def compile_project(project: Project, outline: RuleSet | None = None) -> Model:
     """What `compile_rule_set` makes of its rule set. Raises InputError."""
     outline = outline or project.rule_set(whole=())
+    return linked(outline, part_of_project(project, outline))
+
+
+def part_of_project(project: Project, outline: RuleSet) -> Part:
+    """`outline` can also be its whole rule set."""
     parts = _Parts(project, outline)
     groups = [list(names) for _, names in groupby(parts.keys, lambda name: project.files[name].run or name)]
-    return linked(outline, merged([parts.empty, *parts.of(groups)]))
+    return merged([parts.empty, *parts.of(groups)])
 
 
 class _Parts:

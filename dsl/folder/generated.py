@@ -36,7 +36,7 @@ def sealed(run: str, cues: str) -> str:
 def is_untouched(text: str) -> bool:
     """Whether a file is still as `sealed` gave it."""
     first, _, body = text.partition("\n")
-    return f", checksum {_checksum(body)}" in first
+    return ", checksum " in first and f", checksum {_checksum(body)}" in first
 
 
 def is_generated_line(line: str) -> bool:

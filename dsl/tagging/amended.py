@@ -14,7 +14,7 @@ import numpy as np
 from ..compiler.compile import compile_rule_set, edited_in, linked
 from ..compiler.edits import States, compile_edits, edited_categories
 from ..compiler.model import Model
-from ..compiler.parts import Compiler
+from ..compiler.parts import Compiler, Part
 from ..engine.decide import Selection
 from ..engine.edits import Edits
 from ..engine.evidence import NEVER, Sources
@@ -34,8 +34,9 @@ from .workspace import Workspace
 class Base:
     """A compiled rule set that amendments start from. For one thread at a time."""
 
-    def __init__(self, rule_set: RuleSet) -> None:
-        part = Compiler(rule_set.settings).part(rule_set.blocks)
+    def __init__(self, rule_set: RuleSet, part: Part | None = None) -> None:
+        """`part` has the rule set's blocks, if they are compiled already."""
+        part = part or Compiler(rule_set.settings).part(rule_set.blocks)
         self.rule_set, self.model, self.edited = rule_set, linked(rule_set, part), edited_in(rule_set, part)
         self.workspace, self.states = Workspace(self.model, Lexicon(self.model)), States(self.model)
         self.reader = reader_of(self.model)

@@ -21,9 +21,15 @@ def load_model(path: Path) -> Model:
 
 
 def load_rule_set(path: Path) -> RuleSet:
-    data = _bundle_bytes(path)
-    source = None if data is None else open_bundle(data, str(path), afresh=True)[1]
-    return source or _project(path).rule_set()
+    return _project(path).rule_set() if _bundle_bytes(path) is None else load_both(path)[0]
+
+
+def load_both(path: Path) -> tuple[RuleSet, Model]:
+    if (data := _bundle_bytes(path)) is None:
+        return (project := _project(path)).rule_set(), _compiled(project)
+    model, source = open_bundle(data, str(path), afresh=True)
+    assert source, "it was asked for"
+    return source, model
 
 
 def bundle_of(path: Path, with_source: bool = True) -> bytes:

@@ -6,6 +6,7 @@ from pathlib import Path
 from lark import Token
 
 from ..errors import Diagnostic, InputError
+from ..folder.generated import is_untouched
 from ..folder.layout import folder_of_file, rule_files
 from ..folder.settings import settings_in
 from ..io.files import read_text
@@ -27,7 +28,7 @@ def misformatted(rules: Path) -> dict[Path, str]:
     for file in rule_files(rules) if rules.is_dir() else [rules]:
         try:
             text = read_text(file)
-            if (right := formatted(text, str(file), notation)) != text:
+            if not is_untouched(text) and (right := formatted(text, str(file), notation)) != text:
                 changes[file] = right
         except InputError as error:
             faults += error.diagnostics

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...dsl import Tagger
 from ...dsl.compiler.compile import compile_rule_set
+from ...dsl.compiler.model import Model
 from ...dsl.folder.rule_set import RuleSet
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.language.canonical import Forms
@@ -20,8 +21,10 @@ _EXCERPT = 200  # characters
 _VERDICTS = ("worse", "mixed", "better", None)
 
 
-def compare(old: RuleSet, new: RuleSet, documents: Sequence[Document] | None) -> dict[str, Any]:
-    taggers = [Tagger(compile_rule_set(each)) for each in (old, new)]
+def compare(
+    old: RuleSet, new: RuleSet, models: Sequence[Model], documents: Sequence[Document] | None
+) -> dict[str, Any]:
+    taggers = list(map(Tagger, models))
     revisions = [tagger.revision for tagger in taggers]
     if moved := new_ids(old, new):
         old = with_new_ids(old, moved)

@@ -28,10 +28,11 @@ def stakes_of(standing: Standing, rules: Sequence[tuple[int, Rule]]) -> list[Arr
         documents = np.flatnonzero(group.is_tried)
         version = standing.version.without([rules[place] for place in group.places])
         starts, categories, _ = standing.tag(version, documents)
-        pairs = documents[row_of_each(starts)] << 32 | categories
+        pairs = np.append(documents[row_of_each(starts)] << 32 | categories, np.iinfo(np.int64).max)  # sorted
         for place in group.places:
             category, rule = rules[place]
-            stakes[place] = tried[place][np.isin(tried[place] << 32 | category, pairs) == rule.never]
+            own = tried[place].astype(np.int64) << 32 | category
+            stakes[place] = tried[place][(pairs[pairs.searchsorted(own)] == own) == rule.never]
 
     for place, (category, rule) in enumerate(rules):
         matches = standing.index.matches(rule.expression)

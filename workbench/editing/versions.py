@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...dsl import InputError, Tagger
+from ...dsl.bundle.remembered import part_of_project
 from ...dsl.compiler.compile import compile_rule_set
 from ...dsl.engine.decide import Selection
 from ...dsl.engine.stack import Scores, joined_scores
@@ -46,7 +47,7 @@ class Compiled:
     """RULES as they were read. `files` has the rule files that people edit; a bundle has none. Raises InputError."""
 
     def __init__(self, path: Path) -> None:
-        project = Project(path) if path.is_dir() or is_rule_file(path) else None
+        self._project = project = Project(path) if path.is_dir() or is_rule_file(path) else None
         self.rule_set = project.rule_set() if project else load_rule_set(path)
         files = project.files.items() if project else ()
         self.files = {name: RuleText.of(file.text, file.statements) for name, file in files if not run_of(file.text)}
@@ -61,7 +62,7 @@ class Compiled:
 
     @cached_property
     def base(self) -> Base:
-        return Base(self.rule_set)
+        return Base(self.rule_set, self._project and part_of_project(self._project, self.rule_set))
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -179,8 +180,10 @@ class Version:
         """A category's rules and tests, with their present lines, and their lists filled in."""
         if category not in self._blocks:
             own = self.compiled.blocks.get(category, [])
-            found = [replace(block, cues=[]) for block in own if block.file not in self.compiled.files and block.rules]
-            for name, file in self.files.items():
+            edited = {name: file for name, file in self.files.items() if file is not self.compiled.files.get(name)}
+            gone = edited.keys() | self.compiled.files.keys() - self.files.keys()
+            found = [replace(each, cues=[]) for each in own if each.file not in gone and (each.rules or each.examples)]
+            for name, file in edited.items():
                 for place in file.places.get(category, ()):
                     block, before = (
                         blocks_of(parsed(file.blocks[place], self.language).statements, name)[0][0],
@@ -188,7 +191,9 @@ class Version:
                     )
                     rules = [rule._replace(line=rule.line + before) for rule in block.rules]
                     found.append(Block(category, name, block.line + before, rules, examples=block.examples))
-            if fill_in_lists(found, self.compiled.lists, self.compiled.folder):
+            if fill_in_lists(
+                [each for each in found if each.file in edited], self.compiled.lists, self.compiled.folder
+            ):
                 raise NeedsCompiling
             self._blocks[category] = sorted(found, key=lambda block: block.file.split("/"))
         return self._blocks[category]
