@@ -36,7 +36,8 @@ def command(
     from ..trainer.corpus.documents import read_documents
     from ..trainer.evaluation.comparison import compare
 
-    sides, models = zip(_load(old, new), _load(new, old), strict=True)
+    loaded = _load(old, new), _load(new, old)
+    sides, models = [each[0] for each in loaded], [each[1] for each in loaded]
     code = _code if markdown else str
     result = compare(sides[0], sides[1], models, list(read_documents(corpus, columns, say)) if corpus else None)
 

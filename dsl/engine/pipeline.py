@@ -46,6 +46,7 @@ from .weigh import Weigher, weigh, weigh_scratch
 Arrays = tuple[Array, ...]
 
 _NO_VALUES, _NO_LISTS = np.zeros(0), (np.zeros(0, np.int64), np.zeros(0, np.int32))
+_USUAL_TOP = 5  # shorter rankings are the start of this one
 _CANDIDATES_A_RANK = 4  # categories that are scored for their cues alone, for each that is to be ranked
 
 
@@ -214,7 +215,7 @@ class Engine:
         sources, (_, never), others = self._tables.sources, scoring.overrides, scores
         rest = self._shares * branch.is_inside if branch else self._shares, self._tables.hierarchy.parents
         if len(self._tables.gated.weights):
-            values, most = cue_values(Hits(*hits), sources.cue_shape), _CANDIDATES_A_RANK * top
+            values, most = cue_values(Hits(*hits), sources.cue_shape), _CANDIDATES_A_RANK * max(top, _USUAL_TOP)
             more = best_by_cues(
                 Lists(*hits[:2]), values, never, sources, *rest, most, self._deciding[2].own, self._walk
             )

@@ -79,7 +79,7 @@ def _remembered(project: Project, outline: RuleSet) -> Iterator[Diagnostic]:
     )
     for name, categories in own.items():
         sharers[name] = set().union(*map(files.__getitem__, categories))
-        above = [nevers[each] for each in sorted(taxonomy.with_ancestors(categories))]
+        above = [[nevers[each] for each in sorted(taxonomy.with_ancestors([c]))] for c in sorted(categories)]
         facts = shared, name, [(each, project.files[each].digest) for each in sorted(sharers[name])], above
         keys[name] = hashlib.sha256(repr(facts).encode()).hexdigest()
     stored = {name: shelf.get(key) for name, key in keys.items()}

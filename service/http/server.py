@@ -8,36 +8,14 @@ import threading
 
 import uvicorn
 import uvloop
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from ..config import Address, Config
 from ..core.service import Service
 from .application import application
 from .connections import IDLE_SECONDS, Connection, Connections
+from .protocol import Protocol
 
-_BACKLOG, _LONGEST_HEAD, _MOST_PIPELINED = 2048, 1 << 16, 32
-
-
-class _Protocol(HttpToolsProtocol):
-    """httptools alone would keep a head of any length, and any number of pipelined requests."""
-
-    _head = 0  # bytes since the last head or part of a body
-
-    def data_received(self, data: bytes) -> None:
-        self._head += len(data)
-        super().data_received(data)
-        if self._head > _LONGEST_HEAD:
-            self.send_400_response("The request's head is too long.")
-
-    def on_headers_complete(self) -> None:
-        if len(self.pipeline) >= _MOST_PIPELINED:
-            raise OverflowError  # which ends the connection
-        self._head = 0
-        super().on_headers_complete()
-
-    def on_body(self, body: bytes) -> None:
-        self._head = 0
-        super().on_body(body)
+_BACKLOG = 2048
 
 
 class HttpServer:
@@ -67,7 +45,7 @@ class HttpServer:
         self._thread.start()
 
     def _protocol_for(self, connection: Connection) -> asyncio.Protocol:
-        return _Protocol(self._server.config, self._server.server_state, app_state={"connection": connection})
+        return Protocol(self._server.config, self._server.server_state, app_state={"connection": connection})
 
     async def _serve(self, listener: socket.socket) -> None:
         """uvicorn gets no listener, since it puts no bound on connections that send nothing."""

@@ -178,3 +178,10 @@ def test_diff_sees_a_new_id_as_no_change_of_rules_or_tags(taxorule, tmp_path, op
     assert all(each["change"] == "confidence" for each in result["rules"])
     assert result["changed_documents"] == [] and result["f1"]["micro"][0] == result["f1"]["micro"][1] > 0.8
     assert "the tags of all 200 documents stay the same" in taxorule("diff", old, new, "--corpus", corpus).out
+
+
+def test_check_follows_a_category_that_moves_within_one_file(taxorule, tmp_path):
+    (tmp_path / "m.rules").write_text("category a\n(bank)\nnever (oil)\ncategory b\n(oil ^ price)\n")
+    for parent, status in (("", 0), ("a", 1), ("", 0)):
+        (tmp_path / "taxonomy.tsv").write_text(f"id\tparent\tname\na\t\tA\nb\t{parent}\tB\n")
+        assert taxorule("check", tmp_path).status == status

@@ -43,3 +43,21 @@ def test_a_head_without_an_end_is_cut_off(server, start):
         while sent < 1 << 26:
             sent += connection.send(b"a" * 65536)
     assert sent < 1 << 26
+
+
+def raw_replies(server, *heads):
+    host, _, port = server.ports["http"].rpartition(":")
+    body = b'{"document": {"text": "worda"}}'
+    start = b"POST /taxorule.v1.TaggerService/Tag HTTP/1.1\r\nContent-Type: application/json\r\nContent-Length: 31\r\n"
+    with socket.create_connection((host, int(port)), 60) as connection:
+        connection.sendall(b"".join(start + head + b"\r\n" + body for head in heads))
+        return connection.makefile("rb").read()
+
+
+def test_an_offer_of_another_protocol_is_passed_over(server):
+    offer = b"Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAMAAABk\r\n"
+    assert raw_replies(server, offer, offer, b"Connection: close\r\n").count(b'"category":"c0"') == 3
+
+
+def test_too_many_pipelined_requests_end_the_connection_after_the_first_replies(server):
+    assert raw_replies(server, *[b""] * 50).count(b'"category":"c0"') == 33 and '"level":"error"' not in server.log
