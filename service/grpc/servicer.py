@@ -14,6 +14,7 @@ from ..core.calls import Busy, Code, Method, Refusal
 from ..core.service import Service, refusal_for
 
 _SENT_AT_ONCE = 65_535  # bytes, which HTTP/2 lets a server send before the caller has read any
+_TRANSIT_SECONDS = 0.1  # on a busy machine
 _BUSY = ("grpc-retry-pushback-ms", "20")  # trailing metadata that marks a refusal as worth a retry
 
 
@@ -28,7 +29,8 @@ def _unary(service: Service, method: Method, requests: Iterator[bytes], context:
     code, is_sending = Code.OK, False
     try:
         if (request := next(requests, None)) is None:
-            raise Refusal(Code.INVALID_ARGUMENT, "the call has no request")
+            is_late = _why_ended(context) is Code.DEADLINE_EXCEEDED
+            raise Refusal(Code.DEADLINE_EXCEEDED if is_late else Code.INVALID_ARGUMENT, "the call has no request")
         reply = service.reply(method, request, _is_wanted(context))
         # A long reply stays in memory until the caller has read it, and so keeps its place until then.
         is_sending = len(reply) > _SENT_AT_ONCE and context.add_callback(partial(service.finish, method, code))
@@ -83,5 +85,5 @@ def _is_wanted(context: grpc.ServicerContext) -> Callable[[], bool]:
 
 
 def _why_ended(context: grpc.ServicerContext) -> Code:
-    """A client cancels at its deadline, which the server's clock puts a moment later."""
-    return Code.DEADLINE_EXCEEDED if context.time_remaining() < 0.02 else Code.CANCELLED
+    """A client cancels at its deadline, which the server puts later by the time that the call took to reach it."""
+    return Code.DEADLINE_EXCEEDED if context.time_remaining() < _TRANSIT_SECONDS else Code.CANCELLED
