@@ -10,12 +10,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from taxorule.corpus.documents.reading import read_documents
 from taxorule.dsl import Tagger
 from taxorule.dsl.compiler.compile import compile_rule_set
 from taxorule.dsl.folder.rule_set import RuleSet
 from taxorule.dsl.language.syntax import Block, Rule, Term
 from taxorule.dsl.tagging.loading import load_rule_set
-from taxorule.trainer.corpus.documents import read_documents
 
 from .material import LANGUAGES, default_model, split
 from .measure import print_header, print_row

@@ -17,6 +17,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 
+from taxorule.corpus.parallel.workers import Workers
 from taxorule.dsl import Tagger
 from taxorule.dsl.embedding.models import default_model
 from taxorule.dsl.folder.taxonomy import Taxonomy, read_taxonomy
@@ -24,9 +25,8 @@ from taxorule.dsl.language.syntax import And, Term, joined
 from taxorule.dsl.native.arrays import Array
 from taxorule.dsl.tagging.probe import probe
 from taxorule.dsl.text.analysis import Analysis
-from taxorule.trainer.embedding.embedder import Embedder
-from taxorule.trainer.embedding.teacher import category_vectors, unit
-from taxorule.trainer.running.workers import Workers
+from taxorule.trainer.indexing.embedder import Embedder
+from taxorule.trainer.indexing.teacher import category_vectors, unit
 
 from .broad import BROAD, folder_of
 from .material import LANGUAGES, taxorule, tool

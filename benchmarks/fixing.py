@@ -13,8 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from taxorule.corpus.documents.reading import read_documents
 from taxorule.dsl import Tagger
-from taxorule.trainer.corpus.documents import read_documents
 from taxorule.workbench.advice.fix import fixes
 from taxorule.workbench.bench import Bench
 from taxorule.workbench.editing.edits import Edit

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from taxorule.trainer.corpus.documents import read_documents
+from taxorule.corpus.documents.reading import read_documents
 
 DATA = Path(os.environ.get("TAXORULE_DATA", Path(__file__).resolve().parents[2] / "shared"))
 LANGUAGES = {

@@ -11,22 +11,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.parallel.workers import Workers
 from taxorule.dsl.embedding.models import default_model
 from taxorule.dsl.folder.taxonomy import read_taxonomy
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.embedding.embedder import Embedder
-from taxorule.trainer.embedding.teacher import Teacher
 from taxorule.trainer.fitting.logistic import FIXED, FREE, fit_logistic
+from taxorule.trainer.indexing.embedder import Embedder
+from taxorule.trainer.indexing.sampling import plain_sample
+from taxorule.trainer.indexing.teacher import Teacher
+from taxorule.trainer.learning.folds import splits_of, with_folds
+from taxorule.trainer.learning.passes import Stages
 from taxorule.trainer.methods.registry import options_of
-from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.stages.folds import splits_of, with_folds
-from taxorule.trainer.stages.passes import Stages
 from taxorule.trainer.teaching.ballot import Ballot, Features, Knowledge
 from taxorule.trainer.teaching.labelling import votes_of
-from taxorule.trainer.teaching.teacher import embed
-from taxorule.trainer.teaching.vote import weighed
-from taxorule.trainer.teaching.weights import ROUNDS
-from taxorule.trainer.training.reading import plain_sample
+from taxorule.trainer.teaching.material import embed
+from taxorule.trainer.teaching.vote import ROUNDS, weighed
 
 from .broad import BROAD, folder_of
 from .material import LANGUAGES, tool

@@ -17,14 +17,14 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.svm import LinearSVC
 
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.parallel.workers import Workers
 from taxorule.dsl.folder.taxonomy import read_taxonomy
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.learners.boollear import Search
+from taxorule.trainer.indexing.sample import Sample
+from taxorule.trainer.indexing.sampling import plain_sample
+from taxorule.trainer.learning.boollear import Search
+from taxorule.trainer.learning.rules import learn_category, searchers_of
 from taxorule.trainer.methods.registry import options_of
-from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.stages.rules import learn_category, searchers_of
-from taxorule.trainer.stages.sample import Sample
-from taxorule.trainer.training.reading import plain_sample
 
 from .material import cost_of
 from .measure import check, print_header, print_row, seconds

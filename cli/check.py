@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..dsl.errors import InputError
 from .arguments import AsJson, RuleFiles
 from .columns import with_column_options
-from .findings import finish
-from .output import say
+from .output import finish, say
 
 
 @with_column_options
@@ -20,12 +20,11 @@ def command(
     columns: Any,
 ) -> None:
     """Find errors, contradictions, duplicates and other rules that cannot be what was meant."""
-    from ..dsl import InputError
+    from ..corpus.documents.reading import read_documents
+    from ..corpus.evaluation.misfires import misfires
+    from ..dsl.editing.moves import move_findings
     from ..dsl.folder.project import Project
     from ..dsl.tools.check import check
-    from ..trainer.corpus.documents import read_documents
-    from ..trainer.inspection.misfires import misfires
-    from ..trainer.retraining.moves import move_findings
 
     try:
         project = Project(rules)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Exit, Option
 
+from ..dsl.errors import input_error
 from .arguments import Documents, MinScore, MostSpecific, Top, WithBoundary, Within, WithNames, WithReasons
 from .columns import with_column_options
 from .output import print_json, print_json_lines, say
@@ -40,10 +41,10 @@ def command(
     columns: Any,
 ) -> None:
     """Tag documents through a running server, and print what `taxorule tag` would. With --text, tags have names."""
+    from ..corpus.documents.document import Document, batches
+    from ..corpus.documents.reading import read_documents
     from ..service import Client
     from ..service.core.security import read_tokens
-    from ..trainer.corpus.document import Document, batches
-    from ..trainer.corpus.documents import read_documents
 
     token = read_tokens(token_file)[0] if token_file else None
     credentials = _credentials(tls_ca, tls_key, tls_cert) if tls or tls_ca or tls_cert or tls_key else None
@@ -65,9 +66,8 @@ def command(
                 top=top or 0,
                 within=within or "",
             )
-            print_json_lines(
-                _line(document.id, result, boundary, bool(top)) for document, result in zip(batch, results, strict=True)
-            )
+            pairs = zip(batch, results, strict=True)
+            print_json_lines(_line(document.id, result, boundary, bool(top)) for document, result in pairs)
             refused += sum(result.error is not None for result in results)
     if refused:
         say(f"The server refused {refused:,} documents; their lines have an error.")
@@ -88,14 +88,10 @@ def _credentials(ca: Path | None, key: Path | None, certificate: Path | None) ->
 def _reporting(address: str) -> Iterator[None]:
     import grpc
 
-    from ..dsl.errors import Diagnostic, InputError
-
     try:
         yield
     except grpc.RpcError as error:
-        raise InputError(
-            Diagnostic(error.code().name.lower().replace("_", "-"), error.details() or "", address)
-        ) from None
+        raise input_error(error.code().name.lower().replace("_", "-"), error.details() or "", address) from None
 
 
 def _line(identifier: str | int, result: "Tagged", with_boundary: bool, with_ranked: bool) -> dict[str, Any]:
@@ -130,8 +126,8 @@ def _as_json(message: Any) -> dict[str, Any]:
         value = getattr(message, field.name)
         if field.is_repeated:
             fields[field.name] = [plain(field, each) for each in value]
+        elif field.has_presence and not message.HasField(field.name):
+            fields[field.name] = None
         else:
-            fields[field.name] = (
-                None if field.has_presence and not message.HasField(field.name) else plain(field, value)
-            )
+            fields[field.name] = plain(field, value)
     return fields

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Annotated, Any
 
 from typer import Option
@@ -22,15 +22,11 @@ def with_column_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def wrapper(**given: Any) -> None:
-        from ..trainer.corpus.columns import Columns
+        from ..corpus.documents.columns import Columns
 
         text, labels, identifier, fields, targets, separator = map(given.pop, _OPTIONS)
-        command(
-            **given,
-            columns=Columns(
-                tuple(text or ()), labels, identifier, tuple(fields or ()), tuple(targets or ()), separator
-            ),
-        )
+        named = tuple(text or ()), labels, identifier, tuple(fields or ()), tuple(targets or ()), separator
+        command(**given, columns=Columns(*named))
 
     add_options(wrapper, _OPTIONS)
     return wrapper
@@ -40,8 +36,7 @@ def add_options(command: Callable[..., None], options: dict[str, Any]) -> None:
     """Add annotated options, which default to None, to the signature that Typer reads."""
     parameters = inspect.signature(command).parameters.values()
     kept = [each for each in parameters if each.name not in ("columns", *options) and each.kind != each.VAR_KEYWORD]
-    added = [
-        inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=k) for n, k in options.items()
-    ]
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None)
+    added = [keyword(name, annotation=kind) for name, kind in options.items()]
     vars(command)["__signature__"] = inspect.Signature([*kept, *added])
     command.__annotations__ = {each.name: each.annotation for each in (*kept, *added)}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, BadParameter, Exit, Option
 
+from ..dsl.errors import printable
 from .arguments import AsJson
 from .columns import with_column_options
 from .output import print_json, say
@@ -32,9 +33,8 @@ def command(
     columns: Any,
 ) -> None:
     """Show which rules changed, and what that does to a corpus."""
-    from ..dsl.errors import printable
-    from ..trainer.corpus.documents import read_documents
-    from ..trainer.evaluation.comparison import compare
+    from ..corpus.documents.reading import read_documents
+    from ..corpus.evaluation.comparison import compare
 
     loaded = _load(old, new), _load(new, old)
     sides, models = [each[0] for each in loaded], [each[1] for each in loaded]
@@ -57,8 +57,8 @@ def command(
 
 
 def _load(side: str, other: str) -> "tuple[RuleSet, Model]":
+    from ..dsl.merging.git import checked_out
     from ..dsl.tagging.loading import load_both
-    from ..trainer.merging.git import checked_out
 
     if Path(side).exists():
         return load_both(Path(side))
@@ -82,9 +82,8 @@ def _sections(
     summary = [f"revision {old} → {new}" if old != new else f"revision {old} on both sides"]
     summary += (f"{kind}-F1 {_change(pair)}" for kind, pair in (result.get("f1") or {}).items())
     if count := result.get("model_labelled_documents"):
-        summary.append(
-            f"{count:,} documents are model-labelled, so F1 shows agreement with that model, and not accuracy"
-        )
+        meaning = "F1 shows agreement with that model, and not accuracy"
+        summary.append(f"{count:,} documents are model-labelled, so {meaning}")
     summary += (f"{name} {code(a)} → {code(b)}" for name, (a, b) in result["settings"].items())
     documents = result.get("changed_documents", [])
     if verdicts := Counter(document["verdict"] or "without labels" for document in documents):

@@ -29,14 +29,14 @@ def command(
     columns: Any,
 ) -> None:
     """Measure precision, recall and F1, and how much of the coding can be automated."""
+    from ..corpus.batch.parquet import write_rows
+    from ..corpus.documents.corrections import Corrections
+    from ..corpus.documents.reading import read_documents
+    from ..corpus.evaluation.assessment import assess
     from ..dsl import Tagger
     from ..dsl.folder.generated import CORRECTIONS_FILE
     from ..dsl.io.extras import needs
     from ..dsl.io.files import replacing
-    from ..trainer.batch.parquet import write_rows
-    from ..trainer.corpus.corrections import Corrections
-    from ..trainer.corpus.documents import read_documents
-    from ..trainer.evaluation.assessment import assess
 
     check_out(out, (".parquet",), corpora, rules)
     if out:
@@ -75,15 +75,11 @@ def _print(result: dict[str, Any]) -> None:
     ranges = (f"{key.replace('_', ' ')} {low:.3f} to {high:.3f}" for key, (low, high) in result["intervals"].items())
     print(f"\n95% intervals: {'; '.join(ranges)}.\n")
     print("\n".join(coding_lines(result["coding"])))
-    print(
-        f"\n{result['documents']:,} documents; calibration error {result['calibration_error']:.3f};"
-        f" revision {result['revision']}"
-    )
+    calibration = f"calibration error {result['calibration_error']:.3f}"
+    print(f"\n{result['documents']:,} documents; {calibration}; revision {result['revision']}")
     if count := result["model_labelled_documents"]:
-        print(
-            f"{count:,} of them are model-labelled, so these figures show agreement with that model, and not accuracy."
-        )
+        meaning = "these figures show agreement with that model, and not accuracy"
+        print(f"{count:,} of them are model-labelled, so {meaning}.")
     elif result["learned_from_model_labels"]:
-        print(
-            "The rules were learned from model-labelled documents. These figures count the labels of this corpus alone."
-        )
+        counted = "These figures count the labels of this corpus alone."
+        print(f"The rules were learned from model-labelled documents. {counted}")

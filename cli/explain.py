@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..dsl.errors import printable
 from .arguments import AsJson, Fields, Rules, content_of
-from .marking import marked
-from .output import print_json
+from .output import marked, print_json
 
 _MOST_NEIGHBOURS = 8
 
@@ -22,9 +22,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Say why a text gets each of its tags, and what stops others."""
+    from ..corpus.documents.resolving import category_named
     from ..dsl import Tagger
     from ..dsl.tools.explain import explain
-    from ..trainer.corpus.resolving import category_named
 
     fields = content_of(text, field)
     tagger = Tagger.load(rules)
@@ -35,27 +35,17 @@ def command(
     if as_json:
         print_json(result)
         return
-    from ..dsl.errors import printable
 
-    is_shown = {
-        tag["category"] for tag in result["tags"] if full or category or tag["category"] in result["most_specific"]
-    }
-    tags = [tag for tag in result["tags"] if tag["category"] in is_shown]
+    tags = [tag for tag in result["tags"] if full or category or tag["category"] in result["most_specific"]]
     spans = [span for tag in tags for each in _marked(tag, full) for span in each["spans"]]
     for name, value in fields.items():
         shown = marked(name, value, spans)
         print(f"{printable(name)}: {shown}" if len(fields) > 1 else shown)
     paragraphs = [_tag_lines(tag, full, taxonomy.label) for tag in tags]
-    if above := [
-        f"{taxonomy.label(tag['category'])} {tag['score']:.3f}"
-        for tag in result["tags"]
-        if tag["category"] not in is_shown
-    ]:
+    if above := [f"{taxonomy.label(tag['category'])} {tag['score']:.3f}" for tag in result["tags"] if tag not in tags]:
         paragraphs.append([f"With their ancestors: {', '.join(above)}"])
-    for lines in (
-        *paragraphs,
-        *(_missing_lines(miss, result["most_specific"], full, taxonomy.label) for miss in result["missing"]),
-    ):
+    paragraphs += (_missing_lines(miss, result["most_specific"], full, taxonomy.label) for miss in result["missing"])
+    for lines in paragraphs:
         print("\n" + "\n    ".join(map(printable, lines)))
     if not result["tags"] and not category:
         print("\nNo tags.")
@@ -75,11 +65,8 @@ def _marked(tag: dict[str, Any], full: bool) -> list[dict[str, Any]]:
 
 
 def _tag_lines(tag: dict[str, Any], full: bool, named: Callable[[str], str]) -> list[str]:
-    lines = [
-        f"{named(tag['category'])}  {tag['score']:.3f}  {tag['region'] or ''}".rstrip(),
-        *_account_lines(tag, full, named),
-    ]
-    lines += _vote(tag)
+    lines = [f"{named(tag['category'])}  {tag['score']:.3f}  {tag['region'] or ''}".rstrip()]
+    lines += _account_lines(tag, full, named) + _vote(tag)
     if tag["reasons"]["lifted_by"]:
         lines.append(f"lifted by {named(tag['reasons']['lifted_by'])}")
     if tag["never"]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
+from ..dsl.errors import printable
 from .arguments import AsJson, Rules, check_out
 from .columns import with_column_options
 from .output import print_json, say
@@ -25,27 +26,20 @@ def command(
     columns: Any,
 ) -> None:
     """Print a line for each category: its id, a tab, and its rules as one query."""
-    from ..dsl.errors import printable
     from ..dsl.exchange.exporting import export_queries
     from ..dsl.io.files import write_atomically
     from ..dsl.tagging.loading import load_both, load_rule_set
 
     if target == "tables":
-        from ..trainer.corpus.documents import read_documents
-        from ..trainer.corpus.resolving import Resolver
-        from ..trainer.inspection.rule_tables import rule_tables
+        from ..corpus.documents.reading import read_documents
+        from ..corpus.documents.resolving import Resolver
+        from ..trainer.writing.rule_tables import rule_tables
 
         if not out:
             raise BadParameter("--to tables needs --out DIR")
         rule_set = load_rule_set(rules)
-        tables = rule_tables(
-            rule_set,
-            list(
-                Resolver.for_rules(rule_set.taxonomy, rule_set.settings).resolve(
-                    read_documents(corpus or (), columns, say)
-                )
-            ),
-        )
+        resolver = Resolver.for_rules(rule_set.taxonomy, rule_set.settings)
+        tables = rule_tables(rule_set, list(resolver.resolve(read_documents(corpus or (), columns, say))))
         for name in tables:
             check_out(out / name, (), corpus or [], rules)
         for name, table in tables.items():

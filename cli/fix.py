@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Exit, Option
 
+from ..dsl.errors import printable
 from .arguments import AsJson, Fields, RuleFiles, content_of
 from .columns import with_column_options
 from .output import print_json, say
@@ -29,7 +30,6 @@ def command(
     columns: Any,
 ) -> None:
     """Propose the smallest edits that give a text exactly its right tags."""
-    from ..dsl.errors import printable
     from ..dsl.folder.layout import is_rule_file
     from ..workbench.advice.fix import fixes
     from ..workbench.bench import Bench
@@ -60,25 +60,19 @@ def _lines(result: dict[str, Any], named: Callable[[str], str], is_to_apply: boo
     faults = [f"{kind.title()}: {'; '.join(map(named, result[kind]))}" for kind in ("wrong", "missing") if result[kind]]
     yield from faults or ["The text has exactly these tags already."]
     for i, fix in enumerate(result["fixes"], 1):
-        yield from (
-            "",
-            f"{i}. Changes {fix['changes']:,} documents of the corpus: mends {fix['mends']:,}, harms {fix['harms']:,}.",
-        )
+        effect = f"mends {fix['mends']:,}, harms {fix['harms']:,}"
+        yield from ("", f"{i}. Changes {fix['changes']:,} documents of the corpus: {effect}.")
         for category, old, new in (each.values() for each in fix["edits"]):
-            yield from (
-                f"   in {named(category)}",
-                *(f"     {sign} {code}" for sign, code in (("-", old), ("+", new)) if code),
-            )
+            yield f"   in {named(category)}"
+            yield from (f"     {sign} {code}" for sign, code in (("-", old), ("+", new)) if code)
         yield from (f"   {k} {each['id']}: {each['start'][:90]}" for k in ("mended", "harmed") for each in fix[k][:3])
         yield from (f"   breaks {each[:150]}" for each in fix["broken_tests"])
     if result["applied"]:
         yield from ("", "Wrote the fix, and its tests." if faults else "Wrote its tests.")
     elif faults and not result["fixes"]:
         yield "No edit was found that gives it these tags. A text needs a word that a rule can ask for."
+    elif faults and is_to_apply:
+        refusal = "Nothing was written, since each fix harms a document or breaks a test."
+        yield from ("", f"{refusal} --choose N writes one all the same.")
     elif faults:
-        yield from (
-            "",
-            "Nothing was written, since each fix harms a document or breaks a test. --choose N writes one all the same."
-            if is_to_apply
-            else "--apply writes the first, if it does no harm. --choose N writes any.",
-        )
+        yield from ("", "--apply writes the first, if it does no harm. --choose N writes any.")

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Context, Option
 
+from ..dsl.errors import Diagnostic, InputError
 from .arguments import AsJson, RuleFiles
-from .findings import finish
+from .output import finish
 
 
 def command(
@@ -15,11 +16,10 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Lay rule files out in the one standard way."""
-    from ..dsl import Diagnostic, InputError
+    from ..dsl.editing.recovery import writing
     from ..dsl.folder.layout import folder_of_file
     from ..dsl.io.files import encoded_like, write_atomically
     from ..dsl.tools.formatter import misformatted
-    from ..trainer.retraining.recovery import writing
 
     if not check and rules.exists():
         context.with_resource(writing(rules if rules.is_dir() else folder_of_file(rules) or rules.parent))
@@ -33,9 +33,5 @@ def command(
             findings.append(Diagnostic("format", "this file is not formatted", str(file), fix="run taxorule fmt"))
         else:
             write_atomically(file, encoded_like(file, text))
-    finish(
-        findings,
-        as_json,
-        f"Files {'to change' if check else 'changed'}: {len(changes)}.",
-        files=list(map(str, changes)),
-    )
+    summary = f"Files {'to change' if check else 'changed'}: {len(changes)}."
+    finish(findings, as_json, summary, files=list(map(str, changes)))

@@ -17,9 +17,8 @@ def command(
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
         check = channel.unary_unary("/grpc.health.v1.Health/Check")
         try:
-            status = HealthCheckResponse.ServingStatus.Name(
-                HealthCheckResponse.FromString(check(b"", timeout=3)).status
-            )
+            response = HealthCheckResponse.FromString(check(b"", timeout=3))
+            status = HealthCheckResponse.ServingStatus.Name(response.status)
         except grpc.RpcError as error:
             status = error.code().name
     print(status)

@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Context, Option
 
+from ..dsl.errors import InputError, input_error, printable
 from .arguments import AsJson
-from .findings import finish
-from .output import print_json, say
+from .output import finish, print_json, say
 
 
 def command(
@@ -25,21 +25,19 @@ def command(
     """Convert queries of Scopus, Web of Science or IPTC EXTRA into rules."""
     from dataclasses import asdict
 
-    from ..dsl import Diagnostic, InputError
-    from ..dsl.errors import printable
+    from ..corpus.documents.resolving import category_named
+    from ..dsl.editing.recovery import writing
     from ..dsl.exchange.importing import import_table
     from ..dsl.folder.settings import settings_in
     from ..dsl.folder.taxonomy import TAXONOMY_FILE, read_taxonomy
     from ..dsl.io.files import write_atomically
-    from ..trainer.corpus.resolving import category_named
-    from ..trainer.retraining.recovery import writing
 
     if precedence and dialect != "scopus":
         raise BadParameter("--precedence is for --from scopus")
     context.with_resource(writing(out))
     target = out / f"{table.stem.lstrip('.') or 'imported'}.rules"
     if target.exists():
-        raise InputError(Diagnostic("exists", "importing would overwrite this file", str(target), fix="move it away"))
+        raise input_error("exists", "importing would overwrite this file", target, fix="move it away")
     settings, taxonomy = settings_in(out), read_taxonomy(file) if (file := out / TAXONOMY_FILE).exists() else None
 
     @cache

@@ -11,6 +11,9 @@ def command(
     _stdio: Annotated[bool, Option("--stdio", hidden=True)] = True,  # VS Code's client adds this
 ) -> None:
     """Serve an editor, on standard input and output, with the Language Server Protocol."""
+    from ..dsl.io.extras import needs
+
+    needs("pygls", "lsp")
     from ..workbench.lsp.server import Server
 
     Server(corpus or []).start_io()

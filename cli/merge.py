@@ -10,7 +10,7 @@ from .output import say
 
 def command(folder: Annotated[Path, Argument(metavar="DIR", help="A trained rule folder.")]) -> None:
     """During a git merge or rebase, join both branches' edits of a folder. Retrain afterwards."""
-    from ..trainer.merging.merge import merge_branches
+    from ..dsl.merging.merge import merge_branches
 
     added, removed = merge_branches(folder)
     say(f"Carried over the other branch's edits: {added:,} lines added, {removed:,} removed. Now retrain, and commit.")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
+from ..dsl.errors import input_error
 from .arguments import Documents, Rules, check_out
 from .columns import with_column_options
 from .output import say
@@ -24,9 +25,8 @@ def command(
     columns: Any,
 ) -> None:
     """Write the documents whose labels would help most, or a random audit, for people to confirm or correct."""
-    from ..dsl.errors import Diagnostic, InputError
+    from ..corpus.batch.sheets import SUFFIXES, sheet_writer
     from ..dsl.io.files import replacing
-    from ..trainer.batch.sheets import SUFFIXES, sheet_writer
     from ..workbench.advice.picking import picks
     from ..workbench.advice.questions import WIDTHS, question_rows
     from ..workbench.bench import Bench
@@ -41,7 +41,7 @@ def command(
         numbers = sorted(random.Random(seed).sample(range(len(bench.index)), min(count, len(bench.index))))
     elif not (numbers := list(islice(picks(bench), count))):
         fix = "give documents that have no labels"
-        raise InputError(Diagnostic("labelled", "people have labelled all of these", str(documents), fix=fix))
+        raise input_error("labelled", "people have labelled all of these", documents, fix=fix)
     with replacing(out) as file, sheet_writer(file, out.suffix, WIDTHS) as write:
         for row in question_rows(bench, numbers):
             write(row)

@@ -5,11 +5,13 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from ..dsl.errors import printable
 from .arguments import AsJson, Corpora, Rules
 from .columns import with_column_options
-from .marking import marked
-from .output import print_json, say
+from .output import marked, print_json, say
 
+_MEASURES = "Precision {precision:.3f} ({right:,} right, {wrong:,} wrong), recall {recall:.3f}, F1 {f1:.3f}."
+_EFFECT = "{right:+,} right and {wrong:+,} wrong tags; documents: {mends:,} better, {harms:,} worse"
 _LEAD, _EXCERPT = 120, 420  # characters: before the first mark, and in all
 _ADVICE = {"narrow": "To narrow it", "widen": "To widen it", "related": "Related terms"}
 
@@ -26,7 +28,6 @@ def command(
     columns: Any,
 ) -> None:
     """Show an expression's matches in context, how well it fits a category, and the terms that would improve it."""
-    from ..dsl.errors import printable
     from ..workbench.advice.search import search, twin_of
     from ..workbench.advice.suggestions import suggestions
     from ..workbench.bench import Bench
@@ -36,9 +37,8 @@ def command(
     typed = bench.rule(expression)
     old = None if number is None else twin_of(bench, typed, number)
     code = old if old and not typed.confidence else expression  # a rule that the category has keeps its confidence
-    result: dict[str, Any] = (
-        search(bench, expression, number, limit) | suggestions(bench, code, number, old) | {"existing_rule": old}
-    )
+    result: dict[str, Any] = search(bench, expression, number, limit) | suggestions(bench, code, number, old)
+    result["existing_rule"] = old
     if as_json:
         print_json(result)
         return
@@ -61,15 +61,10 @@ def _excerpt(fields: dict[str, str], spans: list[dict[str, Any]]) -> str:
 def _summary(result: dict[str, Any], named: Callable[[str], str]) -> Iterator[str]:
     yield f"Matches {result['matches']:,} of {result['of']:,} documents."
     if result["labels"]:
-        yield (
-            "Their commonest labels: "
-            + "; ".join(f"{named(each)} ({count:,})" for each, count in result["labels"])
-            + "."
-        )
+        labels = "; ".join(f"{named(each)} ({count:,})" for each, count in result["labels"])
+        yield f"Their commonest labels: {labels}."
     if result["precision"] is not None:
-        yield "Precision {precision:.3f} ({right:,} right, {wrong:,} wrong), recall {recall:.3f}, F1 {f1:.3f}.".format(
-            **result
-        )
+        yield _MEASURES.format(**result)
     if result["precision"] is not None and result["model_labelled"]:
         yield "The corpus has model-labelled documents, so this is agreement with that model, and not accuracy."
     if adds := result["adds"]:
@@ -81,11 +76,5 @@ def _summary(result: dict[str, Any], named: Callable[[str], str]) -> Iterator[st
         yield from ["", f"{title}:"] * bool(result[kind])
         width = max((len(each["term"]) for each in result[kind]), default=0)
         for each in result[kind]:
-            counts = (
-                "{right:+,} right and {wrong:+,} wrong tags; documents: {mends:,} better, {harms:,} worse".format(
-                    **each
-                )
-                if "right" in each
-                else f"{each['matches']:+,} matches"
-            )
+            counts = _EFFECT.format(**each) if "right" in each else f"{each['matches']:+,} matches"
             yield f"    {each['term']:{width}}  {counts}"

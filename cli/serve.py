@@ -55,7 +55,7 @@ def command(
     public_metrics: Annotated[bool, _option("public-metrics", "Let the metrics listen beyond loopback.")] = False,
 ) -> None:
     """Serve tags over gRPC, and optionally HTTP."""
-    from ..dsl.io.platforms import refuse_windows
+    from ..dsl.io.extras import refuse_windows
 
     refuse_windows("serve")
     from ..service.config import Config, Limits

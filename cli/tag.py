@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..dsl.errors import printable
 from .arguments import (
     Documents,
     Jobs,
@@ -48,20 +49,19 @@ def command(
     columns: Any,
 ) -> None:
     """Print a JSON line of tags for each document, in input order; or write a file, such as a spreadsheet."""
+    from ..corpus.batch.drift import Drift
+    from ..corpus.batch.lines import JsonLines
+    from ..corpus.batch.parquet import Parquet
+    from ..corpus.batch.request import Request, tag_batch
+    from ..corpus.batch.sheets import SUFFIXES
+    from ..corpus.batch.table import Table
+    from ..corpus.documents.answers import refuse_answered
+    from ..corpus.documents.document import batches
+    from ..corpus.documents.reading import read_documents
+    from ..corpus.documents.resolving import category_named
     from ..dsl import Tagger
     from ..dsl.engine.decide import Selection
-    from ..dsl.errors import printable
     from ..dsl.io.files import replacing
-    from ..trainer.batch.drift import Drift
-    from ..trainer.batch.lines import JsonLines
-    from ..trainer.batch.parquet import Parquet
-    from ..trainer.batch.request import Request, tag_batch
-    from ..trainer.batch.sheets import SUFFIXES
-    from ..trainer.batch.table import Table
-    from ..trainer.corpus.answers import refuse_answered
-    from ..trainer.corpus.document import batches
-    from ..trainer.corpus.documents import read_documents
-    from ..trainer.corpus.resolving import category_named
 
     check_out(out, (".jsonl", ".parquet", *SUFFIXES), [documents], rules)
     if out and out.suffix.lower() in SUFFIXES:

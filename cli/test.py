@@ -1,12 +1,12 @@
 """taxorule test"""
 
+from ..dsl.errors import InputError
 from .arguments import AsJson, RuleFiles
-from .findings import finish
+from .output import finish
 
 
 def command(rules: RuleFiles, as_json: AsJson = False) -> None:
     """Run the rule files' `test` lines."""
-    from ..dsl import InputError
     from ..dsl.folder.project import Project
     from ..dsl.tools.examples import run_examples
 

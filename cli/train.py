@@ -1,12 +1,14 @@
 """taxorule train"""
 
 import re
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 from typer import Argument, BadParameter, Context, Option
 
+from ..dsl.errors import InputError, printable
 from .arguments import Jobs, Scheduler
 from .columns import add_options, with_column_options
 from .output import say
@@ -14,8 +16,9 @@ from .progress import progress
 from .workers import workers_for
 
 if TYPE_CHECKING:
-    from ..trainer.job import Job
-    from ..trainer.training.run import Training
+    from ..trainer.methods.training import Training
+    from ..trainer.options import Job
+    from ..trainer.writing.lines import LearnedLines
 
 _Step = Literal["very-low", "low", "medium", "high", "very-high"]
 
@@ -75,12 +78,12 @@ def command(
 
     Options that are not given come from the folder.
     """
-    from ..dsl.errors import InputError
-    from ..trainer.corpus.documents import parsed_documents, read_documents
-    from ..trainer.corpus.gathering import as_model_labelled
-    from ..trainer.job import Job
-    from ..trainer.retraining.recovery import writing
-    from ..trainer.taxonomies.reading import read_any_taxonomy
+    from ..corpus.documents.document import as_model_labelled
+    from ..corpus.documents.reading import parsed_documents, read_documents
+    from ..corpus.taxonomies.reading import read_any_taxonomy
+    from ..dsl.editing.recovery import writing
+    from ..trainer.job import run
+    from ..trainer.options import Job
 
     given = _given_options(stated, context.params, target)
     corpora = corpora or []
@@ -103,23 +106,26 @@ def command(
             documents, given["phrases"] = parsed_documents(corpora[0], pairs, terms, columns)
         else:
             documents = read_documents(corpora, columns, say)
+        job = Job(
+            out,
+            chain(documents, as_model_labelled(read_documents(model_labelled or (), columns, say))),
+            given,
+            taxonomy and partial(read_any_taxonomy, taxonomy, tell=say),
+            validation and read_documents([validation], columns, say),
+            read_documents(unlabelled, columns._replace(labels=None, targets=()), say) if unlabelled else None,
+            corrections or (),
+            renames,
+            only or (),
+            crosswalk,
+            replace_corpus,
+        )
         try:
-            job = Job(out, given, renames)
-            categories = read_any_taxonomy(taxonomy, job.options.analysis.language, say) if taxonomy else None
-            report("Reading documents", 0)
-            corpus = job.read(
-                chain(documents, as_model_labelled(read_documents(model_labelled or (), columns, say))),
-                validation and read_documents([validation], columns, say),
-                corrections or (),
-                read_documents(unlabelled, columns._replace(labels=None, targets=()), say) if unlabelled else None,
-            )
+            training, lines = run(job, workers, say)
         except InputError as error:
             if (fault := error.diagnostics[0]).code != "option":
                 raise
             raise BadParameter("; ".join(filter(None, (fault.message, fault.fix)))) from None
-        report("Reading documents", 1)
-        training = job.run(corpus, categories, workers, only or (), replace_corpus, say, crosswalk)
-    _summarise(training, job, out, bool(only))
+    _summarise(job, training, lines)
 
 
 def add_training_options() -> None:
@@ -128,10 +134,8 @@ def add_training_options() -> None:
 
     kinds: dict[str, Any] = {name: Path if each.kind is list else each.kind for name, each in OPTIONS.items()}
     metavars = {name: "FILE" for name, each in OPTIONS.items() if each.kind is list}
-    add_options(
-        command,
-        {n: Annotated[k | None, Option(metavar=metavars.get(n), help=OPTIONS[n].help)] for n, k in kinds.items()},
-    )
+    declared = {name: Option(metavar=metavars.get(name), help=each.help) for name, each in OPTIONS.items()}
+    add_options(command, {name: Annotated[kind | None, declared[name]] for name, kind in kinds.items()})
 
 
 def _given_options(stated: dict[str, Any], dials: dict[str, Any], target: str) -> dict[str, Any]:
@@ -149,25 +153,20 @@ def _given_options(stated: dict[str, Any], dials: dict[str, Any], target: str) -
     return options
 
 
-def _summarise(training: "Training", job: "Job", out: Path, is_partial: bool) -> None:
-    from ..dsl.errors import printable
+def _summarise(job: "Job", training: "Training", lines: "LearnedLines") -> None:
     from ..dsl.folder.neighbours import NEIGHBOURS_FILE
 
-    counts, notes = job.counts, job.notes
+    counts, out, is_partial = lines.counts, job.folder, bool(job.only)
     ids, cues = training.sample.taxonomy.ids, sum(len(each.terms) for each in training.learned.cues)
-    changes = ", ".join(f"{counts[kind]:,} {kind}" for kind in ("kept", "added", "removed"))
     say(f"Trained {len(ids):,} categories on {len(training.sample):,} documents, into {out}.")
-    if count := training.model_labelled:
-        say(
-            f"{count:,} of those are model-labelled, so the rules' figures and scores show agreement, and not accuracy."
-        )
-    say(f"Learned rules: {changes}. Cues: {cues:,}.")
+    if count := training.sample.model_labelled:
+        meaning = "the rules' figures and scores show agreement, and not accuracy"
+        say(f"{count:,} of those are model-labelled, so {meaning}.")
+    say(f"{lines.summary} Cues: {cues:,}.")
     if (baseline := training.learned.baseline) and baseline.documents >= _FEWEST_TO_TELL and not is_partial:
         first, automated = baseline.coding["first_answer"]["share"], baseline.coding["automation"][1]
-        say(
-            f"On held-out documents, the first answer is right for {first:.0%},"
-            f" and {automated['share']:.0%} can be coded at {automated['precision']:.0%} precision."
-        )
+        coded = f"{automated['share']:.0%} can be coded at {automated['precision']:.0%} precision"
+        say(f"On held-out documents, the first answer is right for {first:.0%}, and {coded}.")
     if training.learned.note and not is_partial:
         say(training.learned.note)
     if (index := training.learned.neighbours) and not is_partial:
@@ -178,8 +177,8 @@ def _summarise(training: "Training", job: "Job", out: Path, is_partial: bool) ->
     for kind, text in _CHANGES.items():
         if counts[kind]:
             say(f"{text}: {counts[kind]:,}.")
-    for note in notes:
+    for note in job.notes:
         say(printable(note))
-    if bare := job.without_rules:
+    if bare := sorted(lines.without_rules):
         rest = f", and {len(bare) - _MOST_NAMED:,} more that the rule files mark" if len(bare) > _MOST_NAMED else ""
         say(printable(f"{len(bare):,} categories have no rule: {', '.join(bare[:_MOST_NAMED])}{rest}."))

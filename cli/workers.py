@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 from .output import say
 
 if TYPE_CHECKING:
-    from ..trainer.running.workers import Workers
+    from ..corpus.parallel.workers import Workers
 
 
 @contextmanager
 def workers_for(
     jobs: int | None, scheduler: str | None, report: Callable[[str, float], None] = lambda stage, done: None
 ) -> "Iterator[Workers]":
-    from ..trainer.running.cluster import Cluster
-    from ..trainer.running.workers import Workers, usable_cores
+    from ..corpus.parallel.cluster import Cluster
+    from ..corpus.parallel.workers import Workers, usable_cores
 
     cluster = Cluster(scheduler, say) if scheduler else None
     for name in ("distributed", "tornado") if cluster else ():  # their tracebacks would bury the message

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 
 _EXCERPT_WIDTH = 100
 
@@ -42,6 +43,11 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+def input_error(code: str, message: str, file: Path | str = "", line: int = 0, fix: str = "") -> InputError:
+    """The error for one fault."""
+    return InputError(Diagnostic(code, message, str(file), line, fix=fix))
 
 
 def printable(text: str) -> str:

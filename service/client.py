@@ -102,19 +102,9 @@ class Client:
         many of the likeliest labels.
         """
         self._meet()
-        options = api.TagOptions(
-            min_score=min_score,
-            most_specific=most_specific,
-            reasons=reasons,
-            boundary=boundary,
-            names=names,
-            top=top,
-            within=within,
-        )
+        options = _options(min_score, most_specific, reasons, boundary, names, top, within)
         response = self._call("Tag", api.TagRequest(document=_document("", text), options=options))
-        return Tagged(
-            "", response.result.tags, None, response.revision, response.result.boundary, response.result.ranked
-        )
+        return _tagged(response.result, response.revision)
 
     def tag_batch(
         self,
@@ -132,15 +122,7 @@ class Client:
         if isinstance(documents, str | Mapping):
             raise TypeError("expected several texts; use tag() for one")
         limits = self._meet()
-        options = api.TagOptions(
-            min_score=min_score,
-            most_specific=most_specific,
-            reasons=reasons,
-            boundary=boundary,
-            names=names,
-            top=top,
-            within=within,
-        )
+        options = _options(min_score, most_specific, reasons, boundary, names, top, within)
         pairs = (each if isinstance(each, tuple) else (str(i), each) for i, each in enumerate(documents))
         chunks = list(_chunks(itertools.starmap(_document, pairs), limits))
         if len(chunks) == 1:
@@ -161,10 +143,7 @@ class Client:
             halves = chunk[: len(chunk) // 2], chunk[len(chunk) // 2 :]  # the reply was too large
             return [tagged for half in halves for tagged in self._tag_chunk(half, options, limits)]
         revision = response.revision
-        return [
-            Tagged(result.id, result.tags, result.error or None, revision, result.boundary, result.ranked)
-            for result in response.results
-        ]
+        return [_tagged(result, revision) for result in response.results]
 
     def _connect(self) -> _Connection:
         if self._credentials:
@@ -224,6 +203,15 @@ class Client:
                     raise
             time.sleep(random.uniform(0, pause))
             pause = min(2 * pause, 0.5)
+
+
+def _options(*values: Any) -> api.TagOptions:
+    names = "min_score", "most_specific", "reasons", "boundary", "names", "top", "within"
+    return api.TagOptions(**dict(zip(names, values, strict=True)))
+
+
+def _tagged(result: api.Result, revision: str) -> Tagged:
+    return Tagged(result.id, result.tags, result.error or None, revision, result.boundary, result.ranked)
 
 
 def _is_busy(error: grpc.RpcError) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ..dsl.errors import Diagnostic, InputError
+from ..dsl.errors import input_error
 
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://(?:[a-z0-9._-]+|\[[0-9a-f:]+\])(?::[0-9]+)?")
 
@@ -76,20 +76,15 @@ class Config:
 
     def __post_init__(self) -> None:
         if bool(self.tls_cert) != bool(self.tls_key) or (self.tls_client_ca and not self.tls_cert):
-            raise InputError(Diagnostic("tls", "TLS needs both --tls-cert and --tls-key"))
+            raise input_error("tls", "TLS needs both --tls-cert and --tls-key")
         is_open = not (self.token_file or self.tls_client_ca or self.allow_unauthenticated)
         for address in (each for each in (self.listen, self.http) if each and is_open and not each.is_loopback):
             fix = "add --token-file or --tls-client-ca, or accept that with --allow-unauthenticated"
-            raise InputError(
-                Diagnostic("unauthenticated", f"anyone who can reach {address} could call this server", fix=fix)
-            )
+            raise input_error("unauthenticated", f"anyone who can reach {address} could call this server", fix=fix)
         for origin in (each for each in self.http_origins if not (self.http and _ORIGIN.fullmatch(each))):
-            fix = (
-                "name each page's origin, such as https://app.example.org, without a path"
-                if self.http
-                else "add --http"
-            )
-            raise InputError(Diagnostic("origin", f"{origin} cannot be an --http-origin", fix=fix))
+            form = "name each page's origin, such as https://app.example.org, without a path"
+            fix = form if self.http else "add --http"
+            raise input_error("origin", f"{origin} cannot be an --http-origin", fix=fix)
         if self.metrics and not (self.metrics.is_loopback or self.public_metrics or self.allow_unauthenticated):
             message = f"anyone who can reach {self.metrics} could read the metrics"
-            raise InputError(Diagnostic("unauthenticated", message, fix="accept that with --public-metrics"))
+            raise input_error("unauthenticated", message, fix="accept that with --public-metrics")

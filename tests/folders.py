@@ -3,11 +3,11 @@
 import json
 import random
 
+from taxorule.corpus.documents.document import Document
+from taxorule.corpus.parallel.workers import Workers
 from taxorule.dsl.folder.taxonomy import flat_taxonomy
-from taxorule.trainer.corpus.document import Document
+from taxorule.trainer.indexing.sampling import plain_sample
 from taxorule.trainer.methods.registry import options_of
-from taxorule.trainer.running.workers import Workers
-from taxorule.trainer.training.reading import plain_sample
 
 FINANCE = (
     "id\tparent\tname\nfin\t\tFinance\nlaw\t\tLaw\nrates\tfin\tRates\ntax\tfin\tTax\ntax\tlaw\tTax\nvat\ttax\tVAT\n"

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from taxorule.dsl.embedding.models import ENGLISH, find_model
-from taxorule.dsl.embedding.passages import checksum_of
 from taxorule.dsl.embedding.pinned import pinned_encoder
 from taxorule.dsl.engine.meaning import FEATURES, rounded
+from taxorule.dsl.text.fields import checksum_of
 
 WEIGHTS = dict(zip(FEATURES, (0.5, 0.6, 0.3, 2.0, 0.2, -0.1), strict=True))
 

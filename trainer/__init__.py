@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ..dsl.io.extras import needs
+
 if TYPE_CHECKING:
     from .estimator import RuleClassifier
 
@@ -9,9 +11,10 @@ __all__ = ["RuleClassifier"]
 
 
 def __getattr__(name: str) -> Any:
-    """scikit-learn takes a second to import, which commands should not wait for."""
+    """Only the estimator needs scikit-learn."""
     if name != "RuleClassifier":
         raise AttributeError(name)
+    needs("sklearn", "sklearn")
     from .estimator import RuleClassifier
 
     return RuleClassifier

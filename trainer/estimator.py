@@ -1,7 +1,9 @@
 """A scikit-learn estimator."""
 
+import sys
 import tempfile
 from collections.abc import Mapping
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -11,21 +13,23 @@ from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..dsl import Diagnostic, InputError, Tagger
+from ..corpus.documents.document import Document
+from ..corpus.documents.resolving import Resolver
+from ..corpus.parallel.workers import Workers, usable_cores
+from ..corpus.taxonomies.reading import read_any_taxonomy
+from ..dsl import Tagger
 from ..dsl.compiler.compile import compile_rule_set
+from ..dsl.editing.edited import ATTRIBUTES_FILE, read_texts
+from ..dsl.editing.recovery import write_files, writing
+from ..dsl.errors import input_error
 from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.native.arrays import Array
 from ..dsl.tagging.loading import load_rule_set
-from ..dsl.tagging.scoring import scorer_of
+from ..dsl.tagging.probe import scorer_of
 from ..dsl.text.fields import Content
-from .corpus.document import Document
-from .corpus.resolving import Resolver
-from .corpus.targets import is_missing, levels_of, plain_array, read_targets
-from .job import Job
-from .retraining.edits import ATTRIBUTES_FILE, read_texts
-from .retraining.recovery import write_files, writing
-from .running.workers import Workers, usable_cores
-from .taxonomies.reading import read_any_taxonomy
+from .job import run
+from .options import Job
+from .reading.targets import is_missing, levels_of, plain_array, read_targets
 
 
 class RuleClassifier(ClassifierMixin, BaseEstimator):
@@ -65,19 +69,16 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         self.form_, self.classes_, rows = read_targets(y)
         if len(contents := _contents(X)) != len(rows) or not rows:
             raise ValueError(f"X has {len(contents):,} texts, and y {len(rows):,} targets; give as many of each")
-        taxonomy = read_any_taxonomy(Path(self.taxonomy), self.language) if self.taxonomy else None
+        taxonomy = partial(read_any_taxonomy, Path(self.taxonomy)) if self.taxonomy else None
         pairs = enumerate(zip(contents, rows, strict=True), 1)
         documents = [Document(i, content, tuple(map(str, row)), "y", i) for i, (content, row) in pairs]
-        given = {
-            k: getattr(v, "item", lambda v=v: v)()
-            for k, v in self.get_params().items()
-            if v is not None and k not in ("taxonomy", "jobs")
-        }
+        stated = {k: v for k, v in self.get_params().items() if v is not None and k not in ("taxonomy", "jobs")}
+        given = {k: v.item() if isinstance(v, np.generic) else v for k, v in stated.items()}
         jobs = self.jobs if self.jobs and self.jobs > 0 else max(1, usable_cores() + 1 + (self.jobs or -1))
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch, "rules")
             with writing(folder):
-                (job := Job(folder, given)).run(job.read(documents), taxonomy, Workers(jobs))
+                run(Job(folder, documents, given, taxonomy), Workers(jobs), partial(print, file=sys.stderr))
             self.files_, rule_set = read_texts(folder), load_rule_set(folder)
         self.tagger_, self.scorer_ = Tagger(compile_rule_set(rule_set)), scorer_of(rule_set)
         named = Resolver(rule_set.taxonomy).resolve(Document(0, "", (str(each),)) for each in self.classes_)
@@ -125,7 +126,7 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         with writing(path := Path(folder)):
             if (texts := read_texts(path)).keys() - {ATTRIBUTES_FILE}:
-                raise InputError(Diagnostic("exists", "this folder has rules already", str(path), fix="name a new one"))
+                raise input_error("exists", "this folder has rules already", path, fix="name a new one")
             write_files(path, self.files_ | texts, texts)
 
     def _scores(self, tagger: Tagger, X: Any) -> Array:
@@ -145,14 +146,12 @@ def _contents(X: Any) -> list[Content]:
         raise TypeError("expected several texts, and not one text or a sparse matrix")
     if getattr(X := plain_array(X), "ndim", 1) == 2 and not X.shape[1]:
         raise ValueError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
-    if getattr(X, "ndim", 1) == 2 and X.shape[1] > 1:
-        X = (
-            X.to_dict("records")
-            if hasattr(X, "to_dict")
-            else [{f"column{i}": v for i, v in enumerate(row)} for row in X]
-        )
-    elif getattr(X, "ndim", 1) == 2:
+    if getattr(X, "ndim", 1) == 2 and X.shape[1] == 1:
         X = np.asarray(X)[:, 0]
+    elif getattr(X, "ndim", 1) == 2 and hasattr(X, "to_dict"):
+        X = X.to_dict("records")
+    elif getattr(X, "ndim", 1) == 2:
+        X = [{f"column{i}": v for i, v in enumerate(row)} for row in X]
 
     def text(value: Any) -> str:
         if isinstance(value, bytes):

@@ -1,12 +1,15 @@
 """What a person can ask of the trainer: the options that all methods share, and how a method declares its own."""
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..corpus.documents.document import Document
 from ..dsl.engine.decisions import DECISIONS
-from ..dsl.errors import Diagnostic, InputError, did_you_mean
+from ..dsl.errors import did_you_mean, input_error
 from ..dsl.folder.settings import are_synonyms
+from ..dsl.folder.taxonomy import Taxonomy
 from ..dsl.text.analysis import LANGUAGES, Analysis
 
 
@@ -34,10 +37,10 @@ class Option(NamedTuple):
         elif self.kind in (int, float) and not self.least <= value <= self.most:
             fix = f"give a number from {self.least} to {self.most:,}"
         elif self.kind is list and not self.is_sound(value):
-            raise InputError(Diagnostic("option", f"{self.name} has an entry that cannot be used", fix=self.help))
+            raise input_error("option", f"{self.name} has an entry that cannot be used", fix=self.help)
         else:
             return
-        raise InputError(Diagnostic("option", f"{self.name} cannot be {value!r}", fix=fix))
+        raise input_error("option", f"{self.name} cannot be {value!r}", fix=fix)
 
 
 LANGUAGE = Option("language", str, "english (default), another Snowball language, or chinese.", "english", LANGUAGES)
@@ -94,3 +97,26 @@ class Options:
 
     def stated(self) -> dict[str, Any]:
         return {"method": self.method.name, **self.values}
+
+
+@dataclass(frozen=True)
+class Job:
+    """What one training of one folder is asked to do."""
+
+    folder: Path
+    documents: Iterable[Document]
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Those that were given, by name. All others come from the folder."""
+    taxonomy: Callable[[str], Taxonomy] | None = None
+    """Reads it, with its names in this language."""
+    validation: Iterable[Document] | None = None
+    unlabelled: Iterable[Document] | None = None
+    corrections: Sequence[Path] = ()
+    renames: Mapping[str, str] = field(default_factory=dict)
+    only: Sequence[str] = ()
+    crosswalk: Path | None = None
+    """Leads from the old codes to those of the taxonomy."""
+    replaces_corpus: bool = False
+    """Whether the corpus may lack the earlier documents."""
+    notes: list[str] = field(default_factory=list)
+    """Each step adds here what a person should know."""

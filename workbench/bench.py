@@ -7,7 +7,11 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..dsl.errors import Diagnostic, InputError
+from ..corpus.documents.columns import Columns
+from ..corpus.documents.corrections import correction_of, with_corrections
+from ..corpus.documents.resolving import category_named
+from ..dsl.editing.recovery import write_files, writing
+from ..dsl.errors import Diagnostic, InputError, input_error
 from ..dsl.folder.generated import CORRECTIONS_FILE, run_of
 from ..dsl.folder.layout import JOURNAL, base_of, is_rule_file, source_files
 from ..dsl.folder.taxonomy import Taxonomy
@@ -15,17 +19,13 @@ from ..dsl.io.files import file_stamp, read_text
 from ..dsl.language.remembered import parse_once
 from ..dsl.language.syntax import Rule, terms_of
 from ..dsl.native.arrays import list_of
-from ..trainer.corpus.columns import Columns
-from ..trainer.corpus.corrections import correction_of, with_corrections
-from ..trainer.corpus.resolving import category_named
-from ..trainer.retraining.recovery import write_files, writing
-from .corpus.index import Index
-from .corpus.store import open_store
-from .corpus.truth import Truth
 from .editing.draft import Change, Drafts
 from .editing.edits import Edit, RuleText, code_of, read_rule
 from .editing.standing import Standing
 from .editing.versions import Compiled, NeedsCompiling, Version
+from .indexed.index import Index
+from .indexed.store import open_store
+from .indexed.truth import Truth
 
 _NO_COLUMNS = Columns()
 
@@ -137,9 +137,8 @@ class Bench:
         row = correction_of(self.index.store.document(number), [ids[each] for each in categories], folder)
         with self.drafting() as draft:
             now, saved = (each.truth for each in (self.now, self.saved))
-            is_as_now, is_as_saved = (
-                each.is_real[number] and {*list_of(each.given, number)} == {*categories} for each in (now, saved)
-            )
+            is_as_now = now.is_real[number] and {*list_of(now.given, number)} == {*categories}
+            is_as_saved = saved.is_real[number] and {*list_of(saved.given, number)} == {*categories}
             if is_as_now and (number in now.corrected or not confirms):
                 return None
             if is_as_saved and not confirms:
@@ -154,10 +153,8 @@ class Bench:
             self.refresh()
             if self.faults:
                 raise InputError(*self.faults)
-            changes, (old, new) = (
-                [c for c in draft if c.id not in self.conflicts],
-                (self.saved.version, self.now.version),
-            )
+            changes = [c for c in draft if c.id not in self.conflicts]
+            old, new = (self.saved.version, self.now.version)
             files = {name: file.text for name, file in new.files.items() if file != old.files.get(name)}
             before = {name: old.files[name].text if name in old.files else None for name in files}
             if rows := _corrections(changes):
@@ -184,7 +181,7 @@ class Bench:
         with writing(self.compiled.folder):
             for name in (name for name, text in files.before.items() if self.read(name) != text):
                 message, fix = f"{name} has changed since then", "edit it by hand, or use git"
-                raise InputError(Diagnostic("changed", message, fix=fix))
+                raise input_error("changed", message, fix=fix)
             self._refuse_outside(files.after)
             write_files(self.compiled.folder, files.after, {n: t for n, t in files.before.items() if t is not None})
         self.refresh()
@@ -208,7 +205,7 @@ class Bench:
         for file in (self.compiled.folder / name for name in names):
             if self._drafts and not file.resolve().is_relative_to(self.compiled.folder.resolve()):
                 message, fix = "this is a link out of the folder, where the workbench never writes", "edit it by hand"
-                raise InputError(Diagnostic("outside", message, str(file), fix=fix))
+                raise input_error("outside", message, file, fix=fix)
 
     def _redraft(self, draft: list[Change]) -> None:
         former, self.draft, self.edition = self.draft, draft, self.edition + 1

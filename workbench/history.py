@@ -101,10 +101,8 @@ class History:
     def rename_category(self, category: str, name: str) -> None:
         """Its id stays. Labels that give its old name keep their meaning."""
         text, taxonomy = self._taxonomy_text(), self._bench.taxonomy
-        old, files = (
-            taxonomy.names[taxonomy.number[category]],
-            {TAXONOMY_FILE: categories.with_name(text, category, name)},
-        )
+        old = taxonomy.names[taxonomy.number[category]]
+        files = {TAXONOMY_FILE: categories.with_name(text, category, name)}
         if old not in (name, category) and taxonomy.names.count(old) == 1 and old not in taxonomy.number:
             files[SETTINGS_FILE] = categories.with_former_name(self._bench.read(SETTINGS_FILE) or "", old, category)
         self._write(f"renaming {old} to {name}", files)
@@ -126,9 +124,8 @@ class History:
         before = {name: text for name in files if (text := bench.read(name)) != files[name]}
         bench.write(written := Written(before, {name: files[name] for name in before}))
         lost = [label for label, ids in meanings.items() if not ids <= bench.saved.truth.meanings[label]]
-        if faults := bench.faults or [
-            Diagnostic("label", f'The label "{each}" would change its meaning') for each in lost
-        ]:
+        of_labels = [Diagnostic("label", f'The label "{each}" would change its meaning') for each in lost]
+        if faults := bench.faults or of_labels:
             bench.write(Written(*written[::-1]))
             raise InputError(replace(faults[0], fix="nothing was changed, since the corpus has that label"))
         self._record(title, written)

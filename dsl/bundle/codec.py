@@ -10,7 +10,8 @@ import numpy as np
 from ..compiler.compile import compile_rule_set
 from ..compiler.model import Model
 from ..embedding.pinned import pinned_model
-from ..errors import Diagnostic, InputError
+from ..errors import input_error
+from ..folder.formats import migrated_settings
 from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import flat_taxonomy
@@ -34,11 +35,8 @@ def dump_model(model: Model, source: bytes = b"") -> bytes:
     """Without its source, a bundle is only for this installation."""
     if (pin := model.encoder).digest and not len(pin.packed):
         model = replace(model, encoder=pin._replace(packed=pinned_model(pin.name, pin.digest)))
-    header = {
-        "revision": model.revision,
-        "settings": settings_json(model.settings),
-        "made_with": _maker(model.settings),
-    }
+    settings = settings_json(model.settings)
+    header = {"revision": model.revision, "settings": settings, "made_with": _maker(model.settings)}
     return pack(header, {"source": source, **sections_of({field: getattr(model, field) for field in _FIELDS})})
 
 
@@ -51,20 +49,21 @@ def open_bundle(data: bytes | mmap, name: str, afresh: bool = False) -> tuple[Mo
     """The model and, if the bundle's own tables were not used, the source that it came from."""
     try:
         header, sections = unpack(data)
-        settings = Settings(**header["settings"])
+        settings = Settings(**migrated_settings(header["settings"]))
         if header["made_with"] == _maker(settings) and not afresh:
             like = {field: getattr(_template(), field) for field in _FIELDS}
             model, source = Model(header["revision"], settings, **fields_in(sections, like)), None
         else:
-            source = load_source(sections["source"], np.frombuffer(sections.get("encoder.packed", b""), np.uint8))
+            encoder = np.frombuffer(sections.get("encoder.packed", b""), np.uint8)
+            source = load_source(sections["source"], encoder, header["format"])
             model = compile_rule_set(source)
         check_model(model)
     except BadBundle as refusal:
         code, message, fix = refusal.args
-        raise InputError(Diagnostic(code, message, name, fix=fix)) from None
+        raise input_error(code, message, name, fix=fix) from None
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, zlib.error) as error:
         message = f"this bundle was altered: its contents are unsound ({error})"
-        raise InputError(Diagnostic("altered-bundle", message, name, fix="compile it again")) from None
+        raise input_error("altered-bundle", message, name, fix="compile it again") from None
     return model, source
 
 

@@ -8,8 +8,9 @@ from typing import Any
 
 import orjson
 
+from ..folder.formats import FORMAT
+
 MAGIC = b"\x89taxorule\r\n\x1a"
-FORMAT = 3
 
 # The magic bytes, the format, the file's length, the SHA-256 of all that follows it, and the header's length.
 _PREFIX = struct.Struct(f"<{len(MAGIC)}sIQ32sQ")
@@ -36,7 +37,7 @@ def pack(header: dict[str, Any], sections: Mapping[str, bytes]) -> bytes:
 
 
 def unpack(data: bytes | mmap) -> tuple[dict[str, Any], dict[str, memoryview]]:
-    """The header, and views of the sections."""
+    """The header with the format's number, and views of the sections."""
     view = memoryview(data)
     if not MAGIC.startswith(view[: len(MAGIC)]):
         fix = "give a rule folder, a file whose name ends in .rules, or a file from `taxorule compile`"
@@ -48,11 +49,10 @@ def unpack(data: bytes | mmap) -> tuple[dict[str, Any], dict[str, memoryview]]:
         message = f"this bundle has the newer format {version}; this taxorule reads up to format {FORMAT}"
         raise BadBundle("newer-bundle", message, "upgrade taxorule, or compile the rules with this version")
     if len(view) < length:
-        raise BadBundle(
-            "truncated-bundle", f"this bundle is truncated: {len(view):,} of {length:,} bytes", "copy it again"
-        )
+        message = f"this bundle is truncated: {len(view):,} of {length:,} bytes"
+        raise BadBundle("truncated-bundle", message, "copy it again")
     if version < 1 or len(view) != length or hashlib.sha256(view[_CHECKED_FROM:]).digest() != checksum:
         raise BadBundle("altered-bundle", "this bundle was altered: its checksum is wrong", "copy or compile it again")
     body = view[_PREFIX.size + header_length :]
-    header = orjson.loads(view[_PREFIX.size : _PREFIX.size + header_length])
+    header = orjson.loads(view[_PREFIX.size : _PREFIX.size + header_length]) | {"format": version}
     return header, {name: body[start : start + size] for name, (start, size) in header["sections"].items()}

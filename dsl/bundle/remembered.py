@@ -1,7 +1,6 @@
 """Compiles each version of a rule file only once, so that an edit costs about one file's work."""
 
 import contextlib
-import hashlib
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -11,7 +10,7 @@ from ..compiler.model import Model
 from ..compiler.parts import Compiler, Part, merged
 from ..folder.project import Project
 from ..folder.rule_set import RuleSet
-from ..io.cache import Shelf, code_digest
+from ..io.cache import Shelf, code_digest, digest
 from .container import BadBundle, pack, unpack
 from .flat import fields_in, sections_of
 
@@ -43,10 +42,10 @@ class _Parts:
         for name, blocks in groupby(outline.blocks, lambda block: block.file):
             file = project.files[name]
             silenced = [block.category for block in blocks if block.is_generated and block.category in manual]
-            self.keys[name] = _digest(repr((shared, name, file.digest, silenced, lists * ("$" in file.text))))
+            self.keys[name] = digest(repr((shared, name, file.digest, silenced, lists * ("$" in file.text))), 64)
 
     def of(self, groups: list[list[str]]) -> Iterator[Part]:
-        keys = [_digest(" ".join(self.keys[name] for name in names)) for names in groups]
+        keys = [digest(" ".join(self.keys[name] for name in names), 64) for names in groups]
         found = list(map(self._stored, keys))
         singles = [names[0] for names, part in zip(groups, found, strict=True) if not part and len(names) == 1]
         blocks = self._project.blocks_in(singles)
@@ -60,7 +59,3 @@ class _Parts:
     def _stored(self, key: str) -> Part | None:
         with contextlib.suppress(BadBundle):
             return Part(**fields_in(unpack(self._shelf.get_bytes(key))[1], self.empty._asdict()))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

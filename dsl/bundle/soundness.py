@@ -22,18 +22,8 @@ def check_model(model: Model) -> None:
     tables, categories = model.tables, len(model.categories)
     automaton, sources = tables.automaton, tables.sources
     states, rules = len(automaton.failure), len(tables.programs.entry)
-    texts = (
-        model.categories,
-        model.names,
-        model.stems,
-        model.patterns,
-        model.files,
-        model.fields,
-        model.rules.texts,
-        model.written,
-        model.cues.texts,
-        model.neighbour_ids,
-    )
+    texts = [model.categories, model.names, model.stems, model.patterns, model.files, model.fields]
+    texts += model.rules.texts, model.written, model.cues.texts, model.neighbour_ids
     _need(all(type(each) is list and set(map(type, each)) <= {str} for each in texts), "names")
     _need(type(model.revision) is str and model.settings.language in LANGUAGES, "settings")
     _need(type(model.settings.known_words) is str and type(model.settings.format) is int, "settings")
@@ -54,9 +44,8 @@ def check_model(model: Model) -> None:
     _reals(np.array(sources.cue_shape), (3,), 1, _LARGEST)
     _check_scoring(tables, categories)
     _check_edits(tables, categories, states)
-    _check_neighbours(
-        tables.neighbours, len(model.neighbour_ids) - len(model.meaning.examples.scales), categories, states
-    )
+    documents = len(model.neighbour_ids) - len(model.meaning.examples.scales)
+    _check_neighbours(tables.neighbours, documents, categories, states)
     _check_meaning(model)
     _check_positional(model.positional, states)
     _check_places(model.rules, rules, len(model.files))

@@ -16,7 +16,7 @@ from ..folder.rule_set import RuleSet
 from ..folder.weights import GATED
 from ..language.postfix import expression_of, rule_of, stored_term
 from ..language.syntax import Term, terms_of
-from ..native.arrays import Array, Lists, read_only, starts_of, take_lists
+from ..native.arrays import Array, Lists, lists_by, read_only, starts_of, take_lists
 from ..text.words import is_pattern
 from .edits import Edited, States, compile_edits, edited_categories
 from .meaning import compile_meaning
@@ -34,12 +34,10 @@ def compile_rule_set(rule_set: RuleSet) -> Model:
 
 def linked(rule_set: RuleSet, part: Part) -> Model:
     """`part` has the rules and the cues. Of the rule set's blocks, only the tied cues are read."""
-    settings, taxonomy, weights, compiler = (
-        rule_set.settings,
-        rule_set.taxonomy,
-        rule_set.weights,
-        Compiler(rule_set.settings),
-    )
+    settings = rule_set.settings
+    taxonomy = rule_set.taxonomy
+    weights = rule_set.weights
+    compiler = Compiler(rule_set.settings)
     edited, is_gated = edited_in(rule_set, part), bool(weights and weights.kind == GATED)
     files = {file: i for i, file in enumerate(dict.fromkeys(part.files))}
     file_of, category_of = np.array([files[each] for each in part.files], np.int32), _categories(rule_set, part)
@@ -49,9 +47,8 @@ def linked(rule_set: RuleSet, part: Part) -> Model:
     neighbours = rule_set.neighbours or NO_NEIGHBOURS
     neighbours, meaning = NO_NEIGHBOURS if neighbours.meaning else neighbours, neighbours.meaning
 
-    placed: dict[Any, int] = {
-        expression_of(orjson.loads(t[1:])): i for i, t in enumerate(part.terms) if t[:1] == PLACED
-    }
+    placed = dict[Any, int]()
+    placed |= {expression_of(orjson.loads(t[1:])): i for i, t in enumerate(part.terms) if t[:1] == PLACED}
     withdrawn = [rule.expression for each in edited.values() for rule in each.withdrawn]
     index_terms = [Term(stored_term(each).words) for each in neighbours.terms]
     more = [*(Term(term.words) for each in (*placed, *withdrawn) for term in terms_of(each)), *index_terms]
@@ -60,19 +57,14 @@ def linked(rule_set: RuleSet, part: Part) -> Model:
     state_of |= {atom: int(states[term]) for atom, term in placed.items()}
     count, fields = len(automaton.failure), sorted({term.field for each in placed for term in terms_of(each)} - {""})
 
-    asks = Lists(starts_of(np.bincount(part.asks["rule"], minlength=len(part.rules))), states[part.asks["term"]])
-    sources, order = compile_sources(
-        rules["kind"],
-        category_of[rules["block"]],
-        part.reals[kept, 0],
-        take_lists(asks, kept),
-        rules["words"],
-        (states[cues["term"]], category_of[cues["block"]], part.cue_weights, cues["is_tied"] > is_gated),
-        count,
-    )
+    asks = lists_by(part.asks["rule"], states[part.asks["term"]], len(part.rules))
+    of_rules = rules["kind"], category_of[rules["block"]], part.reals[kept, 0], take_lists(asks, kept), rules["words"]
+    of_cues = states[cues["term"]], category_of[cues["block"]], part.cue_weights, cues["is_tied"] > is_gated
+    sources, order = compile_sources(*of_rules, of_cues, count)
     index_states = np.array([state_of[term] for term in index_terms], np.int32)
     index, ids = compile_neighbours(neighbours, index_states, count, taxonomy, settings.decision == "single")
     programs, cues = link_programs(part.code, states, kept, count), cues.take(order)
+    texts = [part.texts[i] for i in distinct.values()]
     model = Model(
         _revision(rule_set, part, distinct, category_of),
         settings,
@@ -81,12 +73,7 @@ def linked(rule_set: RuleSet, part: Part) -> Model:
         stems,
         patterns,
         list(files),
-        Places(
-            [part.texts[i] for i in distinct.values()],
-            np.arange(len(kept), dtype=np.int32),
-            file_of[rules["block"]],
-            rules["line"].copy(),
-        ),
+        Places(texts, np.arange(len(kept), dtype=np.int32), file_of[rules["block"]], rules["line"].copy()),
         [part.written[i] for i in distinct.values()],
         Places(part.cue_texts, cues["text"].copy(), file_of[cues["block"]], cues["line"].copy()),
         compile_tables(automaton, programs, sources, index, weights, taxonomy, settings.decision),
@@ -164,14 +151,13 @@ def _revision(rule_set: RuleSet, part: Part, rules: dict[tuple[int, bool, str], 
     cues = defaultdict[str, list[str]](list)
     for category, lines in compress(zip(category_of.tolist(), part.cue_facts, strict=True), part.cue_facts):
         cues[f"{category} "].append(lines)
+    analysis = settings.language, settings.stemming, settings.synonyms
     facts = [
-        repr(
-            (settings.language, settings.stemming, settings.synonyms, settings.decision, taxonomy.ids, taxonomy.parents)
-        ),
+        repr((*analysis, settings.decision, taxonomy.ids, taxonomy.parents)),
         *(rule_lines if settings.decision == "first-match" else sorted(rule_lines)),
         *(start + _sorted_lines(own).replace("\n", f"\n{start}") for start, own in sorted(cues.items())),
         *["html"] * settings.html,
-        *["units"] * settings.analysis.parts_units,
+        *["units"] * settings.parts_units,
         *filter(None, [settings.known_words, *(weights.fitted[weights.seen] if weights else ())]),
     ]
     digest = hashlib.sha256()

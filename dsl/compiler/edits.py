@@ -13,7 +13,7 @@ from ..folder.weights import GATED, fitted_rules
 from ..language.canonical import Forms
 from ..language.logic import Logic
 from ..language.syntax import ANY_WORD, Rule, Term, asked_terms, atoms_of, terms_of
-from ..native.arrays import Array, Lists, grouped, list_of, lists_of, row_of_each, transposed
+from ..native.arrays import Lists, list_of, lists_by, lists_of, row_of_each, transposed
 from ..text.patterns import Patterns
 from ..text.words import fold
 from .model import Model
@@ -62,10 +62,8 @@ class States:
 
     def __init__(self, model: Model) -> None:
         self._model, self._analysis = model, model.settings.analysis
-        self._forms, self._symbols = (
-            Forms(self._analysis),
-            {s: i for i, s in enumerate([*model.stems, *model.patterns], 1)},
-        )
+        self._forms = Forms(self._analysis)
+        self._symbols = {s: i for i, s in enumerate([*model.stems, *model.patterns], 1)}
 
     @cached_property
     def _edges(self) -> dict[int, int]:
@@ -150,14 +148,9 @@ def compile_edits(
         claims,
         shares,
         unedited.is_learned,
-        _lists(owners, asked, len(claims)),
-        _lists(np.array([states.of(term) for _, term, _ in entries]), np.arange(len(entries)), terms),
+        lists_by(owners, asked, len(claims)),
+        lists_by(np.array([states.of(term) for _, term, _ in entries]), np.arange(len(entries)), terms),
         np.array([category for category, _, _ in entries], np.int32),
         lists_of([literals for _, _, literals in entries]),
         lists_of(states.overlaps([term for _, term, _ in entries])),
     )
-
-
-def _lists(owners: Array, items: Array, count: int) -> Lists:
-    starts, order = grouped(owners.astype(np.int32), count)
-    return Lists(starts, items[order].astype(np.int32))

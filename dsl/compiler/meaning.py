@@ -9,15 +9,13 @@ from ..folder.neighbours import Meaning, Neighbours
 from ..folder.taxonomy import Taxonomy
 from ..native.arrays import Array, Lists, list_of, lists_of, read_only, row_of_each
 
-_NO_LABELS = lists_of([])
 _NONE = Meaning("", "", 1.0, np.zeros(len(FEATURES)), np.zeros(0), np.zeros((0, 0), np.int8), np.zeros(0, np.int64))
 
 
 def compile_meaning(neighbours: Neighbours | None, taxonomy: Taxonomy) -> MeaningIndex:
     """An empty index, unless the neighbours vote by meaning."""
-    meaning, labels = (
-        (neighbours.meaning, neighbours.labels) if neighbours and neighbours.meaning else (_NONE, _NO_LABELS)
-    )
+    meaning = (neighbours and neighbours.meaning) or _NONE
+    labels = neighbours.labels if neighbours and neighbours.meaning else lists_of([])
 
     @cache
     def with_ancestors(given: tuple[int, ...]) -> list[int]:

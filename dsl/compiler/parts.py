@@ -15,7 +15,7 @@ from ..language.canonical import Forms
 from ..language.postfix import postfix, rule_row
 from ..language.printer import term_text
 from ..language.syntax import ANY_WORD, And, Block, Call, Term, asked_terms, atoms_of, terms_of
-from ..native.arrays import Array, table_of
+from ..native.arrays import Array, Numbering, table_of
 from .positional import is_positional
 from .programs import Code, code_of
 from .spellings import Spellings
@@ -68,7 +68,7 @@ class Compiler:
         self._read_cues([term for term in cue_terms if term not in self._cued])
         looked_for = dict.fromkeys([*(atom for each in atoms for atom, _ in each), *more])
         self._forms.add(term for atom in looked_for for term in terms_of(atom))
-        terms, texts = _Numbers(), _Numbers()
+        terms, texts = Numbering(), Numbering()
         number_of = {atom: terms[self.key_of(atom)] for atom in looked_for}
         cued = {term: [(terms[key], texts[text], form) for key, text, form in self._cued[term]] for term in cue_terms}
         cues = [[(cue, *each) for cue in block.cues for each in cued[cue[0]]] for block in blocks]
@@ -104,20 +104,13 @@ class Compiler:
     def _read_cues(self, terms: list[Term]) -> None:
         self._forms.add(each for term in terms for each in self.spellings[term])
         for term in terms:
-            self._cued[term] = [
-                (self.key_of(e), term_text(e).strip('"'), self._forms.of(e)) for e in self.spellings[term]
-            ]
-
-
-class _Numbers(dict[str, int]):
-    def __missing__(self, key: str) -> int:
-        self[key] = len(self)
-        return self[key]
+            spellings = self.spellings[term]
+            self._cued[term] = [(self.key_of(e), term_text(e).strip('"'), self._forms.of(e)) for e in spellings]
 
 
 def merged(parts: Sequence[Part]) -> Part:
     """The part that the blocks of all these would give. There is at least one."""
-    terms, texts = _Numbers(), _Numbers()
+    terms, texts = Numbering(), Numbering()
     blocks = rules = groups = needs = 0
     moved = list[Part]()
     for part in parts:
@@ -125,12 +118,10 @@ def merged(parts: Sequence[Part]) -> Part:
             "term": np.fromiter(map(terms.__getitem__, part.terms), np.int32),
             "text": np.fromiter(map(texts.__getitem__, part.cue_texts), np.int32),
         }
-        offsets = {"block": blocks, "rule": rules, "need": needs} | dict.fromkeys(
-            ("group", "if_all", "otherwise"), groups
-        )
-        own, asks, cues, *code = (
-            _moved(each, renumbered, offsets) for each in (part.rules, part.asks, part.cues, *part.code)
-        )
+        offsets = {"block": blocks, "rule": rules, "need": needs}
+        offsets |= dict.fromkeys(("group", "if_all", "otherwise"), groups)
+        tables = part.rules, part.asks, part.cues, *part.code
+        own, asks, cues, *code = (_moved(each, renumbered, offsets) for each in tables)
         moved.append(part._replace(rules=own, asks=asks, cues=cues, code=Code(*code), terms=[], cue_texts=[]))
         blocks, rules = blocks + len(part.files), rules + len(part.rules)
         groups, needs = groups + len(part.code.groups), needs + len(part.code.needs)

@@ -49,14 +49,8 @@ def compile_positional(
             return
         if isinstance(expression, Term):
             words, field, own_gaps = expression
-            steps.append(
-                (
-                    machine.TERM,
-                    state_of[Term(words)],
-                    fields.index(field) if field else -1,
-                    len(gaps) if own_gaps else -1,
-                )
-            )
+            place = fields.index(field) if field else -1
+            steps.append((machine.TERM, state_of[Term(words)], place, len(gaps) if own_gaps else -1))
             gaps.extend(list(map(ord, gap)) for gap in own_gaps)
             return
         operands = _operands(expression)

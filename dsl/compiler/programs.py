@@ -68,20 +68,17 @@ def link_programs(code: Code, state_of: Array, rules: Array, states: int) -> Pro
 
 def _is_settled(code: Code) -> Array:
     """By group, and then for both ends: whether a rule that starts there asks only for its anchor and its guard."""
-    count, wanted = (
-        np.bincount(code.literals["group"], each, len(code.groups)) for each in (None, code.literals["is_wanted"])
-    )
+    count = np.bincount(code.literals["group"], minlength=len(code.groups))
+    wanted = np.bincount(code.literals["group"], code.literals["is_wanted"], len(code.groups))
     is_last = (code.groups["if_all"] == FIRES) & (code.groups["otherwise"] == FAILS)
     return np.append(is_last & (count == wanted) & (count <= 2), [False, False])
 
 
 def _anchors(code: Code, state_of: Array, rules: Array, commonness: Array) -> tuple[Lists, Array, Array]:
     """Each rule is filed under its rarest need. The next rarest that is a single term becomes its guard."""
-    numbers, need, state = (
-        np.full(len(code.entries), -1, np.int32),
-        code.anchors["need"],
-        state_of[code.anchors["term"]],
-    )
+    numbers = np.full(len(code.entries), -1, np.int32)
+    need = code.anchors["need"]
+    state = state_of[code.anchors["term"]]
     numbers[rules] = np.arange(len(rules))
     owners, count = numbers[code.needs["rule"]], len(code.needs)
     order = np.lexsort((np.bincount(need, commonness[state], count), owners))
@@ -126,9 +123,8 @@ class _Coder:
             return self.emit(expression.operand, if_false, if_true)
         if isinstance(expression, Or):
             return self._emit_all(expression.operands, False, if_false, if_true)
-        return self._emit_all(
-            expression.operands if isinstance(expression, And) else [expression], True, if_true, if_false
-        )
+        operands = expression.operands if isinstance(expression, And) else [expression]
+        return self._emit_all(operands, True, if_true, if_false)
 
     def _emit_all(self, operands: Sequence[Expression], truth: bool, if_all: int, otherwise: int) -> int:
         """Test that every operand has one truth value."""

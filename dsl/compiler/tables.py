@@ -14,8 +14,8 @@ from ..engine.hierarchy import Hierarchy
 from ..engine.neighbours import NeighbourIndex
 from ..engine.pipeline import Tables
 from ..engine.regions import Regions
+from ..engine.scores import Weigher
 from ..engine.stack import Scorer
-from ..engine.weigh import Weigher
 from ..folder.taxonomy import Taxonomy
 from ..folder.weights import ADDITIVE, GATED, RULES_FIRST, Kind, Weights, default_weights
 from ..native.arrays import Array, Lists, grouped, lists_of, read_only
@@ -59,9 +59,8 @@ def compile_tables(
     sources = sources._replace(cue_shape=weights.kind.cue_shape)
     scorers = _scorer(weights, taxonomy), _weigher(weights, RULES_FIRST), _weigher(weights, GATED)
     edits = no_edits(*(len(each) * (weights.kind == GATED) for each in (sources.rule_kind, sources.cue_weights)))
-    return read_only(
-        Tables(automaton, programs, sources, *scorers, edits, hierarchy, decider, _regions(weights), index)
-    )
+    tables = Tables(automaton, programs, sources, *scorers, edits, hierarchy, decider, _regions(weights), index)
+    return read_only(tables)
 
 
 def no_edits(rules: int, cues: int) -> Edits:

@@ -14,12 +14,8 @@ _RUNTIMES_OWN = "com.microsoft"
 def bert_graph(config: Mapping[str, Any], stored: Mapping[str, Array]) -> Any:
     """An ONNX model that takes one text without padding, and gives a vector for each token."""
     onnx, nodes, constants = needs("onnx", "teacher"), list[Any](), list[Any]()
-    weights = {
-        name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): each.astype(
-            np.float32, copy=False
-        )
-        for name, each in stored.items()
-    }
+    names = (name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias") for name in stored)
+    weights = {name: each.astype(np.float32, copy=False) for name, each in zip(names, stored.values(), strict=True)}
 
     def name_of(operand: str | Array) -> str:
         if isinstance(operand, str):
@@ -38,12 +34,10 @@ def bert_graph(config: Mapping[str, Any], stored: Mapping[str, Array]) -> Any:
         scale, bias = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
         return apply("LayerNormalization", apply("Add", first, second), scale, bias, epsilon=config["layer_norm_eps"])
 
-    words, places, kinds = (
-        weights[f"embeddings.{each}_embeddings.weight"] for each in ("word", "position", "token_type")
-    )
-    tokens = normed_sum(
-        apply("Gather", words, "input_ids"), apply("Gather", places + kinds[0], "position_ids"), "embeddings"
-    )
+    tables = ("word", "position", "token_type")
+    words, places, kinds = (weights[f"embeddings.{each}_embeddings.weight"] for each in tables)
+    of_words = apply("Gather", words, "input_ids")
+    tokens = normed_sum(of_words, apply("Gather", places + kinds[0], "position_ids"), "embeddings")
     for layer in (f"encoder.layer.{i}" for i in range(config["num_hidden_layers"])):
         asked = (dense(tokens, f"{layer}.attention.self.{each}") for each in ("query", "key", "value"))
         attended = apply("MultiHeadAttention", *asked, domain=_RUNTIMES_OWN, num_heads=config["num_attention_heads"])

@@ -97,9 +97,8 @@ class Encoder:
         vector = np.concatenate([POOLINGS[mode](tokens, places) for mode in recipe.poolings])
         for layer, weights in zip(recipe.layers, layers, strict=True):
             if layer.file:
-                vector = ACTIVATIONS[layer.activation](
-                    weights["linear.weight"] @ vector + weights.get("linear.bias", 0)
-                )
+                vector = weights["linear.weight"] @ vector + weights.get("linear.bias", 0)
+                vector = ACTIVATIONS[layer.activation](vector)
             else:
                 vector = vector / np.linalg.norm(vector)
         return vector[: recipe.dimensions]
@@ -120,9 +119,8 @@ class Encoder:
 
 def load_encoder(files: ModelFiles) -> Encoder:
     """Its weights are rounded to 8 bits, which halves its time and quarters its size. Raises InputError."""
-    onnx, quantization, safetensors = (
-        needs(each, "teacher") for each in ("onnx", "onnxruntime.quantization", "safetensors.numpy")
-    )
+    modules = ("onnx", "onnxruntime.quantization", "safetensors.numpy")
+    onnx, quantization, safetensors = (needs(each, "teacher") for each in modules)
     root = logging.getLogger()
     root.addFilter(_is_error)  # the rounding gives advice that is not for our users
     root.addHandler(quiet := logging.NullHandler())  # or that advice would set up logging for the whole process

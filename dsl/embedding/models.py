@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from ..errors import Diagnostic, InputError
+from ..errors import InputError, input_error
 from ..io.cache import Shelf
 from ..io.extras import needs
 from .recipe import MODULES, SAFETENSORS, Fetch, Recipe, json_in, read_recipe
@@ -64,9 +64,7 @@ def find_model(name: str, say: Callable[[str], None]) -> ModelFiles:
             return _in_folder(name, cached)
         reason = str(error).strip().partition("\n")[0] or type(error).__name__
         fix = f"check the name and the network; or give --teacher a folder that `hf download {name}` made elsewhere"
-        raise InputError(
-            Diagnostic("teacher", f"this model could not be downloaded: {reason}", name, fix=fix)
-        ) from None
+        raise input_error("teacher", f"this model could not be downloaded: {reason}", name, fix=fix) from None
     shelf.put(key, fetched)
     return files
 
@@ -141,4 +139,4 @@ def _tensor_files(name: str, graph: Path, folder: PurePosixPath) -> list[str]:
 
 
 def unsuitable(name: str, message: str) -> InputError:
-    return InputError(Diagnostic("teacher", message, name, fix=_SUITABLE))
+    return input_error("teacher", message, name, fix=_SUITABLE)

@@ -1,6 +1,5 @@
 """The part of a document that a model reads."""
 
-import zlib
 from collections.abc import Iterable
 
 from ..native.arrays import Array
@@ -21,7 +20,3 @@ def passages_in(texts: Texts, documents: Array, is_html: bool) -> list[str]:
     starts = texts.fields.starts if texts.fields else range(len(texts.spans) + 1)
     spans = (texts.spans[starts[d] : starts[d + 1]].tolist() for d in documents.tolist())
     return [passage_of((str(texts.data[a:b].data, "utf-8") for a, b in each), is_html) for each in spans]
-
-
-def checksum_of(passage: str) -> int:
-    return zlib.crc32(passage.encode("utf-8", "replace"))

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ..errors import Diagnostic, InputError
+from ..errors import InputError, input_error
 from ..io.cache import Shelf
 from ..native.arrays import Array
 from .encoder import Encoder, load_encoder
@@ -35,7 +35,7 @@ def pinned_model(name: str, digest: str) -> Array:
     if files.digest() != digest:
         message = f"the rules were trained with the model {digest}, and this one is {files.digest()}"
         fix = "use a bundle, which holds its model; or train again"
-        raise InputError(Diagnostic("other-model", message, name, fix=fix))
+        raise input_error("other-model", message, name, fix=fix)
     return rounded_model(files, digest)
 
 

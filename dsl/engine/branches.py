@@ -1,14 +1,11 @@
 """Confines tagging to one branch of the taxonomy, for a caller who knows that a document belongs there."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists, starts_of, take_lists, transposed
+from ..native.arrays import Array, Lists, take_lists, transposed
 from .evidence import NEVER, Sources
-
-_MOST_KEPT = 64
 
 
 class Branch(NamedTuple):
@@ -20,17 +17,12 @@ class Branch(NamedTuple):
     def rules(self, fired: Lists, sources: Sources) -> Lists:
         """Without the rules of other categories, which then are no rivals. A `never` rule holds wherever it stands."""
         is_kept = self.is_inside[sources.rule_category[fired.items]] | (sources.rule_kind[fired.items] == NEVER)
-        return Lists(starts_of(is_kept)[fired.starts], fired.items[is_kept])
+        return fired.where(is_kept)
 
 
-class Branches:
-    def __init__(self, parents: Lists) -> None:
-        self._parents, self._children = parents, transposed(parents, len(parents.starts) - 1)
-        self.under = lru_cache(_MOST_KEPT)(self._under)
-
-    def _under(self, top: int) -> Branch:
-        is_inside = _reached(top, self._children)
-        return Branch(is_inside, is_inside | _reached(top, self._parents))
+def branch_under(top: int, parents: Lists) -> Branch:
+    is_inside = _reached(top, transposed(parents, len(parents.starts) - 1))
+    return Branch(is_inside, is_inside | _reached(top, parents))
 
 
 def _reached(start: int, links: Lists) -> Array:

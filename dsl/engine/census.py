@@ -11,7 +11,7 @@ from ..text.scanner import BREAK_NUMBER, Words
 from .decide import Tags
 from .hierarchy import Walk, trace_lineage
 from .match import STEM
-from .stack import Scores
+from .scores import Scores
 
 DOCUMENTS, UNCODED, WORDS, UNKNOWN_WORDS, SCORE_SUM, FIRST_BAND = range(6)
 """The places of the counts. A document is uncoded if none of its tags is a category that is used as a label."""

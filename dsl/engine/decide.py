@@ -9,8 +9,8 @@ from ..native.intrinsics import unsigned
 from ..native.jit import inline, kernel
 from .decisions import HIGHEST_SCORE, SINGLE, TOP_DOWN
 from .evidence import Overrides
-from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_lineage
-from .stack import Scores
+from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_lineage, walk_scratch
+from .scores import Scores
 
 _CHOSEN, _WAITING, _HAS_TAGGED_CHILD = 1, 2, 4
 _MOST_COUNTED = 128  # tags of one document
@@ -66,22 +66,25 @@ class DecideScratch(NamedTuple):
     tagged: Array  # int32
 
 
-def decide_scratch(categories: int) -> DecideScratch:
-    lists = (np.zeros(categories + 1, np.int32) for _ in range(4))
-    return DecideScratch(np.zeros(categories), np.zeros(categories), np.zeros(categories, np.uint8), *lists)
+class Deciding(NamedTuple):
+    """All that one thread needs to turn scores into tags, regions or ranks."""
+
+    decider: Decider
+    hierarchy: Hierarchy
+    scratch: DecideScratch
+    walk: Walk
+
+
+def deciding_with(decider: Decider, hierarchy: Hierarchy) -> Deciding:
+    count = len(hierarchy.levels)
+    lists = (np.zeros(count + 1, np.int32) for _ in range(4))
+    scratch = DecideScratch(np.zeros(count), np.zeros(count), np.zeros(count, np.uint8), *lists)
+    return Deciding(decider, hierarchy, scratch, walk_scratch(count))
 
 
 @kernel
-def decide(
-    scores: Scores,
-    overrides: Overrides,
-    decider: Decider,
-    hierarchy: Hierarchy,
-    selection: Selection,
-    scratch: DecideScratch,
-    walk: Walk,
-) -> Tags:
-    documents = len(scores.starts) - 1
+def decide(scores: Scores, overrides: Overrides, selection: Selection, deciding: Deciding) -> Tags:
+    documents, hierarchy, scratch = len(scores.starts) - 1, deciding.hierarchy, deciding.scratch
     starts, size = np.zeros(documents + 1, np.int64), 8 * documents
     categories, values, origins = np.empty(size, np.int32), np.empty(size), np.empty(size, np.int32)
     end = 0
@@ -89,7 +92,7 @@ def decide(
         scored = scores.categories[scores.starts[d] : scores.starts[d + 1]]
         for i in range(len(scored)):
             scratch.own[unsigned(scored[i])] = scores.scores[unsigned(scores.starts[d] + i)]
-        chosen = _choose(scored, overrides, d, decider, hierarchy, scratch, walk)
+        chosen = _choose(scored, overrides, d, deciding)
         tagged = _bring_ancestors(chosen, hierarchy.parents, scratch)
         if end + tagged > len(values):
             size = end + tagged
@@ -123,16 +126,9 @@ def _count_below(categories: Array, count: int, category: int) -> int:
 
 
 @inline
-def _choose(
-    scored: Array,
-    overrides: Overrides,
-    d: int,
-    decider: Decider,
-    hierarchy: Hierarchy,
-    scratch: DecideScratch,
-    walk: Walk,
-) -> int:
+def _choose(scored: Array, overrides: Overrides, d: int, deciding: Deciding) -> int:
     """List in `scratch.chosen` the categories that are tagged for their own sake."""
+    decider, hierarchy, scratch, walk = deciding
     decision, thresholds = decider.decision, decider.thresholds
     never, decisive = list_at(overrides.never, d), list_at(overrides.decisive, d)
     set_forbidden(never, walk, True)

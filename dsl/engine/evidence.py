@@ -64,9 +64,8 @@ class EvidenceScratch(NamedTuple):
 
 
 def evidence_scratch(categories: int) -> EvidenceScratch:
-    return EvidenceScratch(
-        np.zeros((categories, COLUMNS)), np.zeros(categories, np.uint8), np.zeros(categories + 1, np.int32)
-    )
+    values, touched = np.zeros((categories, COLUMNS)), np.zeros(categories, np.uint8)
+    return EvidenceScratch(values, touched, np.zeros(categories + 1, np.int32))
 
 
 @inline

@@ -15,9 +15,8 @@ from ..native.jit import inline, kernel
 from .decisions import SINGLE, TOP_DOWN
 from .evidence import Evidence
 from .hierarchy import Walk, trace_lineage
-from .proposals import CLAIM, CONFIDENCE, FREE_CUES, STRENGTHS, damped, logit
-from .stack import Scores
-from .weigh import Weigher
+from .proposals import CLAIM, CONFIDENCE, FREE_CUES, STRENGTHS
+from .scores import Scores, Weigher, Weighing, damped, dot, expit, logit
 
 OWN_FEATURES = ("bias", "confidence", "more_rules", "length", "cues", "damped_cues")
 FEATURES = (
@@ -56,21 +55,10 @@ def gated_scratch(categories: int) -> GatedScratch:
 
 @kernel
 def score_proposals(
-    proposals: Evidence,
-    lengths: Array,
-    weigher: Weigher,
-    seen: Array,
-    shares: Array,
-    decision: int,
-    parents: Lists,
-    scratch: GatedScratch,
-    walk: Walk,
-    tell: bool,
+    proposals: Evidence, lengths: Array, tables: Weighing, scratch: GatedScratch, tell: bool
 ) -> tuple[Scores, Array]:
-    """A score for each row of the proposals. With `tell`, also their features.
-
-    A category that the scorer has not `seen` scores the confidence of its own best rule.
-    """
+    """A score for each row of the proposals. With `tell`, also their features."""
+    weigher, seen, shares, decision, parents, walk = tables
     starts, categories, values = proposals
     known, features = scratch.known, scratch.features
     scores, told = np.empty(len(categories)), np.zeros((len(categories) if tell else 0, _ALL))
@@ -79,7 +67,7 @@ def score_proposals(
         proposed, labels = part_of(categories, first, starts[d + 1]), 0.0  # how many the document is expected to have
         for place in part_of(scratch.ruled, 0, _start(proposed, values, first, weigher, parents, scratch, walk)):
             category, own = int(proposed[unsigned(place)]), values[unsigned(first + place)]
-            labels += _believe(category, own, length, weigher, seen, shares, parents, scratch, walk)
+            labels += _believe(category, own, length, tables, scratch)
         _ask_ancestors(proposed, parents, scratch, walk)
         for place in range(len(proposed)):
             category, own, facts = unsigned(proposed[place]), values[unsigned(first + place)], known[place]
@@ -90,10 +78,10 @@ def score_proposals(
                 continue
             _own_features(own, facts[_LOGIT], scratch.cues[category], length, features)
             _relative_features(own, facts, 1.0 - stands_alone, labels, features)
-            total = _dot(weigher.weights[category], features, _CLAIM)
+            total = dot(weigher.weights[category], features, _CLAIM)
             claim = max(own[CLAIM], facts[_BEST_CLAIM] * (decision == TOP_DOWN))
             features[_CLAIM] = _shortfall(total, claim, own[FREE_CUES])
-            scores[unsigned(first + place)] = 1 / (1 + math.exp(-total - features[_CLAIM]))
+            scores[unsigned(first + place)] = expit(total + features[_CLAIM])
             if tell:
                 for i in range(_ALL):
                     told[first + place, i] = features[i]
@@ -123,24 +111,15 @@ def _start(
 
 
 @inline
-def _believe(
-    category: int,
-    own: Array,
-    length: float,
-    weigher: Weigher,
-    seen: Array,
-    shares: Array,
-    parents: Lists,
-    scratch: GatedScratch,
-    walk: Walk,
-) -> float:
+def _believe(category: int, own: Array, length: float, tables: Weighing, scratch: GatedScratch) -> float:
     """Judge a category by its own rules and cues, and tell its ancestors. Returns the chance that it is a label."""
+    weigher, seen, shares, _, parents, walk = tables
     known, row_of, belief, own_place = scratch.known, scratch.row_of, own[CONFIDENCE], unsigned(category)
     known[unsigned(row_of[own_place]), _LOGIT] = stated = logit(max(belief, _LEAST_CONFIDENCE))
     if belief < 1 and seen[own_place]:
         _own_features(own, stated, scratch.cues[own_place], length, scratch.features)
-        total = _dot(weigher.belief_weights[own_place], scratch.features, _OWN)
-        belief = 1 / (1 + math.exp(-total - _shortfall(total, own[CLAIM], own[FREE_CUES])))
+        total = dot(weigher.belief_weights[own_place], scratch.features, _OWN)
+        belief = expit(total + _shortfall(total, own[CLAIM], own[FREE_CUES]))
     scratch.labels[own_place] = labels = belief if own[CONFIDENCE] == 1 else belief * shares[own_place]
     start, stop = trace_lineage(category, parents, walk)
     for at in range(start + 1, stop):
@@ -194,11 +173,3 @@ def _relative_features(own: Array, known: Array, part: float, labels: float, out
     out[_PARENT + 1] = known[_GRANDPARENT_CUES] if known[_GRANDPARENT_CUES] > -np.inf else 0.0
     rivals = rivals if rivals > 1e-9 else 0.0
     out[_RIVALS], out[_RIVALS + 1] = damped(rivals), rivals / (rivals + _SLIGHT)
-
-
-@inline
-def _dot(weights: Array, features: Array, count: int) -> float:
-    even = odd = 0.0  # two sums do not wait for each other
-    for i in range(0, count, 2):
-        even, odd = even + weights[i] * features[i], odd + weights[i + 1] * features[i + 1]
-    return even + odd

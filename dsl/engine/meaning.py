@@ -10,8 +10,8 @@ import numpy as np
 from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists, take_rows
 from ..native.jit import inline, kernel
 from .decisions import FLAT, TOP_DOWN
+from .scores import Scores
 from .second_level import Voters
-from .stack import Scores
 
 FEATURES = ("bias", "first_level", "centres", "neighbours", "log_neighbours", "log_size")
 NEAREST = 40
@@ -125,14 +125,14 @@ def _dot(query: Array, vector: Array) -> int:
 
 def features_of(scores: Scores, likeness: Likeness, index: MeaningIndex) -> tuple[Array, Array]:
     """The rows of the scores that belong to the documents of `likeness`, and the FEATURES of each."""
+    from scipy.special import logit
+
     starts, rows = take_rows(scores.starts, likeness.documents)
     categories, first = scores.categories[rows], np.clip(scores.scores[rows], _LEAST_SCORE, 1 - _LEAST_SCORE)
     keys = row_of_each(starts).astype(np.int64) << 32 | categories
-    centres, neighbours = (
-        _shares(likeness.centres, index.centres, keys),
-        _shares(likeness.examples, index.examples, keys),
-    )
-    columns = np.log(first / (1 - first)), np.log(centres + _LEAST_CENTRES), neighbours
+    centres = _shares(likeness.centres, index.centres, keys)
+    neighbours = _shares(likeness.examples, index.examples, keys)
+    columns = logit(first), np.log(centres + _LEAST_CENTRES), neighbours
     columns += np.log(neighbours + _LEAST_NEIGHBOURS), np.log(index.sizes[categories] + 1)
     return rows, np.stack([np.ones(len(rows)), *columns], axis=1)
 
@@ -155,8 +155,10 @@ def _shares(nearest: Nearest, points: Points, keys: Array) -> Array:
 
 def revised(scores: Scores, claims: Array, seen: Array, rows: Array, features: Array, weights: Array) -> Scores:
     """No score falls below what a rule claims. One of 0 stays, and so does that of a category that was never fitted."""
+    from scipy.special import expit
+
     first, values = scores.scores[rows], scores.scores.copy()
-    voted = 1 / (1 + np.exp(-np.clip((features * weights).sum(axis=1), -50, 50)))
+    voted = expit((features * weights).sum(axis=1).clip(-50, 50))
     is_open = (first > 0) & (seen[scores.categories[rows]] > 0)
     values[rows] = np.where(is_open, np.maximum(voted, np.minimum(first, claims[rows])), first)
     return Scores(scores.starts, scores.categories, values)

@@ -5,7 +5,7 @@ are held in the kernels' form, and their results travel as plain tuples, which c
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,38 +14,30 @@ from ..native.arrays import Array, Lists
 from ..native.jit import Held, helper, hold, hold_later, kernel, quick_kernel
 from ..text.scanner import Words
 from .automaton import Automaton
-from .branches import Branch, Branches
+from .branches import Branch, branch_under
 from .census import Census, take_census
-from .decide import Decider, Selection, Tags, decide, decide_scratch
+from .decide import Decider, Selection, Tags, decide, deciding_with
 from .decisions import FIRST_MATCH
 from .edits import Edits, withhold
 from .evaluate import Programs, evaluate, evaluate_scratch
-from .evidence import (
-    BEST,
-    EVIDENCE,
-    NEVER,
-    Evidence,
-    Overrides,
-    Sources,
-    cue_values,
-    evidence_scratch,
-    gather,
-)
+from .evidence import BEST, EVIDENCE, NEVER, Evidence, Overrides, Sources, cue_values, evidence_scratch, gather
 from .gated import gated_scratch, score_proposals
-from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, walk_scratch
+from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden
 from .match import Hits, Symbols, match, match_scratch
 from .meaning import Likeness, MeaningIndex, doubts_of, features_of, revised, voters_of, with_nearest_centres
 from .neighbours import NeighbourIndex, search_scratch
 from .proposals import CLAIM, Gating, proposal_scratch, propose
 from .ranking import best_by_cues, label_shares, rank
 from .regions import Marks, Regions, mark_tags, place_scores
+from .scores import Scores, Weigher, Weighing
 from .second_level import NO_VOTERS, Voters, count_votes, find_voters, revise
-from .stack import Scorer, Scores, stack, stack_scratch
-from .weigh import Weigher, weigh, weigh_scratch
+from .stack import Scorer, stack, stack_scratch
+from .weigh import weigh, weigh_scratch
 
 Arrays = tuple[Array, ...]
 
 _NO_VALUES, _NO_LISTS = np.zeros(0), (np.zeros(0, np.int64), np.zeros(0, np.int32))
+_MOST_BRANCHES = 64  # that are remembered
 _USUAL_TOP = 5  # shorter rankings are the start of this one
 _CANDIDATES_A_RANK = 4  # categories that are scored for their cues alone, for each that is to be ranked
 
@@ -110,23 +102,23 @@ class Engine:
 
     def __init__(self, tables: Tables, has_scorer: bool, meaning: MeaningIndex | None = None) -> None:
         self._meaning = meaning
+        self._branch_under = lru_cache(_MOST_BRANCHES)(partial(branch_under, parents=tables.hierarchy.parents))
         self._tables, count = tables, len(tables.hierarchy.levels)
-        self.matching, self._walk = match_scratch(tables.automaton), walk_scratch(count)
+        self._deciding = deciding_with(tables.decider, tables.hierarchy)
+        self.matching, self._walk = match_scratch(tables.automaton), self._deciding.walk
         self._symbols, self._matcher = None, _hold((0,))
-        self._deciding = tables.decider, tables.hierarchy, decide_scratch(count), self._walk
         self._decider = _hold(self._deciding)
-        self._marker = _hold((*self._deciding, tables.regions))
+        self._marker = _hold((self._deciding, tables.regions))
         self._counter = _hold((self._shares, tables.hierarchy.parents, self._walk))
         self._firer = _hold((tables.programs, evaluate_scratch(tables.programs)))
         self._search, sources, parents = search_scratch(tables.neighbours), tables.sources, tables.hierarchy.parents
         if tables.is_rules_first:
             proposing = sources, parents, proposal_scratch(sources, count), self._walk
-            weighing = *proposing, tables.scorer.seen, tables.scorer.shares, tables.decider.decision
-            if len(tables.gated.weights):
-                self._score, more = _gated_stage, (tables.gated, gated_scratch(count), tables.edits)
-            else:
-                self._score, more = _weigh_stage, (tables.weigher, weigh_scratch(tables.weigher))
-            self._scorer = _hold((*weighing, *more))
+            is_gated, scorer = len(tables.gated.weights) > 0, tables.scorer
+            weigher = tables.gated if is_gated else tables.weigher
+            weighing = Weighing(weigher, scorer.seen, scorer.shares, tables.decider.decision, parents, self._walk)
+            more = (gated_scratch(count), tables.edits) if is_gated else (weigh_scratch(weigher),)
+            self._score, self._scorer = _gated_stage if is_gated else _weigh_stage, _hold((*proposing, weighing, *more))
         elif has_scorer:
             stacking = tables.scorer, tables.hierarchy, stack_scratch(count), self._walk
             self._score, self._scorer = _stack_stage, _hold((sources, evidence_scratch(count), *stacking))
@@ -149,11 +141,8 @@ class Engine:
     def straight(self, symbols: Symbols) -> Stages | None:
         """What `tag_straight` needs; or None where something steps in between the stages."""
         tables, is_gated = self._tables, self._score is _gated_stage
-        if (
-            tables.decider.decision == FIRST_MATCH
-            or tables.neighbours.k
-            or not (is_gated or self._score is _confidence_stage)
-        ):
+        is_interrupted = tables.decider.decision == FIRST_MATCH or tables.neighbours.k
+        if is_interrupted or not (is_gated or self._score is _confidence_stage):
             return None
         scorers = (self._scorer, None) if is_gated else (None, self._scorer)
         return Stages(self._matcher_for(symbols), self._firer, *scorers, self._decider, self._marker)
@@ -162,7 +151,7 @@ class Engine:
         self, hits: Arrays, fired: Arrays, selection: Selection, tell: bool, ask: Ask | None = None
     ) -> tuple[Tags, Marks | None, Told | None, Scores | None, Arrays]:
         """From what `find` gives to tags, to the ranked labels if the selection asks for any, and to all scores."""
-        tables, branch = self._tables, self._branches.under(selection.within) if selection.within >= 0 else None
+        tables, branch = self._tables, self._branch_under(selection.within) if selection.within >= 0 else None
         fired = branch.rules(Lists(*fired), tables.sources)[:] if branch else fired
         _, overrides, scores, _ = found = self._score(hits, _NO_VALUES, fired, self._scorer, tell, _NO_LISTS)
         if branch:
@@ -213,24 +202,18 @@ class Engine:
     ) -> Scores:
         """A gated scorer also scores the categories with the highest sums of cues, or the nearest centres."""
         sources, (_, never), others = self._tables.sources, scoring.overrides, scores
-        rest = self._shares * branch.is_inside if branch else self._shares, self._tables.hierarchy.parents
+        shares = self._shares * branch.is_inside if branch else self._shares
         if len(self._tables.gated.weights):
             values, most = cue_values(Hits(*hits), sources.cue_shape), _CANDIDATES_A_RANK * max(top, _USUAL_TOP)
-            more = best_by_cues(
-                Lists(*hits[:2]), values, never, sources, *rest, most, self._deciding[2].own, self._walk
-            )
+            more = best_by_cues(Lists(*hits[:2]), values, never, sources, shares, most, self._deciding)
             more = with_nearest_centres(more, likeness, self._index, most) if likeness else more
             wider = _scoring(scoring.fired, *self._score(hits, values, scoring.fired[:], self._scorer, False, more[:]))
             others = self._revised(wider, likeness) if likeness else wider.scores
-        return rank(scores, others, scoring.overrides, *rest, top, *self._deciding[2:])
+        return rank(scores, others, scoring.overrides, shares, top, self._deciding)
 
     @cached_property
     def _shares(self) -> Array:
         return label_shares(self._tables.scorer.shares, self._tables.hierarchy.parents)
-
-    @cached_property
-    def _branches(self) -> Branches:
-        return Branches(self._tables.hierarchy.parents)
 
     def score(self, terms: Lists, values: Array, counts: Array, lengths: Array) -> Scoring:
         """Score documents whose terms and cue values are known already, as the trainer's are."""
@@ -249,14 +232,11 @@ class Engine:
         if not len(tables.regions.upper):
             return scores[:], NO_VOTERS
         decider, index, terms = tables.decider, tables.neighbours, Lists(hits.starts, hits.terms)
-        placed = place_scores(scores, scoring.overrides, decider, tables.regions, tables.hierarchy, self._walk)
-        parents = tables.hierarchy.parents
-        voters = find_voters(
-            terms, cue_values(hits, tables.sources.cue_shape), scores, placed, decider, parents, index, self._search
-        )
-        return revise(scores, placed, count_votes(voters, index.k), index.vote_weight, decider, tables.regions)[
-            :
-        ], voters
+        placed = place_scores(scores, scoring.overrides, tables.regions, self._deciding)
+        values = cue_values(hits, tables.sources.cue_shape)
+        voters = find_voters(terms, values, scores, placed, decider, tables.hierarchy.parents, index, self._search)
+        votes = count_votes(voters, index.k)
+        return revise(scores, placed, votes, index.vote_weight, decider, tables.regions)[:], voters
 
 
 def _scoring(fired: Any, evidence: Any, overrides: Any, scores: Any, features: Array) -> Scoring:
@@ -289,7 +269,7 @@ def tag_straight(words: Any, selection: Selection, stages: Stages, gated: Any, p
     _, overrides, scores, _ = found  # pyright: ignore[reportPossiblyUnboundVariable]
     tags = _decide_stage(scores, overrides, selection[:], stages.decider)
     if gated is not None:  # noqa: SIM102
-        if len(stages.marker.value[4].upper):
+        if len(stages.marker.value[1].upper):
             regions = _region_stage(tags, scores, overrides, False, stages.marker)[0]
     return tags, regions
 
@@ -327,33 +307,30 @@ def _stack_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bo
 
 @quick_kernel
 def _weigh_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool, _more: Any) -> Any:
-    sources, parents, proposing, walk, seen, shares, decision, weigher, weighing = held.value
+    sources, parents, proposing, walk, weighing, scratch = held.value
     hits = Hits(*found)
     terms, values = Lists(hits.starts, hits.terms), given if len(given) else cue_values(hits, sources.cue_shape)
     evidence, overrides = propose(terms, values, hits.counts, Lists(*fired), sources, parents, proposing, walk, None)
-    scores, features = weigh(evidence, hits.lengths, weigher, seen, shares, decision, parents, weighing, walk, tell)
+    scores, features = weigh(evidence, hits.lengths, weighing, scratch, tell)
     return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], features
 
 
 @quick_kernel
 def _gated_stage(found: Any, given: Array, fired: Any, held: Held[Any], tell: bool, more: Any) -> Any:
-    sources, parents, proposing, walk, seen, shares, decision, weigher, scratch, edits = held.value
+    sources, parents, proposing, walk, weighing, scratch, edits = held.value
     hits, rules = Hits(*found), Lists(*fired)
     terms, values = Lists(hits.starts, hits.terms), given if len(given) else cue_values(hits, sources.cue_shape)
     withheld = withhold(terms, values, rules, sources, edits, parents, walk)
     gating = Gating(edits.claims, hits.lengths, withheld, Lists(*more))
     evidence, overrides = propose(terms, values, hits.counts, rules, sources, parents, proposing, walk, gating)
-    scores, told = score_proposals(
-        evidence, hits.lengths, weigher, seen, shares, decision, parents, scratch, walk, tell
-    )
+    scores, told = score_proposals(evidence, hits.lengths, weighing, scratch, tell)
     return evidence[:], overrides.decisive[:] + overrides.never[:], scores[:], told
 
 
 @quick_kernel
 def _decide_stage(scores: Any, flat: Any, selection: Any, held: Held[Any]) -> Any:
-    decider, hierarchy, scratch, walk = held.value
     overrides = Overrides(Lists(flat[0], flat[1]), Lists(flat[2], flat[3]))
-    return decide(Scores(*scores), overrides, decider, hierarchy, Selection(*selection), scratch, walk)[:]
+    return decide(Scores(*scores), overrides, Selection(*selection), held.value)[:]
 
 
 @quick_kernel
@@ -364,10 +341,10 @@ def _census_stage(words: Any, stems: Array, scores: Any, tags: Any, held: Held[A
 
 @quick_kernel
 def _region_stage(tags: Any, scores: Any, flat: Any, with_boundary: bool, held: Held[Any]) -> Any:
-    decider, hierarchy, scratch, walk, regions = held.value
+    deciding, regions = held.value
     overrides = Overrides(Lists(flat[0], flat[1]), Lists(flat[2], flat[3]))
-    placed = place_scores(Scores(*scores), overrides, decider, regions, hierarchy, walk)
-    marks = mark_tags(Tags(*tags), Scores(*scores), placed, overrides, hierarchy, with_boundary, scratch, walk)
+    placed = place_scores(Scores(*scores), overrides, regions, deciding)
+    marks = mark_tags(Tags(*tags), Scores(*scores), placed, overrides, with_boundary, deciding)
     return marks.regions, marks.is_doubtful, marks.boundary[:]
 
 

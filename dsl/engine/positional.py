@@ -95,14 +95,8 @@ def find(held: Held[Finder], part: Slice, asked: Lists) -> tuple[Array, Array, A
             for item in list_at(wanted, d):
                 program = ~item if is_asked else item
                 if program >= 0:
-                    found, size = _run(
-                        positional.steps[positional.starts[program] : positional.starts[program + 1]],
-                        page,
-                        hits,
-                        d,
-                        finder,
-                        found,
-                    )
+                    steps = positional.steps[positional.starts[program] : positional.starts[program + 1]]
+                    found, size = _run(steps, page, hits, d, finder, found)
                 else:
                     hit, size = int(finder.hit_of[item]), -1
                     if hits.starts[d] <= hit < hits.starts[d + 1] and hits.terms[hit] == item:
@@ -165,9 +159,8 @@ def _run(steps: Array, page: Page, hits: Hits, d: int, finder: Finder, found: Ar
             depth -= first
             size = bounds[depth + first] - bounds[depth]
             found = with_room(found, bounds[depth] + 4 * size + 1)
-            size = _apply(
-                operation, second, page, found, bounds[depth : depth + first + 1], truths[depth : depth + first]
-            )
+            operands = bounds[depth : depth + first + 1]
+            size = _apply(operation, second, page, found, operands, truths[depth : depth + first])
             truths[depth], size = size >= 0, max(size, 0)
         bounds[depth + 1] = bounds[depth] + size
         depth += 1

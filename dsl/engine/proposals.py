@@ -3,7 +3,6 @@
 A rule proposes its own category and all the ancestors of that category. Cues are added up for those alone.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..native.jit import inline, kernel
 from .edits import Withheld
 from .evidence import NEVER, Evidence, Overrides, Sources, overrides_of, repeats_of
 from .hierarchy import Walk, is_forbidden, set_forbidden, trace_lineage
+from .scores import logit
 
 # The columns of a proposal. All but the last two are zero where only a descendant's rule fired.
 CONFIDENCE = 0  # the highest of the category's rules that fired
@@ -63,27 +63,13 @@ class ProposalScratch(NamedTuple):
 
 
 def proposal_scratch(sources: Sources, categories: int) -> ProposalScratch:
-    hit_of, last_ask = np.zeros((2, len(sources.cues.starts)), np.int32)
+    hit_of, last_ask, walked, looked_up = np.zeros((4, len(sources.cues.starts)), np.int32)
     asks = np.zeros((len(sources.rule_terms.items) + 1, 3), np.int32)
     row_of, listed = np.zeros((2, categories + 1), np.int32)
     rules = np.zeros(len(sources.rule_kind), np.int32)
-    flags = np.zeros(categories, np.uint8)
-    return ProposalScratch(
-        np.zeros(len(rules)),
-        *_dense(sources, categories),
-        np.zeros(categories + 1, np.int64),
-        flags,
-        hit_of,
-        last_ask,
-        row_of,
-        asks,
-        listed,
-        rules,
-        np.zeros(categories),
-        np.zeros(len(hit_of), np.int32),
-        np.zeros(len(hit_of), np.int32),
-        np.zeros(len(hit_of)),
-    )
+    kept = np.zeros(len(rules)), *_dense(sources, categories), np.zeros(categories + 1, np.int64)
+    free = row_of, asks, listed, rules, np.zeros(categories), walked, looked_up, np.zeros(len(hit_of))
+    return ProposalScratch(*kept, np.zeros(categories, np.uint8), hit_of, last_ask, *free)
 
 
 def _dense(sources: Sources, categories: int) -> tuple[Array, Array]:
@@ -95,18 +81,6 @@ def _dense(sources: Sources, categories: int) -> tuple[Array, Array]:
     is_free = cues < sources.first_tied[terms][owners := row_of_each(starts)]
     np.add.at(dense, (sources.cues.items[cues[is_free]], owners[is_free]), sources.cue_weights[cues[is_free]])
     return dense, columns
-
-
-@inline
-def logit(chance: float) -> float:
-    bounded = min(max(chance, 1e-6), 0.999)
-    return math.log(bounded / (1 - bounded))
-
-
-@inline
-def damped(total: float) -> float:
-    """Labels are noisy, so even a wealth of evidence proves little."""
-    return total / (1 + 0.5 * abs(total))
 
 
 @inline

@@ -5,10 +5,10 @@ import numpy as np
 from ..native.arrays import Array, Lists, list_at
 from ..native.intrinsics import unsigned
 from ..native.jit import inline, quick_kernel
-from .decide import DecideScratch
+from .decide import DecideScratch, Deciding
 from .evidence import Overrides, Sources
 from .hierarchy import Walk, is_forbidden, set_forbidden
-from .stack import Scores
+from .scores import Scores
 
 _LEAST = 1e-300
 
@@ -19,20 +19,12 @@ def label_shares(shares: Array, parents: Lists) -> Array:
 
 
 @quick_kernel
-def rank(
-    scores: Scores,
-    others: Scores,
-    overrides: Overrides,
-    shares: Array,
-    parents: Lists,
-    top: int,
-    scratch: DecideScratch,
-    walk: Walk,
-) -> Scores:
+def rank(scores: Scores, others: Scores, overrides: Overrides, shares: Array, top: int, deciding: Deciding) -> Scores:
     """The `top` categories of each document, the best first. `others` counts for those that `scores` lacks.
 
     A category's score is multiplied by its share: the chance that a document in it is labelled with it.
     """
+    parents, scratch, walk = deciding.hierarchy.parents, deciding.scratch, deciding.walk
     documents, own, chosen = len(scores.starts) - 1, scratch.own, scratch.chosen
     size = min(top * documents, len(scores.scores) + len(others.scores) + len(overrides.decisive.items))
     ranked = Scores(np.zeros(documents + 1, np.int64), np.empty(size, np.int32), np.empty(size))
@@ -58,17 +50,10 @@ def rank(
 
 @quick_kernel
 def best_by_cues(
-    terms: Lists,
-    values: Array,
-    never: Lists,
-    sources: Sources,
-    shares: Array,
-    parents: Lists,
-    top: int,
-    sums: Array,
-    walk: Walk,
+    terms: Lists, values: Array, never: Lists, sources: Sources, shares: Array, top: int, deciding: Deciding
 ) -> Lists:
-    """The `top` categories of each document by the sum of all their cues, times their share. `sums` is scratch."""
+    """The `top` categories of each document by the sum of all their cues, times their share."""
+    parents, sums, walk = deciding.hierarchy.parents, deciding.scratch.own, deciding.walk
     documents, (starts, categories), top = len(terms.starts) - 1, sources.cues, min(top, len(sums))
     found, scores = Lists(np.zeros(documents + 1, np.int64), np.empty(documents * top, np.int32)), np.empty(top)
     for d in range(documents):

@@ -7,11 +7,11 @@ import numpy as np
 from ..native.arrays import Array, list_at
 from ..native.intrinsics import unsigned
 from ..native.jit import kernel
-from .decide import Decider, DecideScratch, Tags, sort_categories, tags_alone
+from .decide import Deciding, Tags, sort_categories, tags_alone
 from .decisions import SINGLE
 from .evidence import Overrides
-from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden, trace_lineage
-from .stack import Scores
+from .hierarchy import is_forbidden, set_forbidden, trace_lineage
+from .scores import Scores
 
 NEGATIVE, BOUNDARY, CERTAIN = range(3)
 REGION_NAMES = ("negative", "boundary", "certain")
@@ -40,15 +40,9 @@ class Marks(NamedTuple):
 
 
 @kernel
-def place_scores(
-    scores: Scores,
-    overrides: Overrides,
-    decider: Decider,
-    regions: Regions,
-    hierarchy: Hierarchy,
-    walk: Walk,
-) -> Placement:
+def place_scores(scores: Scores, overrides: Overrides, regions: Regions, deciding: Deciding) -> Placement:
     """A candidate is a category that is not negative, and whose threshold lets it be tagged by itself."""
+    decider, hierarchy, _, walk = deciding
     placed = Placement(np.empty(len(scores.scores), np.uint8), np.empty(len(scores.starts) - 1, np.bool_))
     for d in range(len(placed.is_doubtful)):
         never, certain, boundary = list_at(overrides.never, d), 0, 0
@@ -71,16 +65,10 @@ def place_scores(
 
 @kernel
 def mark_tags(
-    tags: Tags,
-    scores: Scores,
-    placed: Placement,
-    overrides: Overrides,
-    hierarchy: Hierarchy,
-    with_boundary: bool,
-    scratch: DecideScratch,
-    walk: Walk,
+    tags: Tags, scores: Scores, placed: Placement, overrides: Overrides, with_boundary: bool, deciding: Deciding
 ) -> Marks:
     """A tag is certain by its own score, by a decisive rule, or by a descendant's tag."""
+    _, hierarchy, scratch, walk = deciding
     flags, size = scratch.flags, len(scores.scores) if with_boundary else 0
     regions = np.empty(len(tags.categories), np.uint8)
     boundary = Scores(np.zeros(len(tags.starts), np.int64), np.empty(size, np.int32), np.empty(size))
@@ -118,6 +106,5 @@ def mark_tags(
         for category in scratch.tagged[:touched]:
             flags[unsigned(category)] = 0
     size = boundary.starts[len(boundary.starts) - 1]
-    return Marks(
-        regions, placed.is_doubtful, Scores(boundary.starts, boundary.categories[:size], boundary.scores[:size])
-    )
+    boundary = Scores(boundary.starts, boundary.categories[:size], boundary.scores[:size])
+    return Marks(regions, placed.is_doubtful, boundary)

@@ -11,7 +11,7 @@ from .decide import Decider, tags_alone
 from .decisions import SINGLE
 from .neighbours import NeighbourIndex, SearchScratch, add_nearest, compare, forget
 from .regions import BOUNDARY, NEGATIVE, Placement, Regions
-from .stack import Scores
+from .scores import Scores
 
 NO_VOTE = -1.0
 
@@ -100,10 +100,8 @@ def _open_rows(
         if decider.decision != SINGLE:
             for i in range(max(1, len(list_at(parents, category)))):
                 parent = _parent(category, i, parents)
-                contrast, largest = (
-                    contrast | int(index.member_blocks[parent]),
-                    max(largest, len(list_at(index.members, parent))),
-                )
+                contrast = contrast | int(index.member_blocks[parent])
+                largest = max(largest, len(list_at(index.members, parent)))
         if decider.decision == SINGLE or largest > size:
             is_open[row], blocks, count = True, blocks | contrast, count + 1
     return blocks if count > (decider.decision == SINGLE) else 0

@@ -6,16 +6,16 @@ the features that this kernel reports.
 """
 
 import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ..native.arrays import Array, Lists, list_at, starts_of, with_room
+from ..native.arrays import Array, Lists, list_at, with_room
 from ..native.intrinsics import unsigned
 from ..native.jit import inline, kernel
 from .evidence import BEST, CUES, TOTAL, Evidence
 from .hierarchy import Hierarchy, Walk, is_forbidden, set_forbidden
+from .scores import Scores, expit
 
 OWN_FEATURES = ("bias", "rule", "confidence", "more_rules", "cues", "damped_cues")
 RELATIVE_FEATURES = ("parent", "grandparent", "sibling", "child", "rivals")
@@ -32,14 +32,6 @@ class Scorer(NamedTuple):
     weights: Array  # float64, by category and feature
     shares: Array  # float64, by category: the share of its documents that were labelled with it, not a descendant
     wakes: Lists  # by category: those that are scored when it has a belief, though they have none
-
-
-class Scores(NamedTuple):
-    """Document d has the rows `starts[d] : starts[d + 1]`."""
-
-    starts: Array  # int64
-    categories: Array  # int32
-    scores: Array  # float64
 
 
 class StackScratch(NamedTuple):
@@ -127,7 +119,7 @@ def stack(
                 others = max(0.0, labels - scorer.shares[unsigned(category)] * belief)
                 scratch.features[_ALL - 1] = math.log(1 + 10 * others)
                 log_odds = _dot(scorer.weights[unsigned(category)], scratch.features, _ALL)
-                scores[unsigned(rows)] = 1 / (1 + math.exp(-log_odds))
+                scores[unsigned(rows)] = expit(log_odds)
             if tell:
                 for i in range(_ALL):
                     told[_ALL * rows + i] = scratch.features[i]
@@ -152,7 +144,7 @@ def _believe(
             log_odds = _dot(scorer.belief_weights[unsigned(category)], scratch.features, _OWN)
             if log_odds < _LEAST_LOG_ODDS:
                 continue
-            belief = 1 / (1 + math.exp(-log_odds))
+            belief = expit(log_odds)
         if belief == 0 or (len(never) and is_forbidden(category, hierarchy.parents, walk)):
             continue
         scratch.is_scored[unsigned(category)], scratch.belief[unsigned(category)] = 1, belief
@@ -216,10 +208,3 @@ def _forget(count: int, parents: Lists, scratch: StackScratch) -> None:
         scratch.is_scored[unsigned(category)], scratch.belief[unsigned(category)] = 0, 0.0
         for parent in list_at(parents, category):
             scratch.best_child[unsigned(parent)] = scratch.second_child[unsigned(parent)] = 0.0
-
-
-def joined_scores(parts: Sequence[Any]) -> Scores:
-    """The Scores, or the Tags, of one slice of documents after another."""
-    empty = Scores(np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0))
-    counts, categories, scores = zip(*((np.diff(each[0]), *each[1:3]) for each in (empty, *parts)), strict=True)
-    return Scores(starts_of(np.concatenate(counts)), np.concatenate(categories), np.concatenate(scores))

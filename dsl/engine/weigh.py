@@ -1,4 +1,4 @@
-"""From proposals to scores: the rules-first scorer, which stored folders of format 2 have.
+"""From proposals to scores: the rules-first scorer, which only stored folders have.
 
 A category's log-odds starts from the confidence of its best rule that fired. Every other feature is zero on a text
 that only mentions that rule's terms, and none falls when a confidence of the category rises.
@@ -15,19 +15,8 @@ from ..native.jit import inline, kernel, view
 from .decisions import SINGLE, TOP_DOWN
 from .evidence import Evidence
 from .hierarchy import Walk, trace_lineage
-from .proposals import (
-    CONFIDENCE,
-    FREE_CUES,
-    PRESENCE,
-    REPEATS,
-    STRENGTHS,
-    STRONGEST,
-    TIED_CUES,
-    damped,
-    logit,
-    strength_of,
-)
-from .stack import Scores
+from .proposals import CONFIDENCE, FREE_CUES, PRESENCE, REPEATS, STRENGTHS, STRONGEST, TIED_CUES, strength_of
+from .scores import Scores, Weigher, Weighing, damped, dot, expit, logit
 
 OWN_FEATURES = (
     *("bias", "confidence", "more_rules", "damped_more_rules", "repeats", "damped_repeats", "in_passing", "length"),
@@ -48,16 +37,8 @@ _DOUBT, _SURE = 5.0, 0.9
 
 # The columns of what is known of a category within one document. The last four are about its descendants.
 _KNOWN = 9
-_LOG_ODDS, _PASSING, _BELIEF, _LABELS, _CUES, _BEST_BELIEF, _BEST_CONFIDENCE, _ALL_STRENGTHS, _ALL_LABELS = range(
-    _KNOWN
-)
-
-
-class Weigher(NamedTuple):
-    """By category; or empty, where the rule set has no scorer of this kind."""
-
-    belief_weights: Array  # float64, with a column for each own feature
-    weights: Array  # float64, with a column for each feature
+_LOG_ODDS, _PASSING, _BELIEF, _LABELS, _CUES = range(5)
+_BEST_BELIEF, _BEST_CONFIDENCE, _ALL_STRENGTHS, _ALL_LABELS = range(5, _KNOWN)
 
 
 class WeighScratch(NamedTuple):
@@ -67,28 +48,16 @@ class WeighScratch(NamedTuple):
 
 
 def weigh_scratch(weigher: Weigher) -> WeighScratch:
-    return WeighScratch(
-        np.zeros(len(weigher.weights), np.int32), np.zeros((len(weigher.weights), _KNOWN)), np.zeros(_ALL)
-    )
+    count = len(weigher.weights)
+    return WeighScratch(np.zeros(count, np.int32), np.zeros((count, _KNOWN)), np.zeros(_ALL))
 
 
 @kernel
 def weigh(
-    proposals: Evidence,
-    lengths: Array,
-    weigher: Weigher,
-    seen: Array,
-    shares: Array,
-    decision: int,
-    parents: Lists,
-    scratch: WeighScratch,
-    walk: Walk,
-    tell: bool,
+    proposals: Evidence, lengths: Array, tables: Weighing, scratch: WeighScratch, tell: bool
 ) -> tuple[Scores, Array]:
-    """A score for each row of the proposals. With `tell`, also their features.
-
-    A category that the scorer has not `seen` scores the confidence of its own best rule.
-    """
+    """A score for each row of the proposals. With `tell`, also their features."""
+    weigher, seen, shares, decision, parents, walk = tables
     starts, categories, values = proposals
     row_of, known, features = scratch
     scores, told = np.empty(len(categories)), np.zeros((len(categories) if tell else 0, _ALL))
@@ -106,7 +75,7 @@ def weigh(
                 known[place, column] = 0.0
         for row in range(starts[d], starts[d + 1]):
             category = int(categories[unsigned(row)])
-            labels += _believe(category, values[unsigned(row)], length, weigher, seen, shares, parents, scratch, walk)
+            labels += _believe(category, values[unsigned(row)], length, tables, scratch)
         for row in range(starts[d], starts[d + 1]):
             category, own = int(categories[unsigned(row)]), values[unsigned(row)]
             # Where one category must win, a parent that is a label itself may not win on its children's evidence.
@@ -122,7 +91,7 @@ def weigh(
             _rival_features(category, own[CONFIDENCE], 0.0 if is_catch_all else labels, parents, scratch, walk)
             if decision == TOP_DOWN and facts[_BEST_CONFIDENCE] > own[CONFIDENCE]:
                 features[_BIAS], features[_START] = 0.0, logit(facts[_BEST_CONFIDENCE])
-            scores[unsigned(row)] = _chance(weigher.weights[unsigned(category)], features, _ALL)
+            scores[unsigned(row)] = expit(dot(weigher.weights[unsigned(category)], features, _ALL))
             if tell:
                 for i in range(_ALL):
                     told[row, i] = features[i]
@@ -135,21 +104,12 @@ def _known_of(scratch: WeighScratch, category: int) -> Array:
 
 
 @inline
-def _believe(
-    category: int,
-    own: Array,
-    length: float,
-    weigher: Weigher,
-    seen: Array,
-    shares: Array,
-    parents: Lists,
-    scratch: WeighScratch,
-    walk: Walk,
-) -> float:
+def _believe(category: int, own: Array, length: float, tables: Weighing, scratch: WeighScratch) -> float:
     """Judge a category by its own rules and cues, and tell its ancestors. Returns the chance that it is a label.
 
     A catch-all rule says nothing about the document, so it gives no belief.
     """
+    weigher, seen, shares, _, parents, walk = tables
     known, confidence = _known_of(scratch, category), own[CONFIDENCE]
     known[_CUES] = damped(own[FREE_CUES])
     if not confidence:
@@ -160,7 +120,7 @@ def _believe(
     if 0 < belief < 1 and seen[unsigned(category)]:
         _own_features(own, known, length, scratch.features)
         scratch.features[_BIAS] = 1.0
-        belief = _chance(weigher.belief_weights[unsigned(category)], scratch.features, _OWN)
+        belief = expit(dot(weigher.belief_weights[unsigned(category)], scratch.features, _OWN))
     labels = belief if confidence == 1 else belief * shares[unsigned(category)]
     known[_BELIEF], known[_LABELS] = belief, labels
     start, stop = trace_lineage(category, parents, walk)
@@ -199,9 +159,8 @@ def _ancestor_features(category: int, parents: Lists, scratch: WeighScratch) -> 
         belief = max(belief, scratch.known[unsigned(scratch.row_of[unsigned(parent)]), _BELIEF])
         parent_cues = max(parent_cues, scratch.known[unsigned(scratch.row_of[unsigned(parent)]), _CUES])
         for grandparent in list_at(parents, parent):
-            grandparent_cues = max(
-                grandparent_cues, scratch.known[unsigned(scratch.row_of[unsigned(grandparent)]), _CUES]
-            )
+            cues = scratch.known[unsigned(scratch.row_of[unsigned(grandparent)]), _CUES]
+            grandparent_cues = max(grandparent_cues, cues)
     out[_PARENT] = belief
     out[_PARENT + 1] = parent_cues if parent_cues > -np.inf else 0.0
     out[_PARENT + 2] = grandparent_cues if grandparent_cues > -np.inf else 0.0
@@ -217,15 +176,5 @@ def _rival_features(
     for at in range(start, stop):
         rivals -= scratch.known[unsigned(scratch.row_of[unsigned(walk.lineages[unsigned(at)])]), _LABELS]
     rivals, doubt = rivals if rivals > 1e-9 else 0.0, min(1.0, _DOUBT * (1 - min(confidence, _SURE)))
-    scratch.features[_RIVALS], scratch.features[_RIVALS + 1] = (
-        doubt * math.log(1 + 10 * rivals),
-        doubt * damped(rivals),
-    )
-
-
-@inline
-def _chance(weights: Array, features: Array, count: int) -> float:
-    even = odd = 0.0  # two sums do not wait for each other
-    for i in range(0, count, 2):
-        even, odd = even + weights[i] * features[i], odd + weights[i + 1] * features[i + 1]
-    return 1 / (1 + math.exp(-even - odd))
+    scratch.features[_RIVALS] = doubt * math.log(1 + 10 * rivals)
+    scratch.features[_RIVALS + 1] = doubt * damped(rivals)

@@ -12,22 +12,9 @@ from ..language.canonical import Forms
 from ..language.lexemes import LONGEST_PHRASE, SIGN_OF_A_NAME, make_term
 from ..language.logic import Logic
 from ..language.parser import DEEPEST_NESTING
-from ..language.syntax import (
-    And,
-    Call,
-    Expression,
-    Or,
-    Term,
-    in_field,
-    joined,
-    negation,
-    operands_of,
-    with_operands,
-)
+from ..language.syntax import And, Call, Expression, Or, Term, in_field, joined, negation, operands_of, with_operands
 from ..text.analysis import Analysis
 from ..text.fields import TEXT_FIELD
-
-DIALECTS = ("scopus", "wos", "extra")
 
 _FIELDS = {
     **dict.fromkeys(["title-abs-key", "all", "ts", "text_content"], ("",)),
@@ -57,9 +44,8 @@ def convert(query: str, dialect: str, precedence: str | None = None) -> Expressi
     if precedence:
         return _parsed(query, precedence.replace("-", "_"))
     first, second = _parsed(query, "or_first"), _parsed(query, "and_first")
-    if first != second and not (
-        (implies := Logic(Forms(Analysis())).implies)(first, second) and implies(second, first)
-    ):
+    implies = Logic(Forms(Analysis())).implies
+    if first != second and not (implies(first, second) and implies(second, first)):
         raise Unconvertible("its meaning depends on the order of its operators; add brackets, or give --precedence")
     return first
 
@@ -124,8 +110,9 @@ class _Builder(Transformer[Token, Expression]):
             raise Unconvertible(f"{tokens[1]} has no counterpart")
         pieces = [text] if relation == "adj" else text.split() or [text]
         if modifiers == ["literal"]:
+            literals = [not re.fullmatch(r"[\w\s*?]*", piece) for piece in pieces]
             terms: list[Expression] = [
-                _term(piece, 2, literal=not re.fullmatch(r"[\w\s*?]*", piece)) for piece in pieces
+                _term(piece, 2, literal=each) for piece, each in zip(pieces, literals, strict=True)
             ]
         else:
             terms = [_term(piece, 0 if modifiers else 1) for piece in pieces]
@@ -140,9 +127,8 @@ class _Builder(Transformer[Token, Expression]):
             number, choices = max(1, int(count[3]) + (count[2] == ">")), joined(Or, operands)
             if count[1] == "count":
                 return Call("times", number, (choices,))
-            return Call(
-                "atleast", number, tuple(dict.fromkeys(operands_of(choices) if isinstance(choices, Or) else [choices]))
-            )
+            operands = operands_of(choices) if isinstance(choices, Or) else [choices]
+            return Call("atleast", number, tuple(dict.fromkeys(operands)))
         if proximity := _PROXIMITY.fullmatch(operator):
             unit, comparison, distance, is_ordered = proximity.groups()
             if unit == "sentence" and (comparison, distance) in (("=", "1"), ("<=", "1")) and not is_ordered:

@@ -4,19 +4,10 @@ from collections import defaultdict
 from functools import partial
 from typing import NamedTuple
 
-from ..compiler.spellings import with_other_spellings
+from ..compiler.spellings import Spellings
 from ..folder.rule_set import RuleSet
-from ..language.syntax import (
-    ANY_WORD,
-    And,
-    Or,
-    Rule,
-    Term,
-    joined,
-    negation,
-    terms_of,
-)
-from ..tools.check import located_rules
+from ..language.syntax import ANY_WORD, And, Or, Rule, Term, joined, negation, terms_of
+from ..tools.check import LocatedRule, located_rules
 from .dialects import Unconvertible
 from .queries import MOST_CLAUSES, lucene_query, sas_query
 
@@ -39,7 +30,9 @@ def export_queries(rule_set: RuleSet, target: str, min_confidence: float | None 
     taxonomy, losses = rule_set.taxonomy, []
     rules: dict[int, list[Rule]] = defaultdict(list)
     unbarred, weak, weights = set[int](), list[int](), rule_set.weights
-    for located in located_rules(with_other_spellings(rule_set)):
+    spellings = Spellings(rule_set.settings)
+    for block, rule in located_rules(rule_set):
+        located = LocatedRule(block, rule._replace(expression=spellings.widened(rule.expression)))
         category = taxonomy.number[located.block.category]
         least = _STANDS_ALONE if weights and weights.seen[category] else 0
         if (located.rule.confidence or 1) < (least if min_confidence is None else min_confidence):
@@ -64,20 +57,17 @@ def export_queries(rule_set: RuleSet, target: str, min_confidence: float | None 
             body = joined(Or, alternatives)
             text = write(whole := joined(And, [body, *barring]))
             if target == "lucene" and (count := len(terms_of(whole))) > MOST_CLAUSES:
-                losses.append(
-                    f"{taxonomy.ids[category]}: Lucene 9 and later need a limit of {count:,} clauses for this."
-                )
-            queries[taxonomy.ids[category]] = (
-                f"(OR,{text})" if target == "sas" and (barring or not isinstance(body, Or)) else text
-            )
+                need = f"Lucene 9 and later need a limit of {count:,} clauses for this."
+                losses.append(f"{taxonomy.ids[category]}: {need}")
+            needs_or = target == "sas" and (barring or not isinstance(body, Or))
+            queries[taxonomy.ids[category]] = f"(OR,{text})" if needs_or else text
     if weak:
         bare = ", ".join(taxonomy.ids[each] for each in sorted(set(weak)) if taxonomy.ids[each] not in queries)
         why = "Rules that are too weak to stand alone" if min_confidence is None else "Rules under that confidence"
         losses.append(f"{why} are left out: {len(weak):,}. --min-confidence 0 exports them all.")
         losses += [f"So these categories have no query: {bare}."] * bool(bare)
-    return Exported(
-        queries, losses + _general_losses(rule_set, target, [rule for each in rules.values() for rule in each])
-    )
+    losses += _general_losses(rule_set, target, [rule for each in rules.values() for rule in each])
+    return Exported(queries, losses)
 
 
 def _general_losses(rule_set: RuleSet, target: str, rules: list[Rule]) -> list[str]:

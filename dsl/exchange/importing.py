@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import Diagnostic, InputError
+from ..errors import Diagnostic, InputError, input_error
 from ..io.sheets import find_table, read_rows
 from ..language.calls import fault_in_calls
 from ..language.parser import parse
@@ -51,7 +51,7 @@ def _rows(path: Path) -> list[tuple[int, str, str]]:
     table = find_table(read_rows(path, by_row=True), {"category", "query"}.issubset, path)
     if table is None:
         fix = "start it with the header category,query"
-        raise InputError(Diagnostic("table", "this is not a table of queries", str(path), 1, fix=fix))
+        raise input_error("table", "this is not a table of queries", path, 1, fix=fix)
     category, query = map(table.header.index, ("category", "query"))
     return [(row, " ".join(cells[category].split()), cells[query]) for row, cells in table.rows]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from filelock import lock_descriptor
 
-from ..errors import Diagnostic, InputError
-from ..io.platforms import refuse_windows
+from ..errors import input_error
+from ..io.extras import refuse_windows
 
 _LOCK_FILE = ".taxorule-lock"
 
@@ -21,17 +21,17 @@ def locked(folder: Path) -> Iterator[None]:
     """
     refuse_windows("write to a rule folder")
     if folder.exists() and not folder.is_dir():
-        raise InputError(Diagnostic("not-a-folder", "this is a file", str(folder), fix="name a folder for --out"))
+        raise input_error("not-a-folder", "this is a file", folder, fix="name a folder for --out")
     new = [each for each in (folder, *folder.parents) if not each.exists()]
     try:
         folder.mkdir(parents=True, exist_ok=True)
         descriptor = os.open(file := folder / _LOCK_FILE, os.O_RDWR | os.O_CREAT, 0o666)
     except OSError as error:
-        raise InputError(Diagnostic("unwritable", f"nothing was written: {error.strerror}", str(folder))) from None
+        raise input_error("unwritable", f"nothing was written: {error.strerror}", folder) from None
     try:
         if not (lock_descriptor(descriptor, blocking=False) and _is_at(descriptor, file)):
             message, fix = "another taxorule command is writing this folder", "run this one again when that has ended"
-            raise InputError(Diagnostic("locked", message, str(folder), fix=fix))
+            raise input_error("locked", message, folder, fix=fix)
         try:
             yield
         finally:

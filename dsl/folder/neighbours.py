@@ -11,8 +11,8 @@ import orjson
 
 from ..engine.meaning import FEATURES, NEAREST
 from ..engine.neighbours import MOST_NEIGHBOURS
-from ..errors import Diagnostic, InputError
-from ..native.arrays import Array, Lists, list_of, lists_of, starts_of
+from ..errors import InputError, input_error
+from ..native.arrays import Array, Lists, Numbering, list_of, lists_of, starts_of
 from ..text.words import is_pattern, split_term
 from .taxonomy import Taxonomy
 
@@ -82,14 +82,14 @@ def _vectors_json(meaning: Meaning) -> tuple[dict[str, Any], Iterable[dict[str, 
 def parse_neighbours(text: str, path: Path, taxonomy: Taxonomy) -> Neighbours:
     """Labels that have left the taxonomy are passed over."""
     lines = ((line, row) for line, row in enumerate(text.split("\n"), 1) if row.strip() and not row.startswith("#"))
-    ids, labels, rows, values, number = [], [], [], [], _Numbering()
+    ids, labels, rows, values, number = [], [], [], [], Numbering()
     vectors, checksums = [], []
     line, row = next(lines, (1, ""))
     try:
         header = orjson.loads(row)
         if header["format"] > FORMAT:
             message = f"this index has format {header['format']}; this taxorule reads format {FORMAT}"
-            raise InputError(Diagnostic("format", message, str(path), line, fix="upgrade taxorule"))
+            raise input_error("format", message, path, line, fix="upgrade taxorule")
         meaning = _meaning_of(header) if header["format"] == 2 else None
         k, weight = (NEAREST, 0.0) if meaning else (header["k"], float(header["vote_weight"]))
         _need(type(k) is int and 1 <= k <= MOST_NEIGHBOURS and 0 <= weight <= 1)
@@ -103,6 +103,8 @@ def parse_neighbours(text: str, path: Path, taxonomy: Taxonomy) -> Neighbours:
                 checksums.append(np.int64(document["checksum"]))
                 _need(len(vectors[-1]) == len(meaning.mean))
                 continue
+            for term in (each for each in document["terms"] if each not in number):
+                _need(0 < len(split_term(term)) <= _LONGEST_TERM and not any(map(is_pattern, term.split(" "))))
             rows.append(np.fromiter(map(number.__getitem__, document["terms"]), np.int32))
             values.append(np.fromiter(document["terms"].values(), np.int32))
             _need(0 < values[-1].min(initial=1) <= values[-1].max(initial=1) <= _HEAVIEST)
@@ -111,7 +113,7 @@ def parse_neighbours(text: str, path: Path, taxonomy: Taxonomy) -> Neighbours:
         raise
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         message, fix = "this line of the neighbour index is damaged", "restore the file, or train again"
-        raise InputError(Diagnostic("neighbours", message, str(path), line, fix=fix)) from None
+        raise input_error("neighbours", message, path, line, fix=fix) from None
     matrix = Lists(starts_of(np.fromiter(map(len, rows), np.int64)), _joined(rows))
     meaning = meaning and meaning._replace(vectors=np.array(vectors), checksums=np.array(checksums))
     return Neighbours(k, weight, ids, lists_of(labels), list(number), matrix, _joined(values), meaning)
@@ -123,13 +125,6 @@ def _meaning_of(header: dict[str, Any]) -> Meaning:
     _need(type(header["model"]) is str and header["digest"].isalnum() and 0 < header["least_doubt"] <= 1)
     _need(mean.ndim == weights.ndim == 1 and len(mean) > 0 and np.abs(np.append(mean, weights)).max() < _HEAVIEST)
     return Meaning(header["model"], header["digest"], float(header["least_doubt"]), weights, mean, mean, mean)
-
-
-class _Numbering(dict[str, int]):
-    def __missing__(self, term: str) -> int:
-        _need(0 < len(split_term(term)) <= _LONGEST_TERM and not any(map(is_pattern, term.split(" "))))
-        self[term] = len(self)
-        return self[term]
 
 
 def _joined(arrays: Iterable[Array]) -> Array:

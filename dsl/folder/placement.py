@@ -3,7 +3,7 @@
 from collections.abc import Container
 from pathlib import Path
 
-from ..errors import Diagnostic, InputError
+from ..errors import Diagnostic, InputError, printable
 from ..io.files import read_text
 from ..io.tsv import tsv_cells
 from ..text.words import split_words
@@ -62,3 +62,9 @@ def _slug(name: str) -> str:
     slug = "".join(word if len(word) == 1 and not word.isascii() else f"-{word}-" for word in words)
     slug = slug.replace("--", "-").strip("-").encode()[:_LONGEST_NAME_BYTES].decode(errors="ignore")
     return f"{slug}-category".lstrip("-") if not slug or slug in _RESERVED_ON_WINDOWS else slug
+
+
+def path_comment(taxonomy: Taxonomy, category: int) -> str:
+    """What follows a category's id on its heading."""
+    path = " > ".join(taxonomy.named_path(category))
+    return "" if path == taxonomy.ids[category] else f"# {printable(path)}".rstrip()

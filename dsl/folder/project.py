@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
-from ..errors import Diagnostic, InputError, did_you_mean
+from ..errors import Diagnostic, InputError, did_you_mean, input_error
 from ..io.files import read_text
 from ..language.lists import fill_in_lists
 from ..language.parser import Parsed, Statement, blocks_of
@@ -56,7 +56,7 @@ class Project:
             self.settings = replace(settings_in(folder), scorer="", neighbours="", record={})
         elif (path / JOURNAL).exists():
             message, fix = "training is writing this folder, or was cut short", "wait for it, or train again"
-            raise InputError(Diagnostic("half-written", message, str(path), fix=fix))
+            raise input_error("half-written", message, path, fix=fix)
         else:
             folder, files, self.settings = path, rule_files(path), settings_in(path)
         has_taxonomy = folder and os.path.lexists(folder / TAXONOMY_FILE)
@@ -86,7 +86,7 @@ class Project:
     def rule_set(self, whole: Container[str] | None = None) -> RuleSet:
         """With `whole`, all other files give only their outlines. Raises InputError with the faults of all files."""
         if not self.files:
-            raise InputError(Diagnostic("no-rules", "there is no .rules file in this folder", str(self.path)))
+            raise input_error("no-rules", "there is no .rules file in this folder", self.path)
         rule_set, faults = self.sound_part(whole)
         if faults:
             raise InputError(*faults)
@@ -102,7 +102,7 @@ class Project:
             refuse_incomplete(self.path, [SETTINGS_FILE, TAXONOMY_FILE])
             if (self.path / LEDGER_FILE).exists() and not (self.settings.training or self.settings.scorer):
                 message, fix = "this file has lost the settings that the folder was trained with", "restore it"
-                raise InputError(Diagnostic("incomplete-folder", message, str(self.path / SETTINGS_FILE), fix=fix))
+                raise input_error("incomplete-folder", message, self.path / SETTINGS_FILE, fix=fix)
             if self.taxonomy and not faults:
                 refuse_lost_files(self.path, self.taxonomy, {b.category for b in blocks if not b.is_generated})
         taxonomy = self.taxonomy or flat_taxonomy(block.category for block in blocks)

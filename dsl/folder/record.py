@@ -37,14 +37,11 @@ def read_record(folder: Path) -> dict[str, str]:
     try:
         with (folder / LEDGER_FILE).open(encoding="utf-8-sig", errors="replace") as lines:
             rows = [tsv_cells(line) for line in islice(lines, _HEAD_LINES)]
-        moves = (
-            (folder / CROSSWALK_FILE).read_text("utf-8-sig", "replace") if (folder / CROSSWALK_FILE).exists() else ""
-        )
+        file = folder / CROSSWALK_FILE
+        moves = {CROSSWALK_FILE: file.read_text("utf-8-sig", "replace")} if file.exists() else {}
     except OSError:
         return {}
-    return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] in (HELD_OUT, LABELLED)} | (
-        {CROSSWALK_FILE: moves} if moves else {}
-    )
+    return {row[0]: row[1] for row in rows if len(row) == 2 and row[0] in (HELD_OUT, LABELLED)} | moves
 
 
 def baseline_in(record: Mapping[str, str]) -> Baseline | None:

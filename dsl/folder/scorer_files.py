@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..errors import Diagnostic, InputError
+from ..errors import Diagnostic, input_error
 from ..io.files import unreadable
 from ..io.tsv import tsv_rows
 from ..language.syntax import Block
@@ -17,17 +17,12 @@ _SCORER_HEAD_ROWS = 2  # its kind and its header
 
 def cue_faults(blocks: list[Block], taxonomy: Taxonomy, weights: Weights | None, base: Path) -> list[Diagnostic]:
     """A fault for each cue that the scorer would pass over."""
-    faults = [
-        Diagnostic(
-            "unscored-cue",
-            f'no scorer weighs the cues of "{block.category}"',
-            str(base / block.file),
-            block.cues[0].line,
-            fix="write a rule instead, or train with --method stacked",
-        )
-        for block in blocks
-        if block.cues and (weights is None or not weights.seen[taxonomy.number[block.category]])
-    ]
+    faults = list[Diagnostic]()
+    for block in blocks:
+        if block.cues and (weights is None or not weights.seen[taxonomy.number[block.category]]):
+            message = f'no scorer weighs the cues of "{block.category}"'
+            fix = "write a rule instead, or train with --method stacked"
+            faults.append(Diagnostic("unscored-cue", message, str(base / block.file), block.cues[0].line, fix=fix))
     for block in () if faults or (weights and weights.is_rules_first) else blocks:
         message, fix = "only a rules-first scorer reads a cue in brackets", "remove the brackets, or train again"
         tied = (cue for cue in block.cues if cue.is_tied)
@@ -43,7 +38,7 @@ def read_scorer(
     path, text = folder / name, read_named(folder, "scorer", name)
     if len(runs) < cue_files_of(text):
         message = f"this scorer needs {cue_files_of(text)} generated files of cues, and there are {len(runs)}"
-        raise InputError(Diagnostic("missing-cues", message, str(path), 1, fix="restore them, or train again"))
+        raise input_error("missing-cues", message, path, 1, fix="restore them, or train again")
     if (ledger := folder / LEDGER_FILE).exists():
         try:
             with ledger.open(encoding="utf-8-sig", errors="replace") as lines:
@@ -56,14 +51,14 @@ def read_scorer(
         if run != run_of(text):
             message = f"this file and {name} come from different training runs"
             fix = "restore the generated files from one commit, or train again"
-            raise InputError(Diagnostic("mixed-runs", message, str(file), 1, fix=fix))
+            raise input_error("mixed-runs", message, file, 1, fix=fix)
     neighbours = parse_neighbours(index, folder / settings.neighbours, taxonomy) if settings.neighbours else None
     weights = parse_weights(text, path, taxonomy)
     if neighbours and neighbours.meaning and weights.kind != GATED:
         message = "a vote by meaning needs the scorer that was trained with it"
-        raise InputError(Diagnostic("neighbours", message, str(path), 1, fix="train again"))
+        raise input_error("neighbours", message, path, 1, fix="train again")
     rows = sum(cells[0][:1] != "#" or cells[0] in taxonomy.number for _, cells in tsv_rows(text))
     if rows_of(text) and rows < rows_of(text) + _SCORER_HEAD_ROWS:
         message = f"this scorer was written for {rows_of(text):,} categories, and has lost some of its lines"
-        raise InputError(Diagnostic("missing-rows", message, str(path), 1, fix="restore it, or train again"))
+        raise input_error("missing-rows", message, path, 1, fix="restore it, or train again")
     return weights, neighbours

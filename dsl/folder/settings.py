@@ -8,16 +8,22 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.decisions import DECISIONS
-from ..errors import Diagnostic, InputError, did_you_mean
+from ..errors import Diagnostic, InputError, did_you_mean, input_error
 from ..io.files import read_text
 from ..language.printer import NOTATIONS
 from ..text.analysis import LANGUAGES, Analysis
 from ..text.words import split_words
+from .formats import FORMAT, migrated_settings
 from .record import read_record
 
+WORDS_NOTE = (
+    "# Training writes the lines that have a number. Add a word alone on a line, and it is never read as a slip.\n"
+)
+
+_CHOICES = {"format": range(1, FORMAT + 1), "language": LANGUAGES, "decision": DECISIONS, "notation": NOTATIONS}
+BY_FORMAT = ("parts_units", "has_former_words")
 SETTINGS_FILE = "taxorule.toml"
 WORDS_FILE = "known-words.tsv"
-FORMAT = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,21 +49,18 @@ class Settings:
     """The present id for each former one, so that older corpora can still be read."""
     training: dict[str, Any] = field(default_factory=dict)
     """The options that the folder was trained with. Tagging does not read them."""
+    parts_units: bool = True
+    has_former_words: bool = False
+    """These two are no keys of the file, but follow from its format."""
     known_words: str = field(default="", repr=False)
-    """No key of the file, but the text of the one that `slips` names."""
+    """No key of the file either, but the text of the one that `slips` names."""
     record: dict[str, str] = field(default_factory=dict, repr=False)
-    """No key of the file either, but what the ledger says of the training documents. Tagging does not read it."""
+    """What the ledger says of the training documents. It is no key of the file, and tagging does not read it."""
 
     @property
     def analysis(self) -> Analysis:
         synonyms = tuple(map(tuple, self.synonyms))
-        return Analysis(self.language, self.stemming, synonyms, self.html, self.format >= 3, self.known_words)
-
-
-def read_toml(path: Path) -> tuple[dict[str, Any], str]:
-    """A file's values and its text."""
-    text = read_text(path)
-    return _parse_toml(text, path), text
+        return Analysis(self.language, self.stemming, synonyms, self.html, self.parts_units, self.known_words)
 
 
 def _parse_toml(text: str, path: Path) -> dict[str, Any]:
@@ -93,7 +96,7 @@ def read_named(folder: Path, key: str, name: str) -> str:
     if not (folder / name).is_file():
         line = line_of_key(read_text(folder / SETTINGS_FILE), key)
         message, fix = f"the {key} file {name} is missing", "restore it, or train again"
-        raise InputError(Diagnostic(f"missing-{key}", message, str(folder / SETTINGS_FILE), line, fix=fix))
+        raise input_error(f"missing-{key}", message, folder / SETTINGS_FILE, line, fix=fix)
     return read_text(folder / name)
 
 
@@ -101,7 +104,7 @@ def parse_settings(text: str, path: Path) -> Settings:
     values = _parse_toml(text, path)
     if type(values.get("format")) is int and values["format"] > FORMAT:
         message = f"this folder has format {values['format']}; this taxorule reads up to format {FORMAT}"
-        raise InputError(Diagnostic("format", message, str(path), line_of_key(text, "format"), fix="upgrade taxorule"))
+        raise input_error("format", message, path, line_of_key(text, "format"), fix="upgrade taxorule")
     faults = [
         Diagnostic("setting", fault[0], str(path), line_of_key(text, key), fix=fault[1])
         for key, value in values.items()
@@ -109,39 +112,28 @@ def parse_settings(text: str, path: Path) -> Settings:
     ]
     if faults:
         raise InputError(*faults)
-    return Settings(**values)
+    return Settings(**migrated_settings(values))
 
 
 def are_synonyms(groups: list[Any]) -> bool:
-    return all(
-        isinstance(group, list)
-        and group
-        and all(isinstance(word, str) and len(split_words(word)) == 1 for word in group)
-        for group in groups
-    )
+    if not all(isinstance(group, list) and group for group in groups):
+        return False
+    return all(isinstance(word, str) and len(split_words(word)) == 1 for group in groups for word in group)
 
 
 def _fault_in(key: str, value: Any) -> tuple[str, str] | None:
-    keys = [each.name for each in fields(Settings) if each.name not in ("known_words", "record")]
+    keys = [each.name for each in fields(Settings) if each.name not in (*BY_FORMAT, "known_words", "record")]
     if key not in keys:
         return f"{key} is not a setting", did_you_mean(key, keys, f"the settings are {', '.join(keys)}")
     kind = type(getattr(Settings(), key))
     if type(value) is not kind:
-        wanted = {int: "a whole number", str: "text in quotes", bool: "true or false", dict: "a table", list: "a list"}[
-            kind
-        ]
-        return f"{key} cannot be {value!r}", f"write {wanted}"
+        wanted = {int: "a whole number", str: "text in quotes", bool: "true or false", dict: "a table", list: "a list"}
+        return f"{key} cannot be {value!r}", f"write {wanted[kind]}"
     if key == "synonyms" and not are_synonyms(value):
         return "synonyms are groups of single words", 'write [["car", "automobile"], ["film", "movie"]]'
     if key == "renamed" and not all(isinstance(each, str) for each in value.values()):
         return "renamed gives the present id for each former one", 'write crude = "crude-oil"'
-    choices = {
-        "format": range(1, FORMAT + 1),
-        "language": LANGUAGES,
-        "decision": DECISIONS,
-        "notation": tuple(NOTATIONS),
-    }.get(key)
-    if choices and value not in choices:
+    if (choices := _CHOICES.get(key)) and value not in choices:
         names = list(map(str, choices))
         return f"{key} cannot be {value!r}", did_you_mean(str(value), names, f"choose from {', '.join(names)}")
     return None

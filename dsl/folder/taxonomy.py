@@ -1,16 +1,18 @@
 """Categories and the edges between them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ..errors import Diagnostic, InputError, did_you_mean
+from ..errors import Diagnostic, InputError, did_you_mean, input_error
 from ..io.files import read_text
 from ..io.tsv import tsv_rows, tsv_text
+from ..native.arrays import Lists, lists_of
 
+T = TypeVar("T")
 TAXONOMY_FILE = "taxonomy.tsv"
 
 
@@ -61,6 +63,11 @@ class Taxonomy:
             levels[category] += max((levels[parent] for parent in self.parents[category]), default=0)
         return levels
 
+    @cached_property
+    def lineages(self) -> Lists:
+        """By category: itself and all its ancestors."""
+        return lists_of([list(self.with_ancestors([category])) for category in range(len(self.ids))])
+
     def label(self, category: str) -> str:
         """An id as people are shown it: with the category's name, where that says more."""
         name = self.names[self.number[category]] if category in self.number else category
@@ -77,26 +84,32 @@ class Taxonomy:
         return [self.names[each] for each in self.path(category)]
 
     def with_ancestors(self, categories: Iterable[int]) -> set[int]:
-        found = set(categories)
-        waiting = list(found)
-        while waiting:
-            for parent in self.parents[waiting.pop()]:
-                if parent not in found:
-                    found.add(parent)
-                    waiting.append(parent)
-        return found
+        return reachable(categories, self.parents.__getitem__)
 
     def with_descendants(self, category: int) -> set[int]:
-        found, waiting = {category}, [category]
-        while waiting:
-            waiting += (new := [child for child in self.children[waiting.pop()] if child not in found])
-            found.update(new)
-        return found
+        return reachable([category], self.children.__getitem__)
+
+    def most_specific(self, categories: Collection[int]) -> list[int]:
+        """Those that are the parent of none of the others, in their order."""
+        inner = {parent for category in categories for parent in self.parents[category]}
+        return [category for category in categories if category not in inner]
 
     def edges(self) -> Iterator[Edge]:
         for i, category in enumerate(self.ids):
             for parent in [self.ids[parent] for parent in self.parents[i]] or [""]:
                 yield Edge(category, parent, self.names[i], self.synonyms[i], 0, self.descriptions[i])
+
+
+def reachable(starts: Iterable[T], links: Callable[[T], Iterable[T]]) -> set[T]:
+    """The starts, and all that links lead to from there."""
+    found = set(starts)
+    waiting = list(found)
+    while waiting:
+        for each in links(waiting.pop()):
+            if each not in found:
+                found.add(each)
+                waiting.append(each)
+    return found
 
 
 def flat_taxonomy(categories: Iterable[str]) -> Taxonomy:
@@ -133,7 +146,7 @@ def build_taxonomy(edges: list[Edge], file: str) -> Taxonomy:
         cycle = [ids[category] for category in error.args[1]]
         line = next(edge.line for edge in edges if [edge.parent, edge.category] == cycle[:2])
         message = f"a category is its own ancestor: {' > '.join(cycle)}"
-        raise InputError(Diagnostic("cycle", message, file, line, fix="remove one of these edges")) from None
+        raise input_error("cycle", message, file, line, fix="remove one of these edges") from None
     return taxonomy
 
 
@@ -143,17 +156,16 @@ def read_taxonomy(path: Path) -> Taxonomy:
     header = [cell.casefold() for cell in rows[0][1]] if rows else []
     if "id" not in header or "parent" not in header:
         message, fix = "the columns id and parent are missing", "start with the header id, parent, name, between tabs"
-        raise InputError(Diagnostic("taxonomy-header", message, str(path), rows[0][0] if rows else 1, fix=fix))
+        raise input_error("taxonomy-header", message, path, rows[0][0] if rows else 1, fix=fix)
     edges = []
     for line, cells in rows[1:]:
         row = dict(zip(header, cells, strict=False))
         if not row.get("id") or any(cells[len(header) :]):
             message = "this row has more cells than the header" if row.get("id") else "this row has no id"
-            raise InputError(Diagnostic("taxonomy-row", message, str(path), line, fix="check its tabs"))
+            raise input_error("taxonomy-row", message, path, line, fix="check its tabs")
         synonyms = tuple(filter(None, map(str.strip, row.get("synonyms", "").split("|"))))
-        edges.append(
-            Edge(row["id"], row.get("parent", ""), row.get("name", ""), synonyms, line, row.get("description", ""))
-        )
+        parent, name, description = (row.get(key, "") for key in ("parent", "name", "description"))
+        edges.append(Edge(row["id"], parent, name, synonyms, line, description))
     return build_taxonomy(edges, str(path))
 
 
@@ -164,13 +176,8 @@ def cells_of(edge: Edge) -> dict[str, str]:
 
 
 def columns_of(taxonomy: Taxonomy) -> list[str]:
-    return [
-        "id",
-        "parent",
-        "name",
-        *["synonyms"] * any(taxonomy.synonyms),
-        *["description"] * any(taxonomy.descriptions),
-    ]
+    optional = {"synonyms": taxonomy.synonyms, "description": taxonomy.descriptions}
+    return ["id", "parent", "name", *(name for name, cells in optional.items() if any(cells))]
 
 
 def taxonomy_text(taxonomy: Taxonomy) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..engine import gated, stack, weigh
 from ..engine.evidence import CueShape
-from ..errors import Diagnostic, InputError, did_you_mean
+from ..errors import did_you_mean, input_error
 from ..io.tsv import tsv_rows, tsv_text
 from ..language.postfix import conjunction_cell, conjunction_of
 from ..language.syntax import Rule
@@ -118,9 +118,8 @@ class Weights(NamedTuple):
 
 
 def default_weights(categories: int, seen: bool, kind: Kind = ADDITIVE) -> Weights:
-    return Weights(
-        kind, np.full(categories, seen), np.tile(kind.default_row, (categories, 1)), np.full(categories, "", object)
-    )
+    table = np.tile(kind.default_row, (categories, 1))
+    return Weights(kind, np.full(categories, seen), table, np.full(categories, "", object))
 
 
 def kind_of(text: str, path: Path) -> Kind:
@@ -129,7 +128,7 @@ def kind_of(text: str, path: Path) -> Kind:
     name = "".join(cells[1:]) if cells[0] == "kind" else ADDITIVE.name
     if name not in KINDS:
         fix = did_you_mean(name, KINDS, "upgrade taxorule, or train again")
-        raise InputError(Diagnostic("scorer", f'"{name}" is not a kind of scorer', str(path), line, fix=fix))
+        raise input_error("scorer", f'"{name}" is not a kind of scorer', path, line, fix=fix)
     return KINDS[name]
 
 
@@ -138,7 +137,7 @@ def parse_weights(text: str, path: Path, taxonomy: Taxonomy) -> Weights:
     rows, kind = tsv_rows(text), kind_of(text, path)
     line, header = next((row for row in rows if not row[1][0].startswith("#") and row[1][0] != "kind"), (1, [""]))
     if header[0] != "category":
-        raise InputError(Diagnostic("scorer", "the header is missing", str(path), line, fix="train again"))
+        raise input_error("scorer", "the header is missing", path, line, fix="train again")
     has_rules = kind == GATED and header[-1] == _FITTED
     header = header[: len(header) - has_rules]
     known = [column for column in kind.columns if column not in kind.fixed]
@@ -146,18 +145,15 @@ def parse_weights(text: str, path: Path, taxonomy: Taxonomy) -> Weights:
         if name not in known:
             message = f"{name} is not a column of a scorer of the kind {kind.name}"
             fix = did_you_mean(name, known, "upgrade taxorule, or train again")
-            raise InputError(Diagnostic("scorer", message, str(path), line, fix=fix))
+            raise input_error("scorer", message, path, line, fix=fix)
     weights, columns = default_weights(len(taxonomy.ids), False, kind), list(map(kind.columns.index, header[1:]))
     for line, cells in rows:
         fitted = cells.pop() if has_rules and len(cells) > len(header) else ""
         numbers = list(map(_number, cells[1:]))
-        if (
-            len(cells) != len(header)
-            or not _FITTED_CELL.fullmatch(fitted)
-            or not all(abs(number) <= LARGEST_WEIGHT for number in numbers)
-        ):
+        is_whole = len(cells) == len(header) and _FITTED_CELL.fullmatch(fitted)
+        if not (is_whole and all(abs(number) <= LARGEST_WEIGHT for number in numbers)):
             message = f"a row needs a category and {len(columns)} numbers of at most {LARGEST_WEIGHT:,.0f}"
-            raise InputError(Diagnostic("scorer", message, str(path), line, fix="restore the file, or train again"))
+            raise input_error("scorer", message, path, line, fix="restore the file, or train again")
         if (category := taxonomy.number.get(cells[0])) is not None:
             weights.seen[category], weights.table[category, columns] = True, numbers
             weights.fitted[category] = fitted
@@ -180,9 +176,8 @@ def weights_text(weights: Weights, taxonomy: Taxonomy) -> str:
         [taxonomy.ids[c], *(f"{number + 0:g}" for number in row), *filter(None, [weights.fitted[c]])]
         for c, row in zip(seen, table[:, columns].tolist(), strict=True)
     )
-    note = (
-        "# A category's log-odds is the sum of each feature times its weight here. It is tagged from its threshold.\n"
-    )
+    note = "# A category's log-odds is the sum of each feature times its weight here."
+    note += " It is tagged from its threshold.\n"
     return note + tsv_text([["kind", kind.name], header + [_FITTED] * (kind == GATED), *rows])
 
 

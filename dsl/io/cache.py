@@ -21,6 +21,11 @@ MOST_BYTES, MOST_DAYS = 4 << 30, 30
 _SUFFIX = ".taxorule-cache"
 
 
+def digest(text: str, length: int = 12) -> str:
+    """The start of a text's SHA-256, in hexadecimal."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
+
+
 @cache
 def code_digest(package: Path) -> str:
     """A hash of a package's source, so that no version trusts what another worked out."""

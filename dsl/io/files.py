@@ -9,7 +9,7 @@ from typing import IO, NoReturn
 
 import webencodings
 
-from ..errors import Diagnostic, InputError
+from ..errors import InputError, input_error
 
 
 def read_text(path: Path) -> str:
@@ -21,7 +21,7 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         message = f"byte 0x{error.object[error.start]:02X} is not valid {error.encoding.upper()}"
-        raise InputError(Diagnostic("encoding", message, str(path), line, fix="save the file as UTF-8")) from None
+        raise input_error("encoding", message, path, line, fix="save the file as UTF-8") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -66,7 +66,7 @@ def encoded_like(path: Path, text: str) -> bytes:
 
 
 def unreadable(path: Path | str, error: OSError) -> InputError:
-    return InputError(Diagnostic("unreadable", error.strerror or str(error), str(path)))
+    return input_error("unreadable", error.strerror or str(error), path)
 
 
 def write_atomically(path: Path, data: bytes) -> None:
@@ -89,7 +89,7 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
             shutil.copymode(target, staged)
         staged.replace(target)
     except OSError as error:
-        raise InputError(Diagnostic("unwritable", f"nothing was written: {error.strerror}", str(path))) from None
+        raise input_error("unwritable", f"nothing was written: {error.strerror}", path) from None
     finally:
         with contextlib.suppress(OSError):
             staged.unlink()

@@ -11,7 +11,7 @@ from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any
 
-from ..errors import Diagnostic, InputError
+from ..errors import input_error
 from .files import unreadable
 
 _BLOCK_BYTES, _TELLING_WORDS = 1 << 20, 10_000
@@ -34,7 +34,7 @@ def unzipped(source: Any, name: str) -> Iterator[Any]:
         with source.open("rb") if isinstance(source, Path) else nullcontext(source) as raw:
             yield gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(Diagnostic("gzip", f"this file is damaged or cut short: {error}", name)) from None
+        raise input_error("gzip", f"this file is damaged or cut short: {error}", name) from None
     except OSError as error:
         raise unreadable(name, error) from None
 
@@ -71,7 +71,7 @@ def _blocks(path: Path) -> Iterator[str]:
             line += text.count("\n")
             if "\0" in text:
                 message = "this is not text, or is UTF-16 without a byte order mark"
-                raise InputError(Diagnostic("encoding", message, str(path), fix="save it as UTF-8"))
+                raise input_error("encoding", message, path, fix="save it as UTF-8")
             yield text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -79,14 +79,11 @@ def _refuse_mixture(block: bytes, has_utf8: bool, path: Path, line: int) -> None
     """Read in a code page, a file that is mostly UTF-8 would have all its accents garbled."""
     text = block.decode(errors="surrogateescape")
     stray = _STRAY_BYTE.findall(text)
-    if (
-        has_utf8
-        or len(text) - len(text.encode("ascii", "ignore")) >= 2 * len(stray) > 0
-        or block[:3] == codecs.BOM_UTF8
-    ):
+    is_mostly_utf8 = len(text) - len(text.encode("ascii", "ignore")) >= 2 * len(stray) > 0
+    if has_utf8 or is_mostly_utf8 or block[:3] == codecs.BOM_UTF8:
         line += text.count("\n", 0, text.find(stray[0])) if stray else 0
         message, fix = "this file mixes UTF-8 with another encoding", "mend this line, and save the file as UTF-8"
-        raise InputError(Diagnostic("encoding", message, str(path), line, fix=fix))
+        raise input_error("encoding", message, path, line, fix=fix)
 
 
 def code_page_of(path: Path) -> str:
@@ -105,10 +102,8 @@ def _likeliest(lines: Iterable[bytes]) -> str:
     if not (sample := b" ".join(islice(words, _TELLING_WORDS))):
         return _WESTERN
     found = chardet.detect_all(sample, True, include_encodings=_CODE_PAGES)
-    return (
-        max(found, key=lambda each: each["confidence"] + _WESTERN_LEAD * (each["encoding"] == _WESTERN))["encoding"]
-        or _WESTERN
-    )
+    best = max(found, key=lambda each: each["confidence"] + _WESTERN_LEAD * (each["encoding"] == _WESTERN))
+    return best["encoding"] or _WESTERN
 
 
 def _is_utf8(data: bytes) -> bool:

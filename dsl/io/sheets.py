@@ -12,11 +12,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import Diagnostic, InputError
+from ..errors import InputError, input_error
 from .extras import needs
 from .saved import read_data, saved_lines, suffix_of, unzipped
 from .tsv import tsv_cells
 from .xlsx import Formula, hidden_facts
+
+_FORMULA = re.compile(r"(?![-+][\d.,]*\d(?:[eE][-+]?\d+)?%?$)\s*[-=+@＝＋－＠]|[\t\r]")
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
@@ -125,12 +127,12 @@ def _quoted_rows(lines: Iterable[str], path: Path, delimiter: str, by_row: bool)
         for cells in reader:
             if delimiter == "\t" and len(cells) > 1 and _swallows_rows(cells):
                 message = "a quotation mark here could be plain text, or could make the next lines one cell"
-                raise InputError(Diagnostic("ambiguous-quote", message, str(path), line, fix=fix))
+                raise input_error("ambiguous-quote", message, path, line, fix=fix)
             yield line, Cells(cells)
             line = (line if by_row else reader.line_num) + 1
     except csv.Error as error:
         message = f"this row's quotes are wrong: {error}"
-        raise InputError(Diagnostic("table", message, str(path), line, fix=fix)) from None
+        raise input_error("table", message, path, line, fix=fix) from None
 
 
 def _swallows_rows(cells: list[str]) -> bool:
@@ -161,15 +163,14 @@ def _best_sheet(path: Path, merit: Merit) -> Rows:
             for row in filter(any, sheet[top + 1 : bottom + 1] if top > header_row else ()):
                 row[left : left + 1] = sheet[top][left : left + 1]  # a cell merged downward belongs to each row
         _name_errors(sheet)
-    titles = {
-        each: filled[each][place] for each, (score, place) in headers.items() if score and filled[each][place + 1 :]
-    }
+    with_rows = {each: place for each, (score, place) in headers.items() if score and filled[each][place + 1 :]}
+    titles = {each: filled[each][place] for each, place in with_rows.items()}
     keys = {each: {column_key(str(title)) for title in row} - {""} for each, row in titles.items()}
     alike = (n for n in keys if n != name and name in keys and merit(sorted(keys[n] & keys[name])) == headers[name][0])
     if twin := next(alike, None):
         message = f'the sheets "{name}" and "{twin}" have the same columns of text and labels'
         fix = "hide all but one, or join them"
-        raise InputError(Diagnostic("table", message, str(path), fix=fix))
+        raise input_error("table", message, path, fix=fix)
     return Rows(list(_filled(enumerate(map(Cells, sheet), 1))).__iter__, name)
 
 
@@ -192,7 +193,7 @@ def refuse_formulas(row: Row, columns: Iterable[int], path: Path) -> None:
     line, saved = row[0], saved_cells(row[1])
     for formula in (saved[i] for i in columns if type(saved[i]) is Formula):
         message, fix = f"the formula {formula} has no saved value", "open the workbook in a spreadsheet, and save it"
-        raise InputError(Diagnostic("formula", message, str(path), line, fix=fix))
+        raise input_error("formula", message, path, line, fix=fix)
 
 
 def _name_errors(sheet: list[list[Any]]) -> None:
@@ -227,7 +228,7 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        raise InputError(Diagnostic("table", f"this file cannot be read: {error}", str(path))) from None
+        raise input_error("table", f"this file cannot be read: {error}", path) from None
 
 
 def find_table(rows: Iterable[Row], merit: Merit, path: Path) -> Table | None:
@@ -244,14 +245,10 @@ def _body(rows: Iterable[Row], first: int, titles: list[Any], path: Path) -> Ite
     for line, cells in islice(rows, first, None):
         if any(cells[len(titles) :]):
             fix = "put a cell that holds the separator in quotes"
-            raise InputError(Diagnostic("table", "this row has more cells than the header", str(path), line, fix=fix))
+            raise input_error("table", "this row has more cells than the header", path, line, fix=fix)
         if [str(cells[0]).lstrip("\ufeff"), *cells[1:]] != titles or len(titles) == 1:
-            yield (
-                line,
-                cells
-                if len(cells) >= len(titles)
-                else Cells([*saved_cells(cells), *[""] * (len(titles) - len(cells))]),
-            )
+            lacking = [""] * (len(titles) - len(cells))
+            yield line, Cells([*saved_cells(cells), *lacking]) if lacking else cells
 
 
 def saved_cells(cells: list[Any]) -> list[Any]:
@@ -271,8 +268,15 @@ def _text(cell: Any) -> Any:
         return list(map(_text, cell))
     if isinstance(cell, bytes):
         return cell.decode().strip()
-    return (
-        ""
-        if cell is None or cell != cell
-        else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
-    )
+    if cell is None or cell != cell:
+        return ""
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+
+def guarded(cell: str) -> str:
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that kept it from being a formula."""
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell[1:]) else cell

@@ -7,12 +7,6 @@ from .calls import choices_of
 from .syntax import And, Call, Expression, ListName, Not, Or, Term
 
 
-def stems_of(terms: Iterable[Term], analysis: Analysis) -> dict[str, str]:
-    """The stem of each word of the terms. A pattern is its own stem."""
-    words = list(dict.fromkeys(word for term in terms for word in term.words))
-    return dict(zip(words, analysis.term_forms(words), strict=True))
-
-
 def canonical(expression: Expression, stems: Mapping[str, str]) -> str:
     match expression:
         case Term(words, field, gaps):

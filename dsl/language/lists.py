@@ -61,9 +61,8 @@ class _Lists:
             return None
         size, depth = self._measure(where.expression)
         if names and (size > LARGEST_RULE or depth > _DEEPEST):
-            message = (
-                f"with its lists this has {size:,} parts, {depth} deep; the limits are {LARGEST_RULE:,} and {_DEEPEST}"
-            )
+            limits = f"the limits are {LARGEST_RULE:,} and {_DEEPEST}"
+            message = f"with its lists this has {size:,} parts, {depth} deep; {limits}"
             self._report("list", message, "use fewer lists within lists", where)
             return None
         expression = self._substituted(where.expression) if names else where.expression

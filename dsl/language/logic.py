@@ -60,10 +60,8 @@ class Logic:
     def _holds(self, phrase: Term, part: Term) -> bool:
         if part.gaps or part.field not in ("", phrase.field):
             return False
-        return any(
-            all(map(self._fits, phrase.words[start:], part.words))
-            for start in range(len(phrase.words) - len(part.words) + 1)
-        )
+        starts = range(len(phrase.words) - len(part.words) + 1)
+        return any(all(map(self._fits, phrase.words[start:], part.words)) for start in starts)
 
     def _fits(self, word: str, wanted: str) -> bool:
         if self._stems[word] == self._stems[wanted]:

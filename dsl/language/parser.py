@@ -37,7 +37,7 @@ DEEPEST_NESTING = 100
 HEAVIEST_CUE = 1e6
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})(?: .*)?$", re.MULTILINE)
-_BLOCK_FIELDS = {"rule": "rules", "reject": "rejections", "ban": "bans", "test": "examples"}
+_BLOCK_FIELDS = {"rule": "rules", "reject": "rejections", "test": "examples"}
 _CUE = re.compile(r'\s*(\S+)\s+("[^"]*"|`[^`]*`|\("[^"]*"\)|.*?)\s*(?:\s#.*)?')
 
 
@@ -77,7 +77,7 @@ def parse(text: str, file: str, language: str = "english") -> list[Statement]:
     return parsed.statements
 
 
-def term_tokens(statement: list[Token], language: str) -> Iterator[Token]:
+def _term_tokens(statement: list[Token], language: str) -> Iterator[Token]:
     """A statement's tokens, with its terms in the letter case of the language."""
     keeps_case, before = True, ""
     for token in statement:
@@ -105,12 +105,12 @@ def blocks_of(parsed: list[Statement], file: str) -> tuple[list[Block], list[Def
             blocks[-1].cues += value
         elif kind == "manual":
             blocks[-1].is_manual = True
-        else:
+        elif kind in _BLOCK_FIELDS:
             getattr(blocks[-1], _BLOCK_FIELDS[kind]).append(value)
     return blocks, definitions
 
 
-class Builder(Transformer[Token, Any]):
+class _Builder(Transformer[Token, Any]):
     """Builds the syntax tree while lark parses. The tokens have been checked by then."""
 
     def term(self, tokens: list[Token]) -> Term:
@@ -156,14 +156,10 @@ class Builder(Transformer[Token, Any]):
         return Example(fields, children[1] is None, children[0].line)
 
 
-def new_lark(**options: Any) -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="statement", parser="lalr", lexer="basic", postlex=_KeepLines(), **options)
-
-
 @cache
 def _lark() -> Lark:
-    return new_lark(transformer=Builder())
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return Lark(grammar, start="statement", parser="lalr", lexer="basic", postlex=_KeepLines(), transformer=_Builder())
 
 
 class _KeepLines:
@@ -188,9 +184,8 @@ class _File:
 
     def report(self, fault: Fault, line: int, column: int) -> None:
         source = self.lines[line - 1]
-        self.faults.append(
-            Diagnostic(fault.code, fault.message, self.file, line, column + fault.offset, fault.fix, source)
-        )
+        place = self.file, line, column + fault.offset
+        self.faults.append(Diagnostic(fault.code, fault.message, *place, fault.fix, source))
 
     def report_at(self, token: Token, fault: Fault) -> None:
         self.report(fault, token.line or 1, token.column or 1)
@@ -230,9 +225,8 @@ class _File:
                 return "rule", Rule(value, None, True, self.written(tokens[1:]), line)
         rank = int(first[:-1]) if first.type == "RANK" else 0
         confidence = read_confidence(tokens[-1]) if tokens[-1].type == "CONFIDENCE" else None
-        return "rule", Rule(
-            value, confidence, False, self.written(tokens[bool(rank) : -1 if confidence else None]), line, rank
-        )
+        text = self.written(tokens[bool(rank) : -1 if confidence else None])
+        return "rule", Rule(value, confidence, False, text, line, rank)
 
     def parse(self, statement: list[Token]) -> Any:
         """The statement's value, or None after reporting its faults."""
@@ -241,7 +235,7 @@ class _File:
         parser = _lark().parse_interactive()
         fed = 0
         try:
-            for token in term_tokens(statement, self.language):
+            for token in _term_tokens(statement, self.language):
                 parser.feed_token(token)
                 fed += 1
             return parser.feed_eof()

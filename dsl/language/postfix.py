@@ -37,9 +37,8 @@ def expression_of(steps: list[Any]) -> Expression:
         else:
             name, count, number = step
             operands, kind = tuple(stack[-count:]), _JOINERS.get(name)
-            stack[-count:] = [
-                kind(operands) if kind else Not(*operands) if name == "not" else Call(name, number, operands)
-            ]
+            whole = kind(operands) if kind else Not(*operands) if name == "not" else Call(name, number, operands)
+            stack[-count:] = [whole]
     (expression,) = stack
     return expression
 
@@ -90,6 +89,5 @@ def conjunction_cell(expression: Expression) -> str | None:
 
 def conjunction_of(cell: str) -> Expression:
     """The rule that `conjunction_cell` wrote."""
-    return joined(
-        And, [Not(stored_term(each[1:])) if each[0] == "~" else stored_term(each) for each in cell.split("&")]
-    )
+    terms = cell.split("&")
+    return joined(And, [Not(stored_term(each[1:])) if each[0] == "~" else stored_term(each) for each in terms])

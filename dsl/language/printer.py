@@ -40,13 +40,9 @@ def term_text(term: Term) -> str:
     words = [word.lstrip("=") for word in term.words]
     prefix = "=" * max(len(marked) - len(word) for marked, word in zip(term.words, words, strict=True))
     if term.gaps:
-        inner = (
-            gap or ("" if stands_alone(word[0]) else " ") for gap, word in zip(term.gaps[1:], words[1:], strict=False)
-        )
-        text = (
-            "".join(gap + word.replace(BREAK, "") for gap, word in zip([term.gaps[0], *inner], words, strict=True))
-            + term.gaps[-1]
-        )
+        later = zip(term.gaps[1:], words[1:], strict=False)
+        gaps = [term.gaps[0], *(gap or ("" if stands_alone(word[0]) else " ") for gap, word in later)]
+        text = "".join(gap + word.replace(BREAK, "") for gap, word in zip(gaps, words, strict=True)) + term.gaps[-1]
         return f"{'==' * (prefix == '==')}`{text}`"
     text = join_words(words) if prefix != "==" else " ".join(words)
     return f'{prefix}"{text}"' if _NEEDS_QUOTES.search(text) or text in KEYWORDS else prefix + text

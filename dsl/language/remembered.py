@@ -1,12 +1,12 @@
 """Parses each version of a rule file only once."""
 
-import hashlib
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..io.cache import Shelf, code_digest
+from ..io.cache import Shelf, code_digest, digest
 from . import parser
 from .lists import is_plain
 from .parser import Extent, Parsed, Statement
@@ -16,15 +16,14 @@ from .syntax import Cue, Definition, Example
 
 def parse_once(text: str, file: str, language: str, remember: bool = True) -> Parsed:
     """What `parse_leniently` gives. It comes from the cache if this text has been parsed before, without a fault."""
-    return remembered(
-        "parsed", digest_of(text, language), file, remember, lambda: parser.parse_leniently(text, file, language)
-    )
+    parse = partial(parser.parse_leniently, text, file, language)
+    return remembered("parsed", digest_of(text, language), file, remember, parse)
 
 
 def digest_of(text: str, language: str) -> str:
     """A hash of all that a file's statements depend on."""
     maker = f"{code_digest(Path(__file__).parents[1])} {unicodedata.unidata_version}"
-    return hashlib.sha256(f"{maker} {language} {text}".encode()).hexdigest()
+    return digest(f"{maker} {language} {text}", 64)
 
 
 def remembered(shelf: str, key: str, file: str, remember: bool, parse: Callable[[], Parsed]) -> Parsed:

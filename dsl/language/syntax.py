@@ -101,8 +101,6 @@ class Block:
     examples: list[Example] = field(default_factory=list)
     rejections: list[Rule] = field(default_factory=list)
     """Rules that training must not learn."""
-    bans: list[Term] = field(default_factory=list)
-    """Terms that training must not make cues."""
     is_manual: bool = False
     """Whether an `@manual` line leaves the category to people alone."""
     is_generated: bool = False

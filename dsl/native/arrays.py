@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .intrinsics import part_of, unsigned
-from .jit import helper, kernel, view
+from .jit import helper, inline, kernel, view
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 Array: TypeAlias = NDArray[Any]
 
@@ -20,6 +23,21 @@ class Lists(NamedTuple):
 
     starts: Array  # int64
     items: Array  # int32
+
+    def at(self, row: int) -> Array:
+        return self.items[self.starts[row] : self.starts[row + 1]]
+
+    def where(self, is_kept: Array) -> "Lists":
+        """The same lists, with only some of their items."""
+        return Lists(starts_of(is_kept)[self.starts], self.items[is_kept])
+
+
+class Numbering(dict[Any, int]):
+    """Gives each new key the next number."""
+
+    def __missing__(self, key: Any) -> int:
+        self[key] = len(self)
+        return self[key]
 
 
 def lists_of(rows: Sequence[Sequence[int] | Array]) -> Lists:
@@ -68,7 +86,7 @@ def take_rows(starts: Array, rows: Array) -> tuple[Array, Array]:
 
 
 def list_of(lists: Lists, row: int) -> list[int]:
-    return lists.items[lists.starts[row] : lists.starts[row + 1]].tolist()
+    return lists.at(row).tolist()
 
 
 def take_lists(lists: Lists, rows: Array) -> Lists:
@@ -76,10 +94,36 @@ def take_lists(lists: Lists, rows: Array) -> Lists:
     return Lists(starts, lists.items[places])
 
 
+def lists_by(owners: Array, items: Array, count: int) -> Lists:
+    """`count` lists, in which each item goes to the list of the owner beside it."""
+    starts, order = grouped(owners.astype(np.int32), count)
+    return Lists(starts, items[order].astype(np.int32, copy=False))
+
+
 def transposed(lists: Lists, count: int) -> Lists:
     """For each of `count` items, the sorted numbers of the lists that hold it."""
-    starts, order = grouped(lists.items, count)
-    return Lists(starts, row_of_each(lists.starts)[order])
+    return lists_by(lists.items, row_of_each(lists.starts), count)
+
+
+def distinct_by(owners: Array, items: Array, count: int) -> Lists:
+    """What `lists_by` gives, with each list sorted and without repeats."""
+    keys = np.sort(owners.astype(np.int64) << 32 | items)
+    keys = keys[np.diff(keys, prepend=-1) != 0]
+    return Lists(starts_of(np.bincount(keys >> 32, minlength=count)), keys.astype(np.int32))
+
+
+def joined_lists(*parts: Lists) -> Lists:
+    """The lists of one part after another."""
+    lengths = np.concatenate([np.diff(part.starts) for part in parts])
+    return Lists(starts_of(lengths), np.concatenate([part.items for part in parts]))
+
+
+def matrix_of(lists: Lists, width: int, values: Array | None = None) -> "csr_matrix":
+    """A row for each list, with 1 or one of the `values` in the column of each item."""
+    from scipy.sparse import csr_matrix
+
+    values = np.ones(len(lists.items), np.float32) if values is None else np.array(values, np.float32)
+    return csr_matrix((values, lists.items.copy(), lists.starts.copy()), (len(lists.starts) - 1, width))
 
 
 def appended(array: Array, used: int, more: Array) -> Array:
@@ -103,6 +147,16 @@ def read_only(table: Any) -> Any:
 @view
 def list_at(lists: Lists, index: int) -> Array:
     return part_of(lists.items, lists.starts[unsigned(index)], lists.starts[unsigned(index + 1)])
+
+
+@inline
+def is_among(item: int, ordered: Array) -> bool:
+    """A binary search without branches."""
+    low, count = 0, len(ordered)
+    while count > 1:
+        low += (count >> 1) * (ordered[unsigned(low + (count >> 1))] <= item)
+        count -= count >> 1
+    return count > 0 and ordered[unsigned(low)] == item
 
 
 @helper

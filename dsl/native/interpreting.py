@@ -71,11 +71,8 @@ def _translated(function: Callable[..., Any]) -> Callable[..., Any]:
     tree = _Wrapping().visit(ast.parse(inspect.getsource(function)))
     tree.body[0].decorator_list = []
     source = f"from __future__ import annotations\n{ast.unparse(tree)}"
-    names = {
-        name: _stand_in(function.__globals__[name])
-        for name in function.__code__.co_names
-        if name in function.__globals__
-    }
+    used = function.__globals__.keys() & function.__code__.co_names
+    names = {name: _stand_in(function.__globals__[name]) for name in used}
     names["_wrapped"] = _wrapped
     exec(compile(source, function.__code__.co_filename, "exec"), names)
     return names[function.__name__]

@@ -58,9 +58,8 @@ def _masked_sixteen(_typing: Any, data: Any, _index: Any, masks: Any, _mask: Any
         bits = builder.insert_element(builder.insert_element(pair(None), arguments[4], _I64(0)), arguments[4], _I64(1))
         is_ascii = builder.bitcast(builder.sext(builder.icmp_signed(">=", block, sixteen(None)), sixteen), pair)
         key = builder.and_(builder.or_(builder.bitcast(block, pair), builder.and_(is_ascii, bits)), mask)
-        return context.make_tuple(
-            builder, signature.return_type, [builder.extract_element(key, _I64(i)) for i in (0, 1)]
-        )
+        halves = [builder.extract_element(key, _I64(i)) for i in (0, 1)]
+        return context.make_tuple(builder, signature.return_type, halves)
 
     return types.UniTuple(types.int64, 2)(data, types.int64, masks, types.int64, types.int64), generate
 

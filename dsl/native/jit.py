@@ -32,7 +32,7 @@ _may_postpone = ContextVar("may_postpone", default=False)
 _INLINE: Any = {"forceinline": True, "_nrt": False}
 
 
-class _Patience:
+class _InterpreterBudget:
     """How long this process may still interpret kernels, before compiling them is the better bargain."""
 
     seconds = 2.0
@@ -50,8 +50,8 @@ class _Compiler(KernelCompiler):
     def compile_extra(self, func: Any) -> Any:
         if _may_postpone.get():
             raise _Postponed
-        if not _Patience.has_told:
-            _Patience.has_told = True
+        if not _InterpreterBudget.has_told:
+            _InterpreterBudget.has_told = True
             logging.getLogger("taxorule").warning(_COMPILING)
         return super().compile_extra(func)
 
@@ -68,7 +68,8 @@ class _Kernel(CPUDispatcher):
 
     def _compile_for_args(self, *args: Any, **kws: Any) -> Any:
         """Gives what numba then calls, for arguments that it has no code for."""
-        token = _may_postpone.set(self.is_quick and _Patience.seconds > 0 and _items(args[:2]) <= _Patience.most_items)
+        may_wait = self.is_quick and _InterpreterBudget.seconds > 0
+        token = _may_postpone.set(may_wait and _items(args[:2]) <= _InterpreterBudget.most_items)
         try:
             return cast(Any, super())._compile_for_args(*args, **kws)
         except _Postponed:
@@ -78,7 +79,7 @@ class _Kernel(CPUDispatcher):
 
     def _interpret(self, *given: Any) -> Any:
         started, result = time.perf_counter(), interpreted(self.py_func)(*given)
-        _Patience.seconds -= time.perf_counter() - started
+        _InterpreterBudget.seconds -= time.perf_counter() - started
         return result
 
 
@@ -90,9 +91,8 @@ def kernel(function: F) -> F:
     """Compile a function on first use, to run without the GIL, and cache it where a folder is writable."""
     # numba names a cache file after the function and watches only the function's own source file.
     function.__qualname__ += "_" + _source_digest(function.__module__)
-    compiled: Any = _Kernel(
-        function, targetoptions={"nopython": True, "nogil": True, **_COMMON}, pipeline_class=_Compiler
-    )
+    options = {"nopython": True, "nogil": True, **_COMMON}
+    compiled: Any = _Kernel(function, targetoptions=options, pipeline_class=_Compiler)
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     return cast(F, compiled)
@@ -113,7 +113,7 @@ def is_cached(function: Callable[..., Any]) -> bool:
 
 def stop_interpreting() -> None:
     """Compile every kernel from now on, as a server or a training should."""
-    _Patience.seconds = 0
+    _InterpreterBudget.seconds = 0
 
 
 def helper(function: F) -> F:

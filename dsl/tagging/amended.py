@@ -22,7 +22,7 @@ from ..engine.pipeline import Engine, Tables
 from ..folder.rule_set import RuleSet
 from ..folder.taxonomy import flat_taxonomy
 from ..language.syntax import Block, Rule
-from ..native.arrays import Array, Lists, read_only, row_of_each, starts_of
+from ..native.arrays import Array, Lists, joined_lists, read_only, row_of_each, starts_of, take_lists
 from ..text.fields import Content
 from ..text.texts import encode
 from .lexicon import Lexicon
@@ -70,12 +70,11 @@ class Amended:
     def _tables(self, own: Sources, categories: Array) -> Tables:
         tables, more = self._base.model.tables, len(self._terms)
         old, index = tables.sources, tables.neighbours
-        bounds = np.append(old.rule_terms.starts, old.rule_terms.starts[-1] + own.rule_terms.starts[1:])
         sources = Sources(
             np.append(np.where(self._is_replaced, np.uint8(NEVER), old.rule_kind), own.rule_kind),
             np.append(old.rule_category, categories[own.rule_category]),
             np.append(old.rule_confidence, own.rule_confidence),
-            Lists(bounds, np.append(old.rule_terms.items, self._terms[own.rule_terms.items])),
+            joined_lists(old.rule_terms, Lists(own.rule_terms.starts, self._terms[own.rule_terms.items])),
             np.append(old.rule_words, own.rule_words),
             Lists(np.pad(old.cues.starts, (0, more), "edge"), old.cues.items),
             old.cue_weights,
@@ -98,8 +97,7 @@ class Amended:
         edited = base.edited | edited_categories(base.rule_set, rules)
         asks = sources.rule_terms
         if len(old.categories):
-            ends = asks.starts[first + 1 :] - asks.starts[first] + old.asks.starts[-1]
-            asks = Lists(np.append(old.asks.starts, ends), np.append(old.asks.items, asks.items[asks.starts[first] :]))
+            asks = joined_lists(old.asks, take_lists(asks, np.arange(first, len(asks.starts) - 1)))
         return compile_edits(base.states, edited, numbered, asks, old, len(sources.first_tied))
 
     def slices(self, documents: Sequence[Content], selection: Selection) -> Iterator[Results]:
@@ -107,17 +105,15 @@ class Amended:
         for texts in encode(documents):
             (hits, fired), (own_hits, own_fired) = self._base.workspace.found(texts), self._workspace.found(texts)
             terms = self._terms[own_hits.terms]
-            starts, order = _merged(
-                hits.starts, np.ones(len(hits.terms), bool), own_hits.starts, terms >= self._first_term
-            )
+            is_new = terms >= self._first_term
+            starts, order = _merged(hits.starts, np.ones(len(hits.terms), bool), own_hits.starts, is_new)
             columns = (np.append(*pair)[order] for pair in zip(hits[1:4], (terms, *own_hits[2:4]), strict=True))
             every = np.ones(len(own_fired.items), bool)
             bounds, places = _merged(fired.starts, ~self._is_replaced[fired.items], own_fired.starts, every)
             rules = np.append(fired.items, own_fired.items + np.int32(len(self._is_replaced)))[places]
             ask = self._base.reader and partial(self._base.reader.ask, texts, None)
-            tags, marks, _, ranked, _ = self._engine.conclude(
-                (starts, *columns, hits.lengths), (bounds, rules), selection, False, ask
-            )
+            found = (starts, *columns, hits.lengths), (bounds, rules)
+            tags, marks, _, ranked, _ = self._engine.conclude(*found, selection, False, ask)
             yield Results(self._base.model, tags, marks, None, ranked)
 
 

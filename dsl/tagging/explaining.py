@@ -14,7 +14,17 @@ from ..engine.hierarchy import walk_scratch
 from ..engine.match import Hits
 from ..engine.pipeline import Told
 from ..folder.weights import ADDITIVE, GATED, RULES_FIRST
-from ..native.arrays import Array, Lists, lists_of, row_of_each, starts_of, take_lists, take_rows, with_room
+from ..native.arrays import (
+    Array,
+    Lists,
+    distinct_by,
+    lists_of,
+    row_of_each,
+    starts_of,
+    take_lists,
+    take_rows,
+    with_room,
+)
 from ..native.intrinsics import unsigned
 from ..native.jit import quick_kernel
 
@@ -75,9 +85,8 @@ def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = mat
     names, parts = feature_parts(model, told, tags.categories, np.where(is_weighed, rows, NO_ROW))
     names = np.array([name.removeprefix("damped_") for name in names])
 
-    cue_tags, cues, hits = _cues_hit(
-        tags[:2], is_weighed, told.hits, sources, np.zeros(len(model.categories), np.int32)
-    )
+    scratch = np.zeros(len(model.categories), np.int32)
+    cue_tags, cues, hits = _cues_hit(tags[:2], is_weighed, told.hits, sources, scratch)
     terms, asked = told.hits.terms[hits], take_lists(sources.rule_terms, rules)
     is_tied = cues >= sources.first_tied[terms]
     hit_values = cue_values(told.hits, sources.cue_shape)
@@ -106,6 +115,7 @@ def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = mat
     rule_spans = _in_order(owners[row_of_each(starts)], spans, matches, len(distinct))
     cue_spans = Lists(*take_rows(bounds, of_cues))
     parts_of_tags = ((rule_tags, take_lists(rule_spans, shown)), (cue_tags[kept], cue_spans)) if matches.slips else ()
+    log_odds = [parts[:, [_PARTS.get(name, _HIERARCHY) == part for name in names]].sum(axis=1) for part in range(4)]
     return ReasonColumns(
         Lists(starts_of(np.bincount(rule_tags, minlength=count)), shown),
         distinct & 0xFFFFFFFF,
@@ -115,9 +125,7 @@ def explain_tags(model: Model, tags: Tags, trace: Trace, most_spans: float = mat
         cue_spans,
         rows,
         is_weighed,
-        np.stack(
-            [parts[:, [_PARTS.get(n, _HIERARCHY) == part for n in names]].sum(axis=1) for part in range(4)], axis=1
-        ),
+        np.stack(log_odds, axis=1),
         _slips_in(parts_of_tags, matches, count),
     )
 
@@ -134,12 +142,12 @@ def _withheld_shares(model: Model, told: Told, hit_values: Array, keys: Array) -
 
 def _slips_in(parts: Iterable[tuple[Array, Lists]], matches: Matches, count: int) -> Lists:
     """By tag, its distinct slips. Each part has some lists of spans, and the tag that each list is of."""
-    keys = [np.zeros(0, np.int64)]
+    pairs = [np.zeros((2, 0), np.int64)]
     for tags, spans in parts:
         slips = take_lists(matches.slips_within, spans.items)
-        keys.append(_keys(tags[row_of_each(spans.starts)][row_of_each(slips.starts)], slips.items))
-    distinct = np.unique(np.concatenate(keys))
-    return Lists(starts_of(np.bincount(distinct >> 32, minlength=count)), distinct & 0xFFFFFFFF)
+        pairs.append(np.stack([tags[row_of_each(spans.starts)][row_of_each(slips.starts)], slips.items]))
+    tags, slips = np.concatenate(pairs, axis=1)
+    return distinct_by(tags, slips, count)
 
 
 def feature_parts(model: Model, told: Told, categories: Array, rows: Array) -> tuple[tuple[str, ...], Array]:
@@ -159,10 +167,8 @@ def _fired_rules(model: Model, tags: Tags, told: Told) -> tuple[Array, Array]:
     proposes = sources.rule_kind[fired.items] != NEVER
     documents, rules = row_of_each(fired.starts)[proposes], fired.items[proposes]
     owners, each = np.unique(sources.rule_category[rules], return_inverse=True)
-    is_rules_first = model.tables.is_rules_first
-    starts, lineages = take_lists(
-        lists_of([model.lineage(c) if is_rules_first else [c] for c in owners.tolist()]), each
-    )
+    proposed = [model.lineage(c) if model.tables.is_rules_first else [c] for c in owners.tolist()]
+    starts, lineages = take_lists(lists_of(proposed), each)
     pairs = row_of_each(starts)
     keys, is_below = _keys(documents[pairs], lineages), lineages != sources.rule_category[rules[pairs]]
     is_barred = np.bincount(pairs, np.isin(keys, _keys(row_of_each(never.starts), never.items)), len(rules)) > 0

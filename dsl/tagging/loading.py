@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from ..bundle.codec import dump_bundle, dump_model, load_bundle, open_bundle
 from ..bundle.container import MAGIC
 from ..compiler.model import Model
-from ..errors import Diagnostic, InputError
+from ..errors import input_error
 from ..folder.layout import is_rule_file
 from ..folder.rule_set import RuleSet
 from ..io.files import unreadable, write_atomically
@@ -59,7 +59,7 @@ def write_bundle(data: bytes, path: Path) -> None:
         start = _bundle_bytes(path) if path.is_file() else None
         if start is None or not MAGIC.startswith(start[: len(MAGIC)]):
             fix = "name another file, such as rules.bundle"
-            raise InputError(Diagnostic("not-a-bundle", "this exists and is not a bundle", str(path), fix=fix))
+            raise input_error("not-a-bundle", "this exists and is not a bundle", path, fix=fix)
     write_atomically(path, data)
 
 

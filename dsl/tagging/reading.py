@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..compiler.model import Model
-from ..embedding.passages import checksum_of, passages_in
+from ..embedding.passages import passages_in
 from ..embedding.pinned import pinned_encoder
 from ..engine.meaning import Likeness, Nearest, search
-from ..errors import Diagnostic, InputError
+from ..errors import input_error
 from ..native.arrays import Array
+from ..text.fields import checksum_of
 from ..text.texts import Texts
 
 _BATCH = 8  # texts, between which a caller can give up
@@ -43,7 +44,7 @@ class Reader:
         self._encoder = pinned_encoder(*model.encoder)
         if self._encoder.remembered("").shape != self._index.mean.shape:
             message = "the vectors of the neighbour index are not this model's"
-            raise InputError(Diagnostic("neighbours", message, model.encoder.name, fix="train again"))
+            raise input_error("neighbours", message, model.encoder.name, fix="train again")
 
     def ask(
         self, texts: Texts, answering: Answering | None, documents: Array, is_inside: Array | None
@@ -60,9 +61,8 @@ class Reader:
         """`run` is given the work of each batch in turn."""
         batches = (question.passages[first : first + _BATCH] for first in range(0, len(question.passages), _BATCH))
         found = [run(partial(self._search, batch, question.is_inside)) for batch in batches]
-        examples, centres = (
-            Nearest(*map(np.concatenate, zip(*each, strict=True))) for each in zip(*found, strict=True)
-        )
+        parts = (zip(*each, strict=True) for each in zip(*found, strict=True))
+        examples, centres = (Nearest(*map(np.concatenate, columns)) for columns in parts)
         return Likeness(question.documents, examples, centres)
 
     def _search(self, passages: list[str], is_inside: Array | None) -> tuple[Nearest, Nearest]:

@@ -102,16 +102,15 @@ def reasons_of(model: Model, tags: Tags, trace: Trace) -> list[Reasons]:
     pairs = zip(sources.rule_kind[why.rules].tolist(), sources.rule_confidence[why.rules].tolist(), strict=True)
     confidences = [confidence if kind == EVIDENCE else None for kind, confidence in pairs]
     owners = map(names.__getitem__, sources.rule_category[why.rules].tolist())
-    rules = _made(
-        FiredRule, *_written(model, model.rules, why.rules), confidences, _lists(spans, why.rule_spans), owners
-    )
+    written = _written(model, model.rules, why.rules)
+    rules = _made(FiredRule, *written, confidences, _lists(spans, why.rule_spans), owners)
     written = _written(model, model.cues, why.cues.items)
     cues = _made(CueHit, *written, why.cue_log_odds.tolist(), _lists(spans, why.cue_spans))
     log_odds = zip(why.log_odds.tolist(), why.is_weighed.tolist(), strict=True)
     lifts = zip(tags.categories.tolist(), tags.origins.tolist(), strict=True)
     places = spans[len(spans) - len(trace.matches.slips) :]
     slips = [Slip(*words, span) for words, span in zip(trace.matches.slips, places, strict=True)]
-    rows = why.rows.tolist()
+    rows, first_level = why.rows.tolist(), trace.told.scoring.scores.scores
     neighbours = [_neighbours(model, trace, row) for row in rows]
     return _made(
         Reasons,
@@ -121,10 +120,7 @@ def reasons_of(model: Model, tags: Tags, trace: Trace) -> list[Reasons]:
         [None if origin == category else names[origin] for category, origin in lifts],
         neighbours,
         _lists(slips, why.slips),
-        [
-            float(trace.told.scoring.scores.scores[row]) if each else None
-            for row, each in zip(rows, neighbours, strict=True)
-        ],
+        [float(first_level[row]) if each else None for row, each in zip(rows, neighbours, strict=True)],
     )
 
 

@@ -10,7 +10,7 @@ from ..compiler.model import Model
 from ..engine.census import Census
 from ..engine.decide import Tags
 from ..engine.regions import REGION_NAMES, Marks
-from ..engine.stack import Scores
+from ..engine.scores import Scores
 from .explaining import Trace
 from .reasons import Reasons, reasons_of
 
@@ -28,6 +28,14 @@ class Tag(NamedTuple):
     """The rules and cues behind the tag, if they were asked for."""
     region: str | None = None
     """`certain` or `boundary`; None where the rule set has no regions."""
+
+
+_TAGS = repeat(Tag)
+
+
+def tags_of(*columns: Iterable[Any]) -> list[Tag]:
+    """From a column for each field, as far as the shortest goes."""
+    return list(map(tuple.__new__, _TAGS, zip(*columns)))  # noqa: B905  # pyright: ignore[reportReturnType]
 
 
 class Review(NamedTuple):
@@ -87,6 +95,5 @@ class Results(NamedTuple):
 
     def _lists(self, rows: Tags | Scores, reasons: Iterable[Any], regions: Iterable[Any]) -> list[list[Tag]]:
         names = map(self.model.categories.__getitem__, rows.categories.tolist())
-        columns = zip(names, rows.scores.tolist(), reasons, regions, strict=False)
-        tags: list[Any] = list(map(tuple.__new__, repeat(Tag), columns))
+        tags = tags_of(names, rows.scores.tolist(), reasons, regions)
         return [tags[start:end] for start, end in pairwise(rows.starts.tolist())]

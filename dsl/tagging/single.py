@@ -13,9 +13,9 @@ from ..native.jit import Held, hold, hold_later, kernel, quick_kernel
 from ..text.scanner import ANALYSED, ANALYSED_BYTES, NUMBERS, PADDING, SPELLING_BYTES, scan
 from ..text.sieve import sift
 from ..text.word_table import CLASSES, WordTable
-from .results import Tag
+from .results import Tag, tags_of
 
-_PADDING, _BYTE, _NONES, _TAGS = bytes(PADDING), np.dtype(np.uint8), repeat(None), repeat(Tag)
+_PADDING, _BYTE, _NONES = bytes(PADDING), np.dtype(np.uint8), repeat(None)
 _STOPPED = -1
 
 
@@ -34,8 +34,7 @@ class Single:
         if count <= 0:
             return None if count else []
         regions = map(REGION_NAMES.__getitem__, self._regions) if self._has_regions else _NONES
-        columns = zip(map(self._name_of, self._categories[:count]), self._scores, _NONES, regions)  # noqa: B905
-        return list(map(tuple.__new__, _TAGS, columns))  # pyright: ignore[reportReturnType]
+        return tags_of(map(self._name_of, self._categories[:count]), self._scores, _NONES, regions)
 
 
 @kernel

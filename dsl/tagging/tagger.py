@@ -8,13 +8,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from ..compiler.model import Model
 from ..engine.decide import Selection
 from ..engine.decisions import MOST_RANKED
-from ..errors import Diagnostic, InputError
-from ..native.arrays import read_only, starts_of
+from ..engine.scores import joined_scores
+from ..errors import Diagnostic, InputError, input_error
+from ..native.arrays import read_only
 from ..text.fields import Content
 from ..text.texts import Texts, encode
 from .lexicon import Lexicon
@@ -77,7 +76,7 @@ class Tagger:
             return -1
         number, renamed = self.model.taxonomy.number, self.model.settings.renamed
         if (found := number.get(category, number.get(renamed.get(category, "")))) is None:
-            raise InputError(Diagnostic("unknown-category", f'"{category[:100]}" is not the id of a category'))
+            raise input_error("unknown-category", f'"{category[:100]}" is not the id of a category')
         return found
 
     def tag(
@@ -100,10 +99,8 @@ class Tagger:
             self._idle.append(workspace)
             if tags is not None:
                 return tags
-        (tags,) = self.tag_batch(
-            [text], min_score=min_score, most_specific=most_specific, reasons=reasons, within=within
-        )
-        return tags
+        (part,) = self.slices([text], self._selection(min_score, most_specific, within), bool(reasons))
+        return part.tag_lists()[0]
 
     def tag_batch(
         self,
@@ -115,9 +112,7 @@ class Tagger:
         within: str | None = None,
     ) -> list[list[Tag]]:
         """Each document's tags, as `tag` gives them."""
-        parts = self.slices(
-            texts, Selection(float(min_score), bool(most_specific), within=self.branch(within)), bool(reasons)
-        )
+        parts = self.slices(texts, self._selection(min_score, most_specific, within), bool(reasons))
         return [tags for part in parts for tags in part.tag_lists()]
 
     def review(
@@ -130,9 +125,9 @@ class Tagger:
         within: str | None = None,
     ) -> Review:
         """The document's tags, and the categories that a person might add. Raises InputError without regions."""
-        return self.review_batch(
-            [text], min_score=min_score, most_specific=most_specific, reasons=reasons, within=within
-        )[0]
+        selection = self._selection(min_score, most_specific, within, boundary=True)
+        (part,) = self.slices([text], selection, bool(reasons))
+        return Review(part.tag_lists()[0], part.boundary_lists()[0])
 
     def review_batch(
         self,
@@ -144,11 +139,7 @@ class Tagger:
         within: str | None = None,
     ) -> list[Review]:
         """A Review of each document, as `review` gives it."""
-        parts = self.slices(
-            texts,
-            Selection(float(min_score), bool(most_specific), boundary=True, within=self.branch(within)),
-            bool(reasons),
-        )
+        parts = self.slices(texts, self._selection(min_score, most_specific, within, boundary=True), bool(reasons))
         return [each for part in parts for each in map(Review, part.tag_lists(), part.boundary_lists())]
 
     def rank(self, text: Content, *, top: int = 5, within: str | None = None) -> list[Tag]:
@@ -171,17 +162,9 @@ class Tagger:
         """
         from scipy.sparse import csr_matrix
 
-        counts, categories, scores = [np.zeros(0, np.int64)], [np.zeros(0, np.int32)], [np.zeros(0)]
-        for _, tags, *_ in self.slices(
-            texts,
-            Selection(float(min_score), bool(most_specific), by_score=False, regions=False, within=self.branch(within)),
-        ):
-            counts.append(tags.starts[1:] - tags.starts[:-1])
-            categories.append(tags.categories)
-            scores.append(tags.scores)
-        starts = starts_of(np.concatenate(counts))
-        shape = (len(starts) - 1, len(self.categories))
-        return csr_matrix((np.concatenate(scores), np.concatenate(categories), starts), shape=shape)
+        selection = self._selection(min_score, most_specific, within, by_score=False, regions=False)
+        starts, categories, scores = joined_scores([part.tags for part in self.slices(texts, selection)])
+        return csr_matrix((scores, categories, starts), shape=(len(starts) - 1, len(self.categories)))
 
     def slices(self, texts: Iterable[Content], selection: Selection, tell: bool = False) -> Iterator[Results]:
         """The engine's own arrays, for one slice of the documents after another. `tell` asks for the trace."""
@@ -206,6 +189,9 @@ class Tagger:
             raise
         self._idle.append(workspace)  # not after another exception, which may have left it half updated
         return result
+
+    def _selection(self, min_score: float, most_specific: bool, within: str | None, **more: Any) -> Selection:
+        return Selection(float(min_score), bool(most_specific), within=self.branch(within), **more)
 
     def _workspace(self) -> Workspace:
         try:

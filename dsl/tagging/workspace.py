@@ -11,7 +11,7 @@ from ..engine.match import Hits
 from ..engine.occurrences import LAST
 from ..engine.pipeline import Arrays, Ask, Engine
 from ..engine.positional import Finder, Slice, find, hold_finder
-from ..native.arrays import Array, Lists, row_of_each, starts_of, take_lists, take_rows
+from ..native.arrays import Array, Lists, distinct_by, row_of_each, take_lists, take_rows
 from ..native.jit import hold_later
 from ..text.fields import TEXT_FIELD
 from ..text.scanner import NUMBERS, SPELLING_BYTES, Words
@@ -87,9 +87,8 @@ class Workspace:
 
     def _forget_words(self) -> None:
         self._known = KnownWords(self._lexicon)
-        self._table = WordTable(
-            self._known.learn, self._model.settings.analysis, self._lexicon.keeps_case, self._lexicon.sieve
-        )
+        analysis, lexicon = self._model.settings.analysis, self._lexicon
+        self._table = WordTable(self._known.learn, analysis, lexicon.keeps_case, lexicon.sieve)
 
     def _slice(self, texts: Texts, words: Words, layout: Layout) -> Slice:
         numbers = {name: i for i, name in enumerate(self._model.fields)}
@@ -99,11 +98,8 @@ class Workspace:
     def _find(self, part: Slice, asked: Lists) -> tuple[Array, ...]:
         if self._finder is None:
             automaton, positional = self._model.tables.automaton, self._model.positional
-            scratch = (
-                self._engine.matching,
-                evaluate_scratch(positional.guards),
-                *np.zeros((2, len(automaton.failure)), np.int64),
-            )
+            by_term = np.zeros((2, len(automaton.failure)), np.int64)
+            scratch = self._engine.matching, evaluate_scratch(positional.guards), *by_term
             self._finder = hold_later(Finder(self._known.symbols, automaton, positional, *scratch), hold_finder)
         return find(self._finder, part, asked)
 
@@ -112,16 +108,12 @@ class Workspace:
         cues, of_rules = sources.cues.starts, take_lists(sources.rule_terms, fired.items)
         is_cue = cues[hits.terms + 1] > cues[hits.terms]
         documents = np.concatenate([row_of_each(hits.starts)[is_cue], row_of_each(of_rules.starts[fired.starts])])
-        pairs = np.sort(documents.astype(np.int64) << 32 | np.concatenate([hits.terms[is_cue], of_rules.items]))
-        pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-        asked = self._model.programs_or_terms[pairs & LAST]
-        counts = np.bincount(pairs >> 32, minlength=len(hits.lengths))
-        starts, terms, ends, found = self._find(part, Lists(starts_of(counts), asked))
+        asked = distinct_by(documents, np.concatenate([hits.terms[is_cue], of_rules.items]), len(hits.lengths))
+        starts, terms, ends, found = self._find(part, Lists(asked.starts, self._model.programs_or_terms[asked.items]))
         offsets = part.starts[row_of_each(ends[starts])]
         firsts, lasts = offsets + (found >> 32), offsets + (found & LAST)
-        slipped = (
-            np.flatnonzero(np.isin(part.numbers, list(self._known.readings))) if self._known.readings else ends[:0]
-        )
+        readings = list(self._known.readings)
+        slipped = np.flatnonzero(np.isin(part.numbers, readings)) if readings else ends[:0]
         bounds = np.stack([slipped.searchsorted(firsts), slipped.searchsorted(lasts, "right")], axis=1).ravel()
         slips = [
             (part.data[start:end].tobytes().decode(), self._known.readings[number])

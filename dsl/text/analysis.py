@@ -108,9 +108,8 @@ class Analysis:
             words = [ending.sub(lambda found: endings[found[0]], word) for word in words]
         # A stemmer is cheap to make and not thread-safe. Its cache only slows words that come once.
         has_long = len(text) > _LONGEST_STEMMED and max(map(len, words), default=0) > _LONGEST_STEMMED
-        stems = Stemmer.Stemmer(language, 0).stemWords(
-            [w * (len(w) <= _LONGEST_STEMMED) for w in words] if has_long else words
-        )
+        short = [word * (len(word) <= _LONGEST_STEMMED) for word in words] if has_long else words
+        stems = Stemmer.Stemmer(language, 0).stemWords(short)
         stems = [stem or word for stem, word in zip(stems, words, strict=True)] if "" in stems else stems
         return list(map(self.plain, stems)) if endings else stems
 

@@ -33,10 +33,8 @@ def _blank(tag: re.Match[str]) -> str:
 
 def _spaced(fillers: re.Match[str]) -> str:
     """Fillers that join nothing become spaces, which stay out of spans."""
-    before, after = (
-        fillers.string[fillers.start() - 1 : fillers.start()],
-        fillers.string[fillers.end() : fillers.end() + 1],
-    )
+    before = fillers.string[fillers.start() - 1 : fillers.start()]
+    after = fillers.string[fillers.end() : fillers.end() + 1]
     joins = before and after and (is_word_character(before) or before == ";")
     return fillers[0] if joins and (is_word_character(after) or after in "&" + APOSTROPHES) else " " * len(fillers[0])
 

@@ -1,6 +1,7 @@
 """Documents as the scanner reads them: UTF-8, a slice at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,15 +56,11 @@ def shown(texts: Texts) -> Texts:
 def _fields_of(document: Content) -> list[tuple[str, str]]:
     if isinstance(document, str):
         return [(TEXT_FIELD, document)]
-    if not isinstance(document, Mapping) or not all(
-        isinstance(each, str) for pair in document.items() for each in pair
-    ):
+    if not (isinstance(document, Mapping) and all(isinstance(each, str) for each in chain(*document.items()))):
         raise TypeError(f"a document is a string, or a mapping of names to strings; not {type(document).__name__}")
     fields = sorted((name.casefold(), text) for name, text in document.items())
-    return [
-        *(each for each in fields if each[0] != TEXT_FIELD),
-        (TEXT_FIELD, " ".join(t for n, t in fields if n == TEXT_FIELD)),
-    ]
+    text = " ".join(value for name, value in fields if name == TEXT_FIELD)
+    return [*(each for each in fields if each[0] != TEXT_FIELD), (TEXT_FIELD, text)]
 
 
 def _lengths(texts: Sequence[str] | Sequence[bytes]) -> Array:

@@ -56,9 +56,7 @@ class NewWords(NamedTuple):
 
     first: int
     total: int
-    places: Sequence[
-        int
-    ]  # beside the words: which of the new numbers each has. A word that the sieve dropped is left out.
+    places: Sequence[int]  # beside the words: which of the new numbers each has; none for one that the sieve dropped
     words: list[str]  # the empty string for a number that stands for no single word, such as 0
 
 
@@ -75,9 +73,8 @@ class WordTable:
         self.sieve, language = sieve, analysis.language
         self._on_new_words, self._language, self._keep_case = on_new_words, language, keep_case
         folding = 0 if keep_case or language == "turkish" else CASE_BITS
-        counters = np.array(
-            [BREAK_NUMBER + 1, 0, secrets.randbits(63) | 1, folding, analysis.parts_units, BREAK_NUMBER + 1, 0]
-        )
+        first, seed = BREAK_NUMBER + 1, secrets.randbits(63) | 1
+        counters = np.array([first, 0, seed, folding, analysis.parts_units, first, 0])
         self.counters = counters.data
         """As a memory view, which gives single items quickly."""
         self._chunks = _empty_chunks(_FIRST_CAPACITY, np.empty(16 * _FIRST_CAPACITY, np.uint8), counters)

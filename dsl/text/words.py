@@ -66,7 +66,7 @@ def split_term(text: str, keep_case: bool = False) -> tuple[str, ...]:
     if text.isascii() and text.replace(" ", "").isalnum():
         return tuple(fold(text, keep_case).split())
     words = tuple(word for _, _, word in _located(text, keep_case, True))
-    # Folders of format 1 can hold a learned term of marks alone. It stays a word, which no document has.
+    # A stored term can be marks alone. It stays a word, which no document has.
     return words or ((text,) if text and all(CLASS_OF[ord(each)] == MARK for each in text) else ())
 
 

@@ -47,9 +47,8 @@ def account_of(
     if not (leader or parts):
         return None
     # With a descendant's rule for a start, the bias and that descendant's evidence are one fact to a reader.
-    starting = (
-        ("confidence",) if own or not leader else ("bias", "descendant", "descendant_strength", "descendant_rules")
-    )
+    of_descendant = ("bias", "descendant", "descendant_strength", "descendant_rules")
+    starting = ("confidence",) if own or not leader else of_descendant
     if own and leader and leader.confidence and leader.confidence < 1 and "claim" in parts:
         # A gated scorer weighs the confidence too, which a reader can take as part of the base rate.
         stated = math.log(leader.confidence / (1 - leader.confidence))
@@ -67,9 +66,8 @@ def account_of(
         moves[f"{listed} fired too"] = moves.pop(_MEANINGS["more_rules"], 0.0)
     movers = [{"what": what, "log_odds": part, "cue": None} for what, part in moves.items()]
     for cue in reasons.cues:
-        what = (
-            f'the term "{cue.term}" of a rule that fired' if (cue.file, cue.line) in tied else f'the cue "{cue.term}"'
-        )
+        is_tied = (cue.file, cue.line) in tied
+        what = f'the term "{cue.term}" of a rule that fired' if is_tied else f'the cue "{cue.term}"'
         movers.append({"what": what, "log_odds": cue.log_odds, "cue": plain(cue)})
     movers.sort(key=lambda mover: -abs(mover["log_odds"]))
     shown = [mover for mover in movers[:_MOST_MOVERS] if abs(mover["log_odds"]) >= _LEAST_MOVE]

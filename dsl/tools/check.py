@@ -1,6 +1,5 @@
 """Finds rules that load, but cannot be what their author meant."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
@@ -13,7 +12,7 @@ from ..errors import Diagnostic
 from ..folder.generated import is_untouched
 from ..folder.project import Project, RuleFile
 from ..folder.rule_set import RuleSet
-from ..io.cache import Shelf
+from ..io.cache import Shelf, digest
 from ..language.canonical import Forms
 from ..language.logic import Logic, needs_a_term
 from ..language.outline import Item, items_of
@@ -70,18 +69,13 @@ def _remembered(project: Project, outline: RuleSet) -> Iterator[Diagnostic]:
         files[category].add(block.file)
         nevers[category] += ((block.file, rule) for rule in block.rules if rule.never)
     settings, keys, sharers = outline.settings, dict[str, str](), dict[str, set[str]]()
-    shared = (
-        str(project.base),
-        settings.stemming,
-        settings.synonyms,
-        settings.analysis.fingerprint,
-        project.definitions(),
-    )
+    analysis = settings.stemming, settings.synonyms, settings.analysis.fingerprint
+    shared = str(project.base), analysis, project.definitions()
     for name, categories in own.items():
         sharers[name] = set().union(*map(files.__getitem__, categories))
         above = [[nevers[each] for each in sorted(taxonomy.with_ancestors([c]))] for c in sorted(categories)]
         facts = shared, name, [(each, project.files[each].digest) for each in sorted(sharers[name])], above
-        keys[name] = hashlib.sha256(repr(facts).encode()).hexdigest()
+        keys[name] = digest(repr(facts), 64)
     stored = {name: shelf.get(key) for name, key in keys.items()}
     stale = {str(project.base / name): name for name, rows in stored.items() if rows is None}
     blocks = project.blocks_in(set().union(*map(sharers.__getitem__, stale.values())))
@@ -118,9 +112,8 @@ class _File:
         self.rules: dict[int, tuple[Item, set[str]]] = {}
         above, in_block = set[str](), set[str]()
         for item in items_of(file.text, file.statements):
-            allowed = {
-                code for line in item.lines for codes in _ALLOW.findall(line) for code in re.split(r"[\s,]+", codes)
-            }
+            lists = (codes for line in item.lines for codes in _ALLOW.findall(line))
+            allowed = {code for codes in lists for code in re.split(r"[\s,]+", codes)}
             if item.kind == "category":
                 in_block = allowed | above
             elif item.kind == "rule":
@@ -137,28 +130,24 @@ def _in_logic(rule_set: RuleSet) -> Iterator[Finding]:
     manual = {taxonomy.number[block.category] for block in rule_set.blocks if block.is_manual}
     nevers = {category: [each for each in rules if each.rule.never] for category, rules in by_category.items()}
     for category, rules in by_category.items():
-        barring = [
-            each for ancestor in sorted(taxonomy.with_ancestors([category])) for each in nevers.get(ancestor, ())
-        ]
+        above = sorted(taxonomy.with_ancestors([category]))
+        barring = [each for ancestor in above for each in nevers.get(ancestor, ())]
         strongest = sorted(rules, key=lambda each: -each.rule.strength)
         first: dict[tuple[bool, str], LocatedRule] = {}
         related = _Related(strongest, forms)
         for located in strongest:
             rule = located.rule
+            bars = (each for each in barring if not rule.never and logic.implies(rule.expression, each.rule.expression))
+            widers = (each for each in related.of(located) if _subsumes(each.rule, rule, logic, forms))
             if (same := first.setdefault((rule.never, forms.of(rule.expression)), located)) is not located:
                 yield Finding(located, "duplicate", f"this repeats the rule at {same}", "remove one")
             elif logic.is_impossible(rule.expression):
-                yield Finding(
-                    located, "contradiction", "this asks for a term and for its absence", "remove one of them"
-                )
-            elif bar := next(
-                (e for e in barring if not rule.never and logic.implies(rule.expression, e.rule.expression)), None
-            ):
+                message = "this asks for a term and for its absence"
+                yield Finding(located, "contradiction", message, "remove one of them")
+            elif bar := next(bars, None):
                 message = f"wherever this fires, the `never` rule at {bar} does too"
                 yield Finding(located, "contradiction", message, "remove this, or narrow that")
-            elif wider := next(
-                (each for each in related.of(located) if _subsumes(each.rule, rule, logic, forms)), None
-            ):
+            elif wider := next(widers, None):
                 yield Finding(located, "subsumed", f"wherever this fires, the rule at {wider} does too", "remove it")
             if category in manual and (rule.confidence or 1) < _LEAST_MANUAL:
                 message = "this category is @manual, so it has no threshold, and even this weak rule tags by itself"
@@ -204,7 +193,6 @@ def _in_terms(located: LocatedRule, item: Item) -> Iterator[Finding]:
             message = f'{token} also matches "{text.lower()}"'
             yield Finding(located, "ignored-case", message, f"write =={text} for the capitals only, or {text.lower()}")
         if re.search(r"\S\*\S", text) and any(stands_alone(word[0]) for word in split_words(text)):
-            message = (
-                f"{token} cannot match as written: in this script each character is a word, and * stays within one"
-            )
+            cause = "in this script each character is a word, and * stays within one"
+            message = f"{token} cannot match as written: {cause}"
             yield Finding(located, "idle-wildcard", message, "use before/N(…) to leave room between the characters")

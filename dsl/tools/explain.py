@@ -8,7 +8,7 @@ import numpy as np
 
 from ..compiler.model import Model
 from ..engine.decide import Selection, Tags
-from ..errors import Diagnostic, InputError, did_you_mean
+from ..errors import did_you_mean, input_error
 from ..language.printer import NOTATIONS, operand_text
 from ..language.syntax import And, Block, Call, Expression, Not, Or, Term, atoms_of
 from ..native.arrays import Array, row_of_each
@@ -32,7 +32,7 @@ def explain(tagger: Tagger, document: Content, categories: Sequence[str] = ()) -
     model, taxonomy = tagger.model, tagger.model.taxonomy
     for category in set(categories) - taxonomy.number.keys():
         fix = did_you_mean(category, taxonomy.ids, "give a category's id")
-        raise InputError(Diagnostic("unknown-category", f'"{category}" is not in the taxonomy', fix=fix))
+        raise input_error("unknown-category", f'"{category}" is not in the taxonomy', fix=fix)
     (results,) = tagger.slices([document], Selection(top=1), tell=True)
     trace = results.trace
     assert trace, "it was asked for"
@@ -47,9 +47,8 @@ def explain(tagger: Tagger, document: Content, categories: Sequence[str] = ()) -
     tied = {(model.files[model.cues.file[cue]], int(model.cues.line[cue])) for cues in of_hits for cue in cues}
 
     def account(category: int, why: Reasons) -> dict[str, Any] | None:
-        names, added = feature_parts(
-            tagger.model, trace.told, np.array([category]), np.array([rows.get(category, -1) if why.log_odds else -1])
-        )
+        row = rows.get(category, -1) if why.log_odds else -1
+        names, added = feature_parts(model, trace.told, np.array([category]), np.array([row]))
         parts = dict(zip(names, added[0].tolist(), strict=True)) if why.log_odds else {}
         return account_of(why, parts, category, taxonomy, scores, tied)
 
@@ -70,24 +69,13 @@ def explain(tagger: Tagger, document: Content, categories: Sequence[str] = ()) -
     asked = [taxonomy.number[each] for each in categories] or dict.fromkeys([*first, *misses.nearest(numbers)])
     wanted = [category for category in asked if category not in numbers]
     untagged = Tags(np.array([0, len(wanted)]), np.array(wanted, np.int32), np.zeros(0), np.array(wanted, np.int32))
-    missing = [
-        why_not
-        | {
-            "score": float(trace.told.voted[rows[category]])
-            if category in rows and why.neighbours
-            else scores.get(category)
-        }
-        | {"first_answer": first.get(category)}
-        | {"account": account(category, why), "reasons": plain(why), "neighbours": plain(why.neighbours)}
-        for category, why_not, why in zip(wanted, misses.why(wanted), reasons_of(model, untagged, trace), strict=True)
-    ]
-    inner = {parent for category in numbers for parent in taxonomy.parents[category]}
-    return {
-        "revision": tagger.revision,
-        "tags": tags,
-        "most_specific": [each for each in tagged if taxonomy.number[each] not in inner],
-        "missing": missing,
-    }
+    missing = []
+    for category, why_not, why in zip(wanted, misses.why(wanted), reasons_of(model, untagged, trace), strict=True):
+        score = float(trace.told.voted[rows[category]]) if category in rows and why.neighbours else scores.get(category)
+        why_not |= {"score": score, "first_answer": first.get(category), "account": account(category, why)}
+        missing.append(why_not | {"reasons": plain(why), "neighbours": plain(why.neighbours)})
+    specific = [taxonomy.ids[each] for each in taxonomy.most_specific([taxonomy.number[each] for each in tagged])]
+    return {"revision": tagger.revision, "tags": tags, "most_specific": specific, "missing": missing}
 
 
 def _never_line(reasons: Reasons, notation: str) -> str | None:
@@ -149,9 +137,8 @@ class _Misses:
 
     def _why(self, category: int) -> dict[str, Any]:
         taxonomy, tables = self._model.taxonomy, self._model.tables
-        threshold = min(
-            tables.decider.thresholds[category], *tables.decider.last_resorts[category : category + 1], np.inf
-        )
+        last_resorts = tables.decider.last_resorts[category : category + 1]
+        threshold = min(tables.decider.thresholds[category], *last_resorts, np.inf)
         above = (each for ancestor in sorted(taxonomy.with_ancestors([category])) for each in self._rules[ancestor])
         barring = [each for each in above if each.rule.never and not self._obstacles(each.rule.expression, True)]
         nearest = min((each for each in self._rules[category] if not each.rule.never), key=self._distance, default=None)
@@ -182,11 +169,8 @@ class _Misses:
             return self._obstacles(expression.operand, not truth)
         if isinstance(expression, And | Or):
             each = [self._obstacles(operand, truth) for operand in expression.operands]
-            return (
-                [atom for atoms in each for atom in atoms]
-                if isinstance(expression, And) == truth
-                else min(each, key=len)
-            )
+            needs_all = isinstance(expression, And) == truth
+            return [atom for atoms in each for atom in atoms] if needs_all else min(each, key=len)
         assert isinstance(expression, Term | Call), "lists have been filled in"
         return [] if (expression in self._present) == truth else [expression]
 

@@ -14,9 +14,9 @@ _COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![^\s()])(#.*)')
 
 def meaning_of(statement: object) -> object:
     """What a rule or a test says, without its spelling and place. Any other statement equals nothing."""
-    return (
-        statement[:3] if isinstance(statement, Rule) else statement[:2] if isinstance(statement, Example) else object()
-    )
+    if isinstance(statement, Rule):
+        return statement[:3]
+    return statement[:2] if isinstance(statement, Example) else object()
 
 
 def comments_in(code: str) -> list[str]:

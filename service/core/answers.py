@@ -24,7 +24,7 @@ from ...dsl.tagging.tagger import NO_REGIONS
 from ...dsl.text.fields import TEXT_FIELD, Content
 from ...dsl.text.texts import Texts, encode, padded, slices
 from ..config import Limits
-from .calls import Code, Method, Refusal
+from .calls import Code, Method, Refusal, free_places
 from .details import Details
 from .lane import Lane, postpone
 from .messages import Column
@@ -61,11 +61,8 @@ class Answers:
 
     def __init__(self, tagger: Tagger, limits: Limits) -> None:
         self.tagger, self._limits = tagger, limits
-        self._turns = SimpleQueue[None]()  # a semaphore, without the cost of one written in Python
-        for _ in range(_TAGGING_THREADS):
-            self._turns.put(None)
-        self._own_turn, self._of_shared_passes = SimpleQueue[None](), replace(limits, batch_documents=limits.calls)
-        self._own_turn.put(None)
+        self._turns, self._own_turn = free_places(_TAGGING_THREADS), free_places(1)
+        self._of_shared_passes = replace(limits, batch_documents=limits.calls)
         self._lane = Lane(limits.calls)
         self._heads = tag_heads(tagger.categories, tagger.has_regions)
         self._details = Details(tagger.model)
@@ -119,9 +116,8 @@ class Answers:
             raise Refusal(Code.INVALID_ARGUMENT, f"the request has {count:,} documents; the limit is {most:,}")
         if count == 0 and not is_batch:
             return self._answer(request + _EMPTY_DOCUMENT, method, is_wanted, limits)
-        selection, reasons, names = (
-            _read_options(options.tobytes(), self.tagger) if len(options) else (_ALL_TAGS, False, False)
-        )
+        wanted = _read_options(options.tobytes(), self.tagger) if len(options) else (_ALL_TAGS, False, False)
+        selection, reasons, names = wanted
         if selection.boundary and not self.tagger.has_regions:
             raise Refusal(Code.FAILED_PRECONDITION, f"{NO_REGIONS.message}; {NO_REGIONS.fix}")
         is_suspect = len(request) > limits.document_bytes or 0 in is_ascii.tobytes()
@@ -140,9 +136,8 @@ class Answers:
                 _, tags, marks, trace, ranked, census = found = self._run(some, selection, reasons, method, is_wanted)
                 censuses.append(census)
                 part = slice(part.stop, part.stop + len(tags.starts) - 1)
-                encoded, bare = encode_results(
-                    data, ids[part], *tags[:3], marks.regions if marks else _UNMARKED, self._heads
-                )
+                regions = marks.regions if marks else _UNMARKED
+                encoded, bare = encode_results(data, ids[part], *tags[:3], regions, self._heads)
                 if (errors or trace or ranked or selection.boundary or names) and len(encoded) <= room:
                     named = Column(data, ids[part, 0].copy(), ids[part, 1].copy())
                     encoded = self._details.encode(found, named, list(map(errors.get, range(count)[part])), room, names)
@@ -192,11 +187,8 @@ def _read_options(data: bytes, tagger: Tagger) -> tuple[Selection, bool, bool]:
     except InputError:
         raise Refusal(Code.INVALID_ARGUMENT, "within is not the id of a category") from None
     lists = {"boundary": options.boundary, "top": options.top}
-    return (
-        Selection(options.min_score, options.most_specific, **lists, within=within, census=True),
-        options.reasons,
-        options.names,
-    )
+    selection = Selection(options.min_score, options.most_specific, **lists, within=within, census=True)
+    return selection, options.reasons, options.names
 
 
 def _refuse_bad(request: bytes, ids: Array, texts: Array, is_ascii: Array, limit: int) -> dict[int, str]:

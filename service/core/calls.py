@@ -1,6 +1,7 @@
 """The methods of the service, and the ways in which a call can end, whatever carries it."""
 
 from enum import IntEnum
+from queue import SimpleQueue
 
 from taxorule.v1 import tagger_pb2 as api
 
@@ -37,3 +38,11 @@ class Refusal(Exception):
 
 class Busy(Refusal):
     """A refusal that is worth another try in a moment."""
+
+
+def free_places(count: int) -> SimpleQueue[None]:
+    """A semaphore, without the cost of one written in Python."""
+    places = SimpleQueue[None]()
+    for _ in range(count):
+        places.put(None)
+    return places

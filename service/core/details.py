@@ -29,11 +29,10 @@ class Details:
         more = [nested(api.Tag.REASONS_FIELD_NUMBER, *self._reasons(results, trace, room))] if trace else []
         more += [numbers(api.Tag.REGION_FIELD_NUMBER, marks.regions)] if marks else []
         message, refusals = api.Result, strings([error or "" for error in errors])
+        scored = self._scored(tags.categories, tags.scores, names)
         parts = [
             nested(message.ID_FIELD_NUMBER, ids).only(ids.ends > ids.begins),
-            nested(message.TAGS_FIELD_NUMBER, *self._scored(tags.categories, tags.scores, names), *more).grouped(
-                tags.starts
-            ),
+            nested(message.TAGS_FIELD_NUMBER, *scored, *more).grouped(tags.starts),
             nested(message.ERROR_FIELD_NUMBER, refusals).only(refusals.ends > refusals.begins),
         ]
         lists = {message.BOUNDARY_FIELD_NUMBER: marks and marks.boundary, message.RANKED_FIELD_NUMBER: results.ranked}

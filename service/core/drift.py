@@ -70,16 +70,14 @@ class DriftCounters:
 def drift_metrics(rows: Array) -> Iterator[Metric]:
     """Of all workers together."""
     counts = rows["counts"].sum(axis=0).tolist()
-    yield CounterMetricFamily(
-        "taxorule_uncoded_documents", "Those without a most specific tag.", counts[census.UNCODED]
-    )
+    uncoded = counts[census.UNCODED]
+    yield CounterMetricFamily("taxorule_uncoded_documents", "Those without a most specific tag.", uncoded)
     yield CounterMetricFamily("taxorule_words", "Words that were read.", counts[census.WORDS])
     yield CounterMetricFamily("taxorule_unknown_words", "Those that no rule or cue has.", counts[census.UNKNOWN_WORDS])
     bounds = [*(str(band / census.BANDS) for band in range(1, census.BANDS)), "+Inf"]
     buckets = list(zip(bounds, accumulate(counts[census.FIRST_BAND :]), strict=True))
-    yield HistogramMetricFamily(
-        "taxorule_best_score", "Of each document, for a label.", buckets, counts[census.SCORE_SUM]
-    )
+    total = counts[census.SCORE_SUM]
+    yield HistogramMetricFamily("taxorule_best_score", "Of each document, for a label.", buckets, total)
     tagged = CounterMetricFamily("taxorule_category_documents", "Documents by top-level category.", labels=["category"])
     usual = GaugeMetricFamily("taxorule_training_category_share", "Their shares in training.", labels=["category"])
     totals, shares = Counter[str](), dict[str, float]()

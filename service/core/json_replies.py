@@ -61,9 +61,8 @@ class JsonReplies:
         data, message, at, last = np.frombuffer(reply, np.uint8), _MESSAGES.index(f"{method.name}Response"), 0, 0
         while True:
             template, doubles, at, last = _transcode(data, at, last, message, self._schema, self._growth)
-            yield template.tobytes() % tuple(
-                orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",") if len(doubles) else ()
-            )
+            numbers = orjson.dumps(doubles, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].split(b",") if len(doubles) else ()
+            yield template.tobytes() % tuple(numbers)
             if at == len(reply):
                 return
 

@@ -93,9 +93,8 @@ class ServiceCollector(Collector):
                 if count or code is Code.OK:
                     calls.add_metric([method.name, code.name], count)
             bounds = [*(str(float(bound)) if bound >= 1 else f"{bound:.5f}".rstrip("0") for bound in _BUCKETS), "+Inf"]
-            latency.add_metric(
-                [method.name], list(zip(bounds, accumulate(counts[len(Code) : -1]), strict=True)), counts[-1]
-            )
+            buckets = list(zip(bounds, accumulate(counts[len(Code) : -1]), strict=True))
+            latency.add_metric([method.name], buckets, counts[-1])
         yield from (calls, latency)
         yield CounterMetricFamily("taxorule_documents", "Documents that were read.", row[_DOCUMENTS])
         yield CounterMetricFamily("taxorule_untagged_documents", "Those that got no tag.", row[_UNTAGGED])

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import Diagnostic, InputError, input_error
 from ...dsl.io.files import read_text, unreadable
 from ..config import Config
 
@@ -36,9 +36,8 @@ class Secrets(NamedTuple):
 
     def admit(self, metadata: Iterable[tuple[str, Any]]) -> bool:
         offered = (value.partition(" ") for key, value in metadata if key == "authorization")
-        return self.tokens is None or any(
-            scheme.lower() == "bearer" and _hash(token.strip()) in self.tokens for scheme, _, token in offered
-        )
+        bearers = (token.strip() for scheme, _, token in offered if scheme.lower() == "bearer")
+        return self.tokens is None or any(_hash(token) in self.tokens for token in bearers)
 
 
 def read_secrets(config: Config) -> Secrets:
@@ -127,7 +126,7 @@ def _try_out(load: Callable[[ssl.SSLContext], None], path: Path) -> None:
         load(ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER))
     except OSError as error:
         fix = "give PEM files: a certificate, its own unencrypted key, and the clients' authority"
-        raise InputError(Diagnostic("tls", f"TLS cannot use this file: {error}", str(path), fix=fix)) from None
+        raise input_error("tls", f"TLS cannot use this file: {error}", path, fix=fix) from None
 
 
 def _hash(token: str) -> bytes:

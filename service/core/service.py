@@ -1,7 +1,7 @@
 """One worker's service: it admits calls, answers them and counts them. A transport only carries the bytes."""
 
 from collections.abc import Callable, Iterable
-from queue import Empty, SimpleQueue
+from queue import Empty
 from time import perf_counter
 from typing import Any
 
@@ -10,7 +10,7 @@ from taxorule.v1 import tagger_pb2 as api
 from ..config import Config
 from ..logs import log_failure
 from .answers import Answer, Answers, parse
-from .calls import Busy, Code, Method, Refusal
+from .calls import Busy, Code, Method, Refusal, free_places
 from .metrics import Counters
 from .security import Secrets
 
@@ -23,7 +23,7 @@ class Service:
     def __init__(self, config: Config, worker: int, counters: Counters, secrets: Secrets, answers: Answers) -> None:
         self._config, self._worker, self._counters = config, worker, counters
         self.secrets, self.answers, self.reload_error = secrets, answers, ""
-        self._calls, self._streams = _places(config.limits.calls), _places(config.limits.streams)
+        self._calls, self._streams = free_places(config.limits.calls), free_places(config.limits.streams)
 
     def admit(self, method: Method, headers: Iterable[tuple[str, Any]]) -> None:
         """Take a place for a call. Raises Refusal, after which the call needs no `finish`."""
@@ -42,9 +42,8 @@ class Service:
         """The encoded response to an encoded request. Raises Refusal. The work stops once `is_wanted` says no."""
         started = perf_counter()
         if method is Method.GetRuleSet:
-            answer = Answer(
-                self._describe(parse(api.GetRuleSetRequest, request)).SerializeToString(), 0, 0, 0, [], [], []
-            )
+            description = self._describe(parse(api.GetRuleSetRequest, request))
+            answer = Answer(description.SerializeToString(), 0, 0, 0, [], [], [])
         else:
             answer = self.answers.answer(request, method, is_wanted)
         self._count(method, 1, started, answer)
@@ -98,10 +97,3 @@ def refusal_for(error: BaseException) -> Refusal:
         return error
     log_failure("call failed", error)
     return Refusal(Code.INTERNAL, "the server failed; its log says where")
-
-
-def _places(count: int) -> SimpleQueue[None]:
-    places = SimpleQueue[None]()
-    for _ in range(count):
-        places.put(None)
-    return places

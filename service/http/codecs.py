@@ -43,9 +43,8 @@ def from_json(body: bytes, method: Method, most: int) -> tuple[bytes, bytes]:
             raise ValueError("it is not an object")
         if method is Method.GetRuleSet:
             return _parsed(fields, api.GetRuleSetRequest), b""
-        name, request = (
-            ("documents", api.TagBatchRequest) if method is Method.TagBatch else ("document", api.TagRequest)
-        )
+        is_batch = method is Method.TagBatch
+        name, request = ("documents", api.TagBatchRequest) if is_batch else ("document", api.TagRequest)
         _refuse_stand_ins(fields, (name,), "options")
         options = _options(orjson.dumps(fields["options"])) if "options" in fields else b""
         return _documents(request, name, fields.get(name), most), options

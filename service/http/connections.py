@@ -78,9 +78,8 @@ class Connections:
     async def _start(self, connection: Connection) -> None:
         context = _context_of(connection.keys) if connection.keys else None
         with suppress(OSError):  # a failed handshake is the caller's to report
-            await asyncio.get_running_loop().connect_accepted_socket(
-                lambda: self._protocol_for(connection), connection.socket, ssl=context
-            )
+            loop = asyncio.get_running_loop()
+            await loop.connect_accepted_socket(lambda: self._protocol_for(connection), connection.socket, ssl=context)
 
 
 @lru_cache(1)

@@ -7,7 +7,7 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from ...dsl.bundle.codec import load_bundle
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import InputError, input_error
 from ...dsl.tagging.loading import bundle_of
 from ...dsl.tagging.reading import reader_of
 from ..logs import log_failure
@@ -44,7 +44,7 @@ def _compile(path: Path, memory: IO[bytes]) -> str | Exception:
         log_failure("compiler failed", error)
         return RuntimeError(f"the compiler failed with {type(error).__name__}")
     if len(model.rules.line) + len(model.cues.line) == 0:
-        return InputError(Diagnostic("no-rules", "the rule set is empty", str(path)))
+        return input_error("no-rules", "the rule set is empty", path)
     return model.revision
 
 

@@ -4,7 +4,7 @@ import socket
 import sys
 from contextlib import ExitStack
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import input_error
 from ..config import Address
 
 
@@ -26,5 +26,5 @@ def claim(address: Address, until: ExitStack) -> Address:
             probe.close()  # elsewhere it would keep the workers out too
     except OSError as error:
         message = f"cannot listen on {address}: {error.strerror}"
-        raise InputError(Diagnostic("port", message, fix="stop what listens there, or choose another port")) from None
+        raise input_error("port", message, fix="stop what listens there, or choose another port") from None
     return address

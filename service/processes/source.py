@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import InputError, input_error
 from ...dsl.folder.layout import source_files
 from ...dsl.io.files import file_stamp
 from ..core.memory import new_memory
@@ -59,7 +59,7 @@ class Source:
                     return Compiled(bundle, answer)
                 bundle.close()
                 if is_current:
-                    raise answer if isinstance(answer, InputError) else InputError(Diagnostic("compiler", str(answer)))
+                    raise answer if isinstance(answer, InputError) else input_error("compiler", str(answer))
             settle = True
 
     def close(self) -> None:

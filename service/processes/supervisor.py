@@ -11,7 +11,7 @@ from typing import Any
 
 from prometheus_client import CollectorRegistry, start_http_server
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import InputError, input_error
 from ..config import Config
 from ..core.memory import mapped, new_memory
 from ..core.metrics import ROW_BYTES, ServiceCollector, Status
@@ -173,11 +173,7 @@ class _Supervisor:
         if ready == config.workers:
             self._has_served = True
             ports = {name: getattr(config, name) for name in _PORTS}
-            log(
-                "serving",
-                logging.INFO,
-                revision=self._status.revision,
-                **{key: str(at) for key, at in ports.items() if at},
-            )
+            addresses = {key: str(at) for key, at in ports.items() if at}
+            log("serving", logging.INFO, revision=self._status.revision, **addresses)
         elif deaths and not ready:
-            self._ends.put(InputError(Diagnostic("worker", "a worker failed to start; the log above says where")))
+            self._ends.put(input_error("worker", "a worker failed to start; the log above says where"))

@@ -12,9 +12,9 @@ from distributed import Client
 
 from taxorule.cli import progress
 from taxorule.cli.workers import workers_for
+from taxorule.corpus.parallel import cluster as cluster_module
 from taxorule.dsl.embedding.models import ENGLISH
-from taxorule.trainer.embedding.embedder import Embedder
-from taxorule.trainer.running import cluster as cluster_module
+from taxorule.trainer.indexing.embedder import Embedder
 from tests.folders import contents, many_topics, write_lines
 
 PRIVATE = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -9,25 +9,25 @@ import openpyxl
 import pytest
 from scipy.stats import binomtest
 
+from taxorule.corpus.documents.document import Document
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.evaluation.coding import Coding
+from taxorule.corpus.evaluation.measures import micro_intervals
+from taxorule.corpus.parallel.workers import Workers
 from taxorule.dsl import InputError, Tagger
-from taxorule.dsl.engine.stack import Scores
+from taxorule.dsl.engine.scores import Scores
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.dsl.native.arrays import lists_of
-from taxorule.trainer.corpus.document import Document
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.evaluation.coding import Coding
-from taxorule.trainer.evaluation.measures import micro_intervals
-from taxorule.trainer.job import Job
-from taxorule.trainer.running.workers import Workers
+from taxorule.trainer.job import run as run_job
+from taxorule.trainer.options import Job
 from tests.folders import ids, many_topics, read_lines, write_lines
 
 EDGES = [*(Edge(f"g{i}") for i in range(6)), *(Edge(f"t{i}", f"g{i % 6}") for i in range(60))]
 
 
 def trained(folder, **options):
-    job = Job(folder, options)
-    corpus = job.read(Document(each["id"], each["text"], tuple(each["labels"])) for each in many_topics(3000))
-    job.run(corpus, build_taxonomy(EDGES, ""), Workers())
+    documents = (Document(each["id"], each["text"], tuple(each["labels"])) for each in many_topics(3000))
+    run_job(Job(folder, documents, options, lambda _: build_taxonomy(EDGES, "")), Workers(), print)
     return folder
 
 

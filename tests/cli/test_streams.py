@@ -9,13 +9,13 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
+from taxorule.corpus.documents import resolving
+from taxorule.corpus.documents.document import Cell, Document
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.parallel.workers import Workers
 from taxorule.dsl import Tagger
 from taxorule.dsl.io import saved
 from taxorule.dsl.io.sheets import read_rows
-from taxorule.trainer.corpus import resolving
-from taxorule.trainer.corpus.document import Cell, Document
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.running.workers import Workers
 from tests.folders import many_topics, read_lines, write_folder, write_lines
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from taxorule.dsl.exchange.dialects import DIALECTS, Unconvertible, convert
+from taxorule.dsl.exchange.dialects import Unconvertible, convert
 from taxorule.dsl.exchange.importing import import_table
 from taxorule.dsl.folder.project import Project
 from taxorule.dsl.language.printer import expression_text
@@ -109,7 +109,7 @@ def test_any_query_is_converted_or_refused(tmp_path):
         "//",
         "北",
     ]
-    for dialect in DIALECTS:
+    for dialect in ("scopus", "wos", "extra"):
         rows = [("x", " ".join(rng.choices(pieces, k=rng.randint(0, 5)))) for _ in range(2000)] + [("x", "(" * 5000)]
         with (tmp_path / "t.csv").open("w", newline="") as file:
             csv.writer(file).writerows([("category", "query"), *rows])

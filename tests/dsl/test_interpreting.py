@@ -18,7 +18,7 @@ SCRIPT = """
 import sys, orjson
 from taxorule.dsl import Tagger
 from taxorule.dsl.native import jit
-jit._Patience.seconds = float("inf")
+jit._InterpreterBudget.seconds = float("inf")
 for rules, documents in orjson.loads(sys.stdin.read()):
     tagger = Tagger.load(rules)
     print(repr([list(map(tagger.tag, documents)), tagger.tag_batch(documents, reasons=True)]))

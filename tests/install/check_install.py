@@ -79,9 +79,8 @@ def test_the_dockerfiles_commands():
 def test_the_lowest_stated_versions(tmp_path):
     """Each direct dependency is at its lower bound, and the tests must pass all the same."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = [
-        each for name in ("dask", "parquet", "skos", "teacher") for each in project["optional-dependencies"][name]
-    ]
+    names = ("dask", "lsp", "meaning", "parquet", "sklearn", "skos", "teacher")
+    extras = [each for name in names for each in project["optional-dependencies"][name] if "taxorule" not in each]
     lowest = [each.replace(">=", "==") for each in [*project["dependencies"], *extras]]
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     run(tmp_path / "venv/bin/pip", "install", "-q", *lowest, f"{ROOT}[test]")

@@ -14,18 +14,21 @@ ROOT = Path(__file__).resolve().parents[2]
 SETUP = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
 MAY_IMPORT = {
     "dsl": set(),
-    "trainer": {"dsl"},
+    "corpus": {"dsl"},
+    "trainer": {"dsl", "corpus"},
     "service": {"dsl", "v1"},
-    "workbench": {"dsl", "trainer"},
+    "workbench": {"dsl", "corpus", "trainer"},
     "v1": set(),
     "cli": set(),  # and all the others, lazily
 }
 ORDER = {
-    "dsl": "errors native io text embedding language engine folder compiler bundle tagging tools exchange",
-    "trainer": "options running taxonomies corpus batch evaluation embedding matrix learners stages fitting methods "
-    "teaching training retraining merging releases inspection job estimator",
+    "dsl": "errors native io text embedding language engine folder compiler bundle tagging tools exchange "
+    "editing merging",
+    "corpus": "parallel taxonomies documents words batch evaluation",
+    "trainer": "options learned releases reading indexing learning fitting teaching methods steadying writing "
+    "job estimator",
     "service": "config logs client core grpc http processes",
-    "workbench": "corpus editing bench history advice web lsp",
+    "workbench": "indexed editing bench history advice web lsp",
 }
 
 
@@ -53,7 +56,8 @@ def test_imports_follow_the_layout(top):
     for package, file in modules(top):
         tree = ast.parse(file.read_text())
         for parts, line in imports(package, tree.body if top == "cli" else ast.walk(tree)):
-            assert parts[0] in {top, *MAY_IMPORT[top]}, f"{file}:{line}"
+            is_light = top == "cli" and parts[:2] == ["dsl", "errors"]
+            assert is_light or parts[0] in {top, *MAY_IMPORT[top]}, f"{file}:{line}"
 
 
 @pytest.mark.parametrize("top", ORDER)
@@ -72,8 +76,18 @@ def test_each_part_imports_only_those_before_it(top):
     TopologicalSorter(needs).prepare()
 
 
+def test_the_workbench_asks_the_trainer_only_for_a_whole_job():
+    used = {
+        parts[1]
+        for package, file in modules("workbench")
+        for parts, _ in imports(package, ast.walk(ast.parse(file.read_text())))
+        if parts[0] == "trainer"
+    }
+    assert used == {"job", "options"}
+
+
 def test_errors_and_the_client_import_no_compiler():
-    script = "import sys, taxorule.dsl.errors, taxorule.service; sys.exit('numba' in sys.modules)"
+    script = "import sys, taxorule.cli.main, taxorule.service; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 

@@ -48,7 +48,7 @@ def test_sigterm_finishes_accepted_calls_and_exits_0(any_version, tmp_path):
         requests.put(api.TagStreamRequest(document=OIL))
         next(stream)
         server.process.terminate()
-        wait_for(lambda: server.stub().Tag.future(api.TagRequest()).code() == grpc.StatusCode.UNAVAILABLE)
+        wait_for(lambda: server.stub().Tag.future(api.TagRequest(), 1).code() == grpc.StatusCode.UNAVAILABLE)
         requests.put(api.TagStreamRequest(document=OIL))
         requests.put(None)
         assert [ids(response.result.tags) for response in stream] == [["v0"]]

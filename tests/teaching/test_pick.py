@@ -3,7 +3,7 @@ import csv
 import pytest
 from openpyxl import load_workbook
 
-from taxorule.trainer.corpus.documents import read_documents
+from taxorule.corpus.documents.reading import read_documents
 from tests.folders import write_lines
 from tests.teaching.conftest import offers
 

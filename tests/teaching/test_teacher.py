@@ -15,7 +15,7 @@ import safetensors.numpy
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.embedding.encoder import Encoder, load_encoder
 from taxorule.dsl.embedding.models import ENGLISH, find_model
-from taxorule.trainer.embedding.teacher import unit
+from taxorule.trainer.indexing.teacher import unit
 from tests.folders import contents, ids, write_lines
 from tests.teaching.conftest import SUBJECTS, offers
 

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from taxorule.dsl.native.arrays import lists_of
-from taxorule.trainer.learners.boollear import NO_BARS, Search, count_matches, learn_rule_set
-from taxorule.trainer.learners.problem import new_problem
-from taxorule.trainer.matrix import index
+from taxorule.trainer.indexing import index
+from taxorule.trainer.learned import NO_BARS
+from taxorule.trainer.learning.boollear import Search, count_matches, learn_rule_set
+from taxorule.trainer.learning.problem import new_problem
 from tests.reference import learner
 
 VOCABULARY = 30

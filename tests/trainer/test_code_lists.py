@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.taxonomies.reading import read_any_taxonomy
 from taxorule.dsl import InputError, Tagger
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.taxonomies.reading import read_any_taxonomy
 from tests.folders import ids, write_lines
 from tests.shared import SHARED, needs_shared, shared_lines
 

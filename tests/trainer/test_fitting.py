@@ -7,8 +7,8 @@ import pytest
 from scipy.optimize import minimize
 
 from taxorule.trainer.fitting.logistic import FIXED, FREE, NOT_NEGATIVE, NOT_POSITIVE, fit_logistic
-from taxorule.trainer.methods.stacked.drafts import fired_on
-from taxorule.trainer.stages.learned import LearnedCues
+from taxorule.trainer.learned import LearnedCues
+from taxorule.trainer.learning.drafts import fired_on
 from tests.folders import news, sample_of
 
 

@@ -11,7 +11,7 @@ from taxorule.dsl import Tagger
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.dsl.language.canonical import Forms
 from taxorule.dsl.tagging.loading import load_rule_set
-from taxorule.trainer.matrix.names import readings_of
+from taxorule.trainer.indexing.names import readings_of
 from tests.folders import FILLER, TAXONOMY, TOPICS, ids, news, sample_of, write_lines
 from tests.shared import SHARED, needs_shared, shared_lines
 

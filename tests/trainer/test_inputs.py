@@ -7,10 +7,10 @@ from collections import Counter
 import pandas as pd
 import pytest
 
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.documents.resolving import Resolver
+from taxorule.corpus.taxonomies.reading import read_any_taxonomy
 from taxorule.dsl import InputError, Tagger
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.corpus.resolving import Resolver
-from taxorule.trainer.taxonomies.reading import read_any_taxonomy
 from tests.folders import TAXONOMY, TOPICS, contents, ids, news, read_lines, write_lines
 from tests.shared import SHARED, needs_shared
 

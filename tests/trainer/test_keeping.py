@@ -12,7 +12,7 @@ import pytest
 from taxorule.dsl import InputError, Tagger
 from taxorule.dsl.folder.lock import locked
 from taxorule.dsl.tagging.loading import load_rule_set
-from taxorule.trainer import job
+from taxorule.trainer.writing import files
 from tests.folders import TAXONOMY, contents, ids, many_topics, news, read_lines, write_lines
 from tests.trainer.test_retraining import Project
 
@@ -89,14 +89,14 @@ def test_a_file_of_cues_that_was_cut_short_is_refused(project):
 
 def test_a_faulty_edit_that_a_training_overtook_is_put_back_to_be_mended(project, monkeypatch):
     project.train()
-    write = job.write_files
+    write = files.write_files
 
     def edit_first(*given):
         project.edit("cattle", r"\n", "\n    (oxen ^\n")
         write(*given)
 
     with monkeypatch.context() as patch:
-        patch.setattr(job, "write_files", edit_first)
+        patch.setattr(files, "write_files", edit_first)
         assert re.search(r"rules/farming\.rules:\d+", project.train(documents=600, status=1))
     project.edit("cattle", r"\(oxen \^", "(oxen)")
     project.train(documents=600)
@@ -258,7 +258,7 @@ def test_a_rename_keeps_peoples_columns_and_cannot_swap(project):
 
 def test_edits_that_a_rename_overtook_follow_the_new_id(project, monkeypatch):
     project.train()
-    write = job.write_files
+    write = files.write_files
 
     def edit_first(*given):
         project.edit("cattle", r"\(beef\).*", "(beef ^ ¬jerky)")
@@ -267,7 +267,7 @@ def test_edits_that_a_rename_overtook_follow_the_new_id(project, monkeypatch):
         write(*given)
 
     with monkeypatch.context() as patch:
-        patch.setattr(job, "write_files", edit_first)
+        patch.setattr(files, "write_files", edit_first)
         project.train("--rename", "cattle=cows")
     project.train()
     assert (project.tags("beef"), project.tags("beef jerky")) == (["cows"], [])

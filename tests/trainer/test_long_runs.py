@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 from taxorule.cli import progress
+from taxorule.corpus.documents.labels import with_ancestors
 from taxorule.dsl import Tagger
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
 from taxorule.dsl.native.arrays import lists_of
-from taxorule.trainer.corpus.labels import with_ancestors
-from taxorule.trainer.matrix import rows, vocabulary
-from taxorule.trainer.methods.stacked import drafts
-from taxorule.trainer.stages import folds
-from taxorule.trainer.stages import rules as boollear
+from taxorule.trainer.indexing import rows, vocabulary
+from taxorule.trainer.learning import drafts, folds
+from taxorule.trainer.learning import rules as boollear
 from tests.folders import contents, many_topics, sample_of, write_lines
 
 
@@ -103,7 +102,7 @@ def test_ancestors_are_those_of_the_taxonomy():
     edges = [Edge(f"{i:02}", f"{parent:02}") for i in range(1, 40) for parent in rng.choices(range(i), k=2)]
     taxonomy = build_taxonomy([Edge("00"), *edges], "")
     labels = [rng.choices(range(40), k=rng.randrange(4)) for _ in range(300)]
-    starts, items = with_ancestors(lists_of(labels), lists_of(taxonomy.parents))
+    starts, items = with_ancestors(lists_of(labels), taxonomy)
     assert [each.tolist() for each in np.split(items, starts[1:-1])] == [
         sorted(taxonomy.with_ancestors(each)) for each in labels
     ]

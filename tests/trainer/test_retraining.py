@@ -295,7 +295,7 @@ def test_code_hosts_are_told_which_files_are_generated(project):
 @needs_shared
 @pytest.mark.parametrize(
     ("method", "more", "of_rules", "of_all"),
-    [("stacked", 1, 0.01, 0.05), ("stacked", 706, 0.2, 1), ("boollear", 370, 0.2, 1)],
+    [("stacked", 1, 0.01, 0.01), ("stacked", 706, 0.2, 0.25), ("boollear", 370, 0.15, 0.15)],
 )
 def test_more_documents_change_few_lines(project, method, more, of_rules, of_all):
     documents = shared_lines("corpora/reuters21578/train.jsonl.gz")

@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 from sklearn.datasets import dump_svmlight_file
 
+from taxorule.corpus.documents.reading import read_documents
+from taxorule.corpus.taxonomies.reading import read_any_taxonomy
 from taxorule.dsl import InputError, Tagger
-from taxorule.trainer.corpus.documents import read_documents
-from taxorule.trainer.taxonomies.reading import read_any_taxonomy
 from tests.folders import read_lines
 from tests.shared import SHARED, needs_shared, shared_lines
 from tests.trainer.test_inputs import labels_of, saved

@@ -8,7 +8,7 @@ import pytest
 
 from taxorule.dsl import InputError, Tagger
 from taxorule.trainer.fitting.logistic import fit_logistic
-from taxorule.trainer.learners import cues
+from taxorule.trainer.learning import svm as cues
 from tests.folders import TAXONOMY, TOPICS, ids, news, sample_of, write_lines
 
 
@@ -46,7 +46,7 @@ def test_scores_are_calibrated_and_reasons_add_up(train, measure):
     folder = train(noisy(2000, 0))
     result = measure(folder)
     assert 0.7 < result["micro_f1"] < 0.9
-    assert result["calibration_error"] < 0.04  # training seeds give 0.01 to 0.033
+    assert result["calibration_error"] < 0.03
     for tags in Tagger.load(folder).tag_batch([each["text"] for each in noisy(100, 1)], reasons=True):
         scores = {tag.category: tag.score for tag in tags}
         for _, score, reasons, _ in tags:

@@ -126,7 +126,7 @@ def test_a_new_method_needs_one_file_and_one_line(tmp_path):
 
 NEW_METHOD = """
 from ..options import Method, Option
-from ..stages.learned import Learned, LearnedRule
+from ..learned import Learned, LearnedRule
 
 SURENESS = Option("sureness", float, "The confidence of every rule.", 0.5, most=1)
 

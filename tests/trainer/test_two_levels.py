@@ -79,8 +79,7 @@ def test_regions_keep_their_promises_on_new_documents(taxorule, train, tmp_path)
         [tag["category"]] == d["labels"] for d, line in pairs for tag in line["tags"] if tag["region"] == "certain"
     ]
     kept = [d["labels"][0] in [each["category"] for each in line["tags"] + line["boundary"]] for d, line in pairs]
-    # A category that no rule proposes has no score, so with so few documents the recall stays short of beta.
-    assert (np.mean(certain) > 0.87, np.mean(kept) > 0.86, 1500 < len(certain) < 2900) == (True, True, True)
+    assert (np.mean(certain) > 0.87, np.mean(kept) > 0.87, 1500 < len(certain) < 2900) == (True, True, True)
     taxorule("tag", folder, path, "--boundary", "--out", tmp_path / "t.parquet")
     assert parquet.read_table(tmp_path / "t.parquet").to_pylist() == [line for _, line in pairs]
 

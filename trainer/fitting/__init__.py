@@ -1,1 +1,1 @@
-"""Fits scorers, thresholds and regions on held-out documents."""
+"""The fourth step: confidences, scorers, thresholds and regions, fitted on held-out documents."""

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from ...corpus.evaluation.measures import are_true
+from ...corpus.parallel.workers import Workers
 from ...dsl.engine.evidence import BEST, CUES, Evidence
 from ...dsl.engine.stack import OWN_FEATURES, own_features
 from ...dsl.folder.weights import ADDITIVE, Weights, default_weights
 from ...dsl.native.arrays import Lists
-from ..evaluation.measures import are_true
-from ..running.workers import Workers
 from .grouped_fit import L2_STRENGTHS, FitRows, Fitted, GroupedModel, fit_groups, thinned
 from .logistic import FREE, NOT_NEGATIVE
 from .trial import Trial
@@ -42,9 +42,8 @@ def _rows(fitted: Fitted, evidence: Evidence, true: Lists) -> FitRows:
     # FitRows with and without a fired rule get an intercept each, so that the many without cannot drown the few with.
     features[:, _BIAS] -= features[:, _RULE]
     features = np.insert(features, 0, fitted.offsets[categories], axis=1)
-    return FitRows(
-        *(each[fitted.seen[categories]] for each in (features, is_true[kept], counts, fitted.groups[categories]))
-    )
+    rows = FitRows(features, is_true[kept], counts, fitted.groups[categories])
+    return FitRows(*(each[fitted.seen[categories]] for each in rows))
 
 
 def _weights(model: GroupedModel, fitted: Fitted) -> Weights:

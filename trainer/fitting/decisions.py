@@ -5,32 +5,35 @@ from copy import copy
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 
+from ...corpus.evaluation.coding import TOP, Coding
+from ...corpus.evaluation.measures import Outcomes, are_true, count_outcomes, wilson
+from ...corpus.parallel.workers import Workers
 from ...dsl.compiler.tables import compile_decider
 from ...dsl.engine.census import DOCUMENTS, SCORE_SUM, UNCODED, take_census
-from ...dsl.engine.decide import Decider, Selection, Tags, decide, decide_scratch
+from ...dsl.engine.decide import Decider, Selection, Tags, decide, deciding_with
 from ...dsl.engine.evidence import Overrides
 from ...dsl.engine.hierarchy import walk_scratch
 from ...dsl.engine.ranking import label_shares, rank
 from ...dsl.engine.regions import Placement, Regions, place_scores
-from ...dsl.engine.stack import FEATURES, Scores
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.engine.scores import Scores, joined_scores
+from ...dsl.engine.stack import FEATURES
+from ...dsl.errors import input_error
 from ...dsl.folder.record import MOST_ROOTS, Baseline
 from ...dsl.folder.weights import Weights
-from ...dsl.native.arrays import Array, Lists, read_only, starts_of, take_lists, take_rows
+from ...dsl.native.arrays import Array, Lists, joined_lists, read_only, starts_of, take_lists, take_rows
 from ...dsl.text.scanner import Words
-from ..evaluation.coding import TOP, Coding
-from ..evaluation.measures import Outcomes, are_true, count_outcomes, wilson
+from ..learned import HeldOut
 from ..options import Option
-from ..running.workers import Workers
-from ..stages.learned import HeldOut
-from .logistic import fit_logistic, logit
+from .logistic import fit_logistic
 from .regions import Tally, groups_of, surely_precise_from
 from .trial import Trial
 
 MIN_PRECISION = Option("min_precision", float, "Give up recall until tags are this often right.", most=1)
 
 _LEAST_SCORE = 0.02  # lower scores are not kept; they hardly ever make a tag
+_SUREST = 1 - 1e-12  # a score of 1 has no logit
 _FEWEST_ERRORS = 3  # that tags must be enough to expect, for their precision to be judged by itself
 _COMMON = 100  # documents; thresholds rise with a category's size up to here
 _FLOORS = (*np.arange(0, 0.95, 0.02).round(2).tolist(), 0.95, 0.96, 0.97, 0.98, 0.99, 0.995, 0.999, 0.9999)
@@ -61,13 +64,14 @@ class Judge:
         ]
         parts = [part for part, _ in seen]
         self._is_seen = np.concatenate([is_seen[part.categories] for part, is_seen in seen])
-        self.scores = Scores(_joined_starts(parts), *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
+        self.scores = joined_scores(parts)
         labels = [take_lists(trial.held_out.labels.true, trial.held_out.members) for trial, _ in trials]
-        self._true = Lists(_joined_starts(labels), np.concatenate([each.items for each in labels]))
+        self._true = joined_lists(*labels)
         self._is_real = np.concatenate([trial.held_out.is_real[trial.held_out.members] for trial, _ in trials])
         self._checksums = np.concatenate([trial.held_out.checksums[trial.held_out.members] for trial, _ in trials])
-        self._count, self.hierarchy = len(final.seen), trials[0][0].tables(final, decision).hierarchy
-        self.hierarchy = read_only(self.hierarchy._replace(gates=np.ones(self._count, np.uint8)))
+        tables, self._count = trials[0][0].tables(final, decision), len(final.seen)
+        self.hierarchy = read_only(tables.hierarchy._replace(gates=np.ones(self._count, np.uint8)))
+        self._decider = tables.decider
         self.shares = label_shares(np.where(final.seen, final.shares, 0), self.hierarchy.parents)
         none = Lists(np.zeros(len(self._true.starts), np.int64), np.zeros(0, np.int32))
         self._overrides = Overrides(none, none)
@@ -80,9 +84,14 @@ class Judge:
 
     def first_answers(self) -> float:
         """The share of the documents whose likeliest label is right."""
-        scratch = decide_scratch(self._count), walk_scratch(self._count)
-        best = rank(self.scores, self.scores, self._overrides, self.shares, self.hierarchy.parents, 1, *scratch)
-        return np.count_nonzero(are_true(Lists(best.starts, best.categories), self._true)) / max(len(self._is_real), 1)
+        return np.count_nonzero(self._are_true(self._ranked(1))) / max(len(self._is_real), 1)
+
+    def _ranked(self, top: int) -> Scores:
+        deciding = deciding_with(self._decider, self.hierarchy)
+        return rank(self.scores, self.scores, self._overrides, self.shares, top, deciding)
+
+    def _are_true(self, rows: Scores | Tags) -> Array:
+        return are_true(Lists(rows.starts, rows.categories), self._true)
 
     def of_real_labels(self) -> "Judge":
         """A judge of only those documents that people labelled."""
@@ -108,21 +117,24 @@ class Judge:
         return compile_decider(self._final, decision.thresholds, decision.name, self.hierarchy)
 
     def _tags(self, decision: Decision, scores: Scores | None = None, most_specific: bool = False) -> Tags:
-        scratch = decide_scratch(self._count), walk_scratch(self._count)
+        deciding = deciding_with(self.decider(decision), self.hierarchy)
         selection = Selection(most_specific=most_specific, by_score=False)
-        return decide(
-            scores or self.scores, self._overrides, self.decider(decision), self.hierarchy, selection, *scratch
-        )
+        return decide(scores or self.scores, self._overrides, selection, deciding)
 
     def placed(self, decision: Decision, regions: Regions) -> Placement:
-        tables = self.decider(decision), read_only(regions), self.hierarchy
-        return place_scores(self.scores, self._overrides, *tables, walk_scratch(self._count))
+        deciding = deciding_with(self.decider(decision), self.hierarchy)
+        return place_scores(self.scores, self._overrides, read_only(regions), deciding)
 
     def tally(self, sizes: Array) -> Tally:
         """`sizes` are the categories' numbers of training documents."""
-        (starts, categories, scores), positives = self.scores, np.bincount(self._true.items, minlength=self._count)
-        is_true = are_true(Lists(starts, categories), self._true)
-        return Tally(categories, scores, is_true, positives, groups_of(positives, sizes))
+        positives = np.bincount(self._true.items, minlength=self._count)
+        return Tally(
+            self.scores.categories,
+            self.scores.scores,
+            self._are_true(self.scores),
+            positives,
+            groups_of(positives, sizes),
+        )
 
     def least_certain(self, decision: Decision, beta: float) -> Array:
         """By category, the score from which a document's most specific tags have a precision of β.
@@ -130,22 +142,16 @@ class Judge:
         Labels are judged apart from the ancestors that stand in where no label is sure enough, which are easier.
         """
         tags, is_label = self._tags(decision, most_specific=True), self.shares > 0
-        is_true, of_labels = are_true(Lists(tags.starts, tags.categories), self._true), is_label[tags.categories]
+        is_true, of_labels = self._are_true(tags), is_label[tags.categories]
         labels, others = (surely_precise_from(tags.scores[e], is_true[e], beta) for e in (of_labels, ~of_labels))
         return np.where(is_label | (np.count_nonzero(~of_labels) * (1 - beta) < _FEWEST_ERRORS), labels, others)
 
     def baseline(self, decision: Decision, ids: Sequence[str]) -> Baseline:
         """Its share of unknown words is left to the caller, who has the words."""
-        scratch, parents, coding = (
-            (decide_scratch(self._count), walk_scratch(self._count)),
-            self.hierarchy.parents,
-            Coding(),
-        )
-        coding.add(rank(self.scores, self.scores, self._overrides, self.shares, parents, TOP, *scratch), self._true)
-        none = Words(self._overrides.never.starts, self._overrides.never.items)
-        counts, roots = take_census(
-            none, none.numbers, self.scores, self._tags(decision), self.shares, parents, scratch[1]
-        )
+        coding, none = Coding(), Words(*self._overrides.never)
+        coding.add(self._ranked(TOP), self._true)
+        tables = self.shares, self.hierarchy.parents, walk_scratch(self._count)
+        counts, roots = take_census(none, none.numbers, self.scores, self._tags(decision), *tables)
         shares = (np.append(counts, np.bincount(roots)) / max(counts[DOCUMENTS], 1)).round(4).tolist()
         commonest = sorted(zip(ids, shares[len(counts) :], strict=False), key=lambda pair: -pair[1])[:MOST_ROOTS]
         found = {root: share for root, share in commonest if share}
@@ -167,15 +173,15 @@ class Judge:
         An ancestor takes the highest of several scores, which makes even well-fitted ones too confident.
         """
         tags = self._tags(decision)
-        features = np.stack([np.ones(len(tags.scores)), logit(tags.scores)], axis=1)
-        is_true, ones = are_true(Lists(tags.starts, tags.categories), self._true), np.ones(len(features))
+        features = np.stack([np.ones(len(tags.scores)), logit(np.minimum(tags.scores, _SUREST))], axis=1)
+        is_true, ones = self._are_true(tags), np.ones(len(features))
         shift, scale = fit_logistic(features, is_true, ones, np.array([0.0, 1.0]), 100.0, workers=self._workers)
         return shift, max(scale, 0.5)
 
     def calibrate(self, decision: Decision, weights: Weights) -> None:
         """Apply the calibration to these scores, and to an additive scorer's weights."""
         (shift, scale), scores = self.calibration(decision), self.scores.scores
-        scores[self._is_seen] = 1 / (1 + np.exp(-shift - scale * logit(scores[self._is_seen])))
+        scores[self._is_seen] = expit(shift + scale * logit(np.minimum(scores[self._is_seen], _SUREST)))
         weights.stack[:] *= scale
         weights.stack[:, FEATURES.index("bias")] += shift
 
@@ -192,7 +198,7 @@ class Judge:
         """
         if not len(self._is_real):
             message, fix = "a precision can be promised only from labels that people gave", "label some documents"
-            raise InputError(Diagnostic("precision", message, fix=f"{fix}; `taxorule pick` chooses them"))
+            raise input_error("precision", message, fix=f"{fix}; `taxorule pick` chooses them")
         best = 0.0
         for floor in _FLOORS:
             raised = decision._replace(thresholds=np.maximum(decision.thresholds, floor))
@@ -203,9 +209,7 @@ class Judge:
             if best >= wanted:
                 return raised
         message = f"no threshold gives a precision of {wanted:g} on held-out documents"
-        raise InputError(
-            Diagnostic("precision", message, fix=f"the most that can be promised is {best // 0.001 / 1000:g}")
-        )
+        raise input_error("precision", message, fix=f"the most that can be promised is {best // 0.001 / 1000:g}")
 
     def _least_precision(self, outcomes: Outcomes) -> float:
         cases = max(1, min(int(outcomes.tagged.sum()), len(self._true.starts) - 1))  # a document's tags err together
@@ -215,7 +219,3 @@ class Judge:
 def notable(scores: Scores) -> Scores:
     kept = scores.scores >= _LEAST_SCORE
     return Scores(starts_of(kept)[scores.starts], scores.categories[kept], scores.scores[kept])
-
-
-def _joined_starts(parts: Sequence[Scores | Lists]) -> Array:
-    return starts_of(np.concatenate([np.diff(part.starts) for part in parts]))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...corpus.parallel.workers import Workers
 from ...dsl.native.arrays import Array
-from ..running.workers import Workers
-from ..stages.learned import LearnedCues
-from ..stages.sample import Sample
+from ..indexing.sample import Sample
+from ..learned import LearnedCues
 from .logistic import fit_logistic
 
 L2_STRENGTHS = (1.0, 1.0, 3.0, 20.0)  # toward the prior, and then toward each wider group
@@ -79,9 +79,8 @@ def thinned(is_plain: Array, documents: int) -> tuple[Array, Array]:
 def fit_groups(parts: list[FitRows], prior: Array, bounds: Array, depth: int, workers: Workers) -> GroupedModel:
     """Fit `depth` levels of groups. `bounds` says what each weight may be."""
     groups = np.concatenate([part.groups for part in parts])
-    order = np.argsort(
-        np.ravel_multi_index(tuple(groups.T + 1), tuple(groups.max(axis=0, initial=0) + 2)), kind="stable"
-    )
+    keys = np.ravel_multi_index(tuple(groups.T + 1), tuple(groups.max(axis=0, initial=0) + 2))
+    order = np.argsort(keys, kind="stable")
 
     def column(i: int) -> Array:
         return np.concatenate([part[i] for part in parts]).take(order, axis=0)

@@ -2,22 +2,14 @@
 
 import numpy as np
 
+from ...corpus.parallel.workers import Workers
 from ...dsl.native.arrays import Array
 from ...dsl.native.jit import kernel
-from ..running.workers import Workers
 
 FREE, NOT_NEGATIVE, NOT_POSITIVE, FIXED = 0, 1, -1, 2  # what a weight may be; a fixed one keeps its prior
 
 _MAX_ITER, _TOL = 100, 1e-3  # Newton steps, and the gain in log-likelihood that ends them
 _PIECE = 1 << 15  # rows
-
-
-def expit(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(np.minimum(-log_odds, 700)))
-
-
-def logit(chances: Array) -> Array:
-    return np.log(chances) - np.log(np.maximum(1 - chances, 1e-12))
 
 
 def fit_logistic(
@@ -47,11 +39,8 @@ def fit_logistic(
         pieces = (workers.map if workers else map)(of_piece, range(0, len(features) + 1, _PIECE))
         loss, gradient, curvature = map(sum, zip(*pieces, strict=True))
         away = weights - prior
-        return (
-            loss + l2_strength * (away**2).sum() / 2,
-            gradient + l2_strength * away,
-            curvature + l2_strength * np.eye(len(prior)),
-        )
+        loss += l2_strength * (away**2).sum() / 2
+        return loss, gradient + l2_strength * away, curvature + l2_strength * np.eye(len(prior))
 
     weights = (prior if start is None else start).astype(np.float64)
     loss, gradient, curvature = at(weights)

@@ -5,18 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...corpus.parallel.workers import Workers
 from ...dsl.compiler.meaning import compile_meaning
-from ...dsl.embedding.passages import checksum_of
 from ...dsl.engine.decisions import DECISIONS
 from ...dsl.engine.meaning import FEATURES, NEAREST, Likeness, doubts_of, features_of, revised, rounded, search
 from ...dsl.engine.proposals import CLAIM
-from ...dsl.engine.stack import Scores
+from ...dsl.engine.scores import Scores
 from ...dsl.folder.neighbours import Meaning, Neighbours
 from ...dsl.folder.weights import Weights
-from ...dsl.native.arrays import Array, Lists, lists_of, row_of_each, starts_of, take_lists
-from ..embedding.teacher import Teacher
-from ..running.workers import Workers
-from ..stages.sample import Sample, Split
+from ...dsl.native.arrays import Array, joined_lists, lists_of, row_of_each, starts_of, take_lists
+from ...dsl.text.fields import checksum_of
+from ..indexing.sample import Sample, Split
+from ..indexing.teacher import Teacher
 from .decisions import Decision, Judge, notable
 from .grouped_fit import thinned
 from .logistic import FREE, NOT_NEGATIVE, fit_logistic
@@ -77,10 +77,8 @@ def choose_meaning(
     def tried(least_doubt: float) -> tuple[float, float, Array, Scores]:
         is_asked = (held.doubts >= least_doubt)[row_of_each(scores.starts)]
         rows, fitted = np.flatnonzero(is_asked), kept[is_asked[kept]]
-        totals = counts[is_asked[kept]]
-        weights = fit_logistic(
-            held.features[fitted], held.is_true[fitted] * totals, totals, prior, _L2_STRENGTH, bounds
-        )
+        totals, truth = counts[is_asked[kept]], held.is_true[fitted]
+        weights = fit_logistic(held.features[fitted], truth * totals, totals, prior, _L2_STRENGTH, bounds)
         voted = notable(revised(scores, held.claims, seen, rows, held.features[rows], weights.round(3)))
         price = PRICE_OF_DOUBT * float(np.mean(held.doubts >= least_doubt))
         return merit(judge.with_scores(voted)) - price, least_doubt, weights.round(3), voted
@@ -119,16 +117,12 @@ class _Examples:
         documents, named, embedder = np.intersect1d(self._chosen, sample.members), self._named, self._teacher.embedder
         vectors = np.concatenate([self.vectors(documents), self._teacher.categories[named]])
         mean = vectors.mean(axis=0, dtype=np.float64).round(4)
-        starts, given = take_lists(sample.labels.given, documents)
-        labels = Lists(
-            np.append(starts, starts[-1] + 1 + np.arange(len(named))), np.append(given, named).astype(np.int32)
-        )
+        labels = joined_lists(take_lists(sample.labels.given, documents), lists_of(list(named[:, None])))
         ids = [*map(str, documents.tolist()), *(f"the name of {sample.taxonomy.ids[each]}" for each in named)]
         checksums = np.append(self._checksums[self._place[documents]], np.full(len(named), -1))
         weights = np.zeros(len(FEATURES)) if weights is None else weights
-        meaning = Meaning(
-            embedder.name, embedder.digest, least_doubt, weights, mean, rounded(vectors - mean), checksums
-        )
+        stored = mean, rounded(vectors - mean), checksums
+        meaning = Meaning(embedder.name, embedder.digest, least_doubt, weights, *stored)
         return Neighbours(NEAREST, 0.0, ids, labels, [], lists_of([]), np.zeros(0, np.int32), meaning)
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...corpus.evaluation.measures import wilson
 from ...dsl.engine.decisions import OUT_OF_REACH
 from ...dsl.engine.regions import Regions
 from ...dsl.native.arrays import Array
-from ..evaluation.measures import wilson
 
 DEFAULT_BETA = 0.95
 CUTS = np.append(np.arange(2, 100) / 100, [0.995, 0.999])

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...dsl.engine.decisions import HIGHEST_SCORE, OUT_OF_REACH
 from ...dsl.folder.weights import Weights
+from ..indexing.sample import Sample, Split
+from ..learned import Learned
+from ..learning.passes import Stages
 from ..options import DECISION, Option, Options
-from ..stages.learned import Learned
-from ..stages.passes import Stages
-from ..stages.sample import Sample, Split
 from .decisions import MIN_PRECISION, Decision, Judge, usual_thresholds
 from .meaning import choose_meaning
 from .regions import DEFAULT_BETA
@@ -81,21 +81,15 @@ def with_decision(
         decision = judge.of_real_labels().of_distinct_texts().with_precision(decision, options[MIN_PRECISION])
     lower, upper = tally.regions(beta, 0 if sample.is_real[sample.members].all() else _DOUBTED_BESIDE_A_MODEL)
     real = judge.of_real_labels()
-    upper = (
-        upper if votes_by_words(options) else np.maximum(upper, real.of_distinct_texts().least_certain(decision, beta))
-    )
+    if not votes_by_words(options):
+        upper = np.maximum(upper, real.of_distinct_texts().least_certain(decision, beta))
     # --min-precision can raise a threshold above the certain region's.
     upper = np.maximum(upper, np.where(decision.thresholds <= HIGHEST_SCORE, decision.thresholds, 0))
     weights.thresholds[:], weights.regions[:] = decision.thresholds, np.stack([lower, upper], axis=1)
     np.round(weights.stack, 2, out=weights.stack)
-    return learned._replace(
-        weights=weights,
-        decision=decision.name,
-        beta=beta,
-        trials=trials,
-        real=real.held_out(decision),
-        baseline=real.baseline(decision, sample.taxonomy.ids) if len(sample.of_real_labels()) else None,
-    )
+    baseline = real.baseline(decision, sample.taxonomy.ids) if len(sample.of_real_labels()) else None
+    learned = learned._replace(decision=decision.name, beta=beta, trials=trials)
+    return learned._replace(real=real.held_out(decision), baseline=baseline)
 
 
 def _has_one_leaf_each(sample: Sample) -> bool:

@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...corpus.parallel.workers import PerThread, Workers
 from ...dsl.compiler.neighbours import compile_neighbours
 from ...dsl.engine.decide import Decider
 from ...dsl.engine.decisions import SINGLE
 from ...dsl.engine.neighbours import search_scratch
 from ...dsl.engine.regions import Placement
+from ...dsl.engine.scores import Scores
 from ...dsl.engine.second_level import count_votes, find_voters, revise
-from ...dsl.engine.stack import Scores
 from ...dsl.folder.neighbours import Neighbours
 from ...dsl.native.arrays import Array, Lists, read_only, starts_of, take_lists
-from ..running.workers import PerThread, Workers
-from ..stages.sample import Sample, Split
+from ..indexing.sample import Sample, Split
 from .decisions import Decision, Judge
 from .regions import Tally
 
@@ -60,9 +60,8 @@ def choose_second_level(
         merits = workers.map(lambda i: merit(revised(i)), range(len(settings)))
         k, weight = settings[best := int(np.argmax(merits))]
         workers.report(_STAGE, (betas.index(beta) + 1) / len(betas))
-        return merits[best] - PRICE_OF_DOUBT * placed.is_doubtful.mean(), SecondLevel(
-            beta, KS[k], weight, revised(best)
-        )
+        level = SecondLevel(beta, KS[k], weight, revised(best))
+        return merits[best] - PRICE_OF_DOUBT * placed.is_doubtful.mean(), level
 
     return max(map(best_at, betas), key=lambda pair: pair[0])[1]
 
@@ -89,10 +88,8 @@ class _Voting:
             rows = slice(bounds[0], bounds[-1])
             own = Scores(bounds - bounds[0], categories[rows], scores[rows])
             where = Placement(placed.regions[rows], placed.is_doubtful[first : first + len(lengths)])
-            parents = self._judge.hierarchy.parents
-            voters = find_voters(
-                terms, values.astype(np.float64), own, where, self._decider, parents, self._index, searches.get()
-            )
+            tables = self._decider, self._judge.hierarchy.parents, self._index
+            voters = find_voters(terms, values.astype(np.float64), own, where, *tables, searches.get())
             return np.stack([count_votes(voters, k) for k in KS])
 
         return workers.map(vote, range(0, len(sample), _SLICE))
@@ -108,18 +105,10 @@ def _documents(sample: Sample, k: int, vote_weight: float) -> tuple[Neighbours, 
     (spelled, _), _, is_unspaced, *_ = sample.terms.vocabulary
     (starts, terms), values, _, _ = sample.matrix.take(sample.members)
     is_shared = (np.bincount(terms, minlength=len(is_unspaced)) > 1) & sample.terms.vocabulary.is_rule
-    kept = (is_shared & (np.diff(spelled) <= 1 + is_unspaced) & (np.arange(len(is_shared)) < sample.terms.learnable))[
-        terms
-    ]
+    is_short = np.diff(spelled) <= 1 + is_unspaced
+    kept = (is_shared & is_short & (np.arange(len(is_shared)) < sample.terms.learnable))[terms]
     used, places = np.unique(terms[kept], return_inverse=True)
     words = [" ".join(sample.terms[term].words) for term in used.tolist()]
     rows, hundredths = Lists(starts_of(kept)[starts], places), np.ceil(100 * values[kept]).astype(np.int32)
-    return Neighbours(
-        k,
-        vote_weight,
-        list(map(str, sample.members.tolist())),
-        take_lists(sample.labels.given, sample.members),
-        words,
-        rows,
-        hundredths,
-    ), used
+    ids, labels = list(map(str, sample.members.tolist())), take_lists(sample.labels.given, sample.members)
+    return Neighbours(k, vote_weight, ids, labels, words, rows, hundredths), used

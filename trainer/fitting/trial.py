@@ -6,20 +6,20 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ...corpus.evaluation.measures import are_true
+from ...corpus.parallel.workers import PerThread, Workers
 from ...dsl.compiler.neighbours import NO_NEIGHBOURS, compile_neighbours
 from ...dsl.compiler.programs import compile_programs
 from ...dsl.compiler.tables import compile_sources, compile_tables
 from ...dsl.engine.automaton import build_automaton
 from ...dsl.engine.evidence import EVIDENCE, Evidence
 from ...dsl.engine.pipeline import Engine, Scoring, Tables
-from ...dsl.engine.stack import Scores
+from ...dsl.engine.scores import Scores
 from ...dsl.folder.weights import Kind, Weights, default_weights
 from ...dsl.language.syntax import And
 from ...dsl.native.arrays import Array, Lists, lists_of, row_of_each, starts_of, take_lists
-from ..evaluation.measures import are_true
-from ..running.workers import PerThread, Workers
-from ..stages.learned import LearnedCues, LearnedRule
-from ..stages.sample import Sample
+from ..indexing.sample import Sample
+from ..learned import LearnedCues, LearnedRule
 
 R = TypeVar("R")
 
@@ -54,13 +54,14 @@ class Trial:
         expressions = [rule.expression(terms.__getitem__) if rule.literals else And(()) for rule in flat]
         self._programs = compile_programs(expressions, {terms[term]: term for term in used}, len(terms))
         cue_terms, cue_weights = (np.concatenate([np.zeros(0), *(each[i] for each in cues)]) for i in (0, 1))
+        cue_owners = np.repeat(np.arange(len(cues)), [len(each.terms) for each in cues])
         self._sources, _ = compile_sources(
             np.full(len(flat), EVIDENCE),
-            _owners([len(each) for each in lists]) % max(len(rules), 1),
+            np.repeat(np.arange(len(lists)), list(map(len, lists))) % max(len(rules), 1),
             np.array([rule.confidence for rule in flat]),
             lists_of([[literal for literal in rule.literals if literal >= 0] for rule in flat]),
             np.array([sum(len(terms[t].words) for t in rule.literals if t >= 0) for rule in flat]),
-            np.stack([cue_terms, _owners([len(each.terms) for each in cues]), cue_weights, 0 * cue_terms]),
+            np.stack([cue_terms, cue_owners, cue_weights, 0 * cue_terms]),
             len(terms),
         )
 
@@ -111,7 +112,3 @@ class Trial:
             return use(scoring, take_lists(sample.labels.true, documents), documents)
 
         return workers.map(run, range(0, len(sample), _SLICE))
-
-
-def _owners(counts: list[int]) -> Array:
-    return row_of_each(starts_of(np.array(counts, np.int64)))

@@ -8,8 +8,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ...dsl.compiler.compile import compile_rule_set
-from ...dsl.engine.decide import Selection, decide, decide_scratch
-from ...dsl.engine.hierarchy import walk_scratch
+from ...dsl.engine.decide import Selection, decide, deciding_with
 from ...dsl.engine.pipeline import Engine
 from ...dsl.engine.ranking import rank
 from ...dsl.folder.rule_set import RuleSet
@@ -18,7 +17,7 @@ from ...dsl.folder.taxonomy import flat_taxonomy
 from ...dsl.folder.weights import GATED, default_weights
 from ...dsl.native.arrays import lists_of
 from ...dsl.native.jit import is_cached, stop_interpreting
-from ..learners.cues import learn_cues
+from ..learning.svm import learn_cues
 
 
 @contextmanager
@@ -38,6 +37,6 @@ if __name__ == "__main__":
     model = compile_rule_set(RuleSet(Settings(), flat_taxonomy("a"), [], default_weights(1, True, GATED)))
     tables, counts = model.tables, np.zeros(0, np.int32)
     _, _, overrides, scores, _ = Engine(tables, True).score(lists_of([[]]), np.zeros(0), counts, np.ones(1, np.int32))
-    scratch = decide_scratch(1), walk_scratch(1)
-    decide(scores, overrides, tables.decider, tables.hierarchy, Selection(), *scratch)
-    rank(scores, scores, overrides, np.ones(1), tables.hierarchy.parents, 1, *scratch)
+    deciding = deciding_with(tables.decider, tables.hierarchy)
+    decide(scores, overrides, Selection(), deciding)
+    rank(scores, scores, overrides, np.ones(1), 1, deciding)

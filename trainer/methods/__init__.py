@@ -1,1 +1,1 @@
-"""The methods of `taxorule train`. Each is a recipe of stages and fits, and is listed in `registry`."""
+"""The methods of `taxorule train`. Each is a recipe of learning and fitting, and is listed in `registry`."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from ..learners.boollear import Search
+from ..indexing.sample import Sample, Split
+from ..learned import Learned
+from ..learning.boollear import Search
+from ..learning.passes import Stages
+from ..learning.rules import SEARCH_OPTIONS, estimated_precision, learn_rules, search_of
 from ..options import DECISION, Method, Options
-from ..stages.learned import Learned
-from ..stages.passes import Stages
-from ..stages.rules import SEARCH_OPTIONS, estimated_precision, learn_rules, search_of
-from ..stages.sample import Sample, Split
 
 
 def _train(sample: Sample, _: Sequence[Split], options: Options, stages: Stages) -> Learned:

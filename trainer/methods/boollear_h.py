@@ -4,19 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ...corpus.parallel.workers import Workers
 from ...dsl.engine.stack import FEATURES
 from ...dsl.folder.weights import Weights, default_weights
 from ...dsl.native.arrays import Array
 from ..fitting.decisions import MIN_PRECISION, Decision, Judge
 from ..fitting.logistic import fit_logistic
 from ..fitting.trial import Scored, Trial
-from ..learners.boollear import Search
+from ..indexing.sample import Sample, Split
+from ..learned import Learned
+from ..learning.boollear import Search
+from ..learning.passes import Stages
+from ..learning.rules import SEARCH_OPTIONS, estimated_precision, learn_rules, search_of
 from ..options import DECISION, Method, Option, Options
-from ..running.workers import Workers
-from ..stages.learned import Learned
-from ..stages.passes import Stages
-from ..stages.rules import SEARCH_OPTIONS, estimated_precision, learn_rules, search_of
-from ..stages.sample import Sample, Split
 
 META = Option("meta", str, "boollear-h's regression: shared (default) or per-leaf.", "shared", ("shared", "per-leaf"))
 

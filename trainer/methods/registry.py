@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
-from ...dsl.errors import Diagnostic, InputError, did_you_mean
+from ...dsl.errors import did_you_mean, input_error
 from ...dsl.folder.settings import Settings
 from ..fitting.scoring import SECOND_LEVEL, VOTE
 from ..options import DECISION, HTML, SETTINGS, SHARED, Method, Option, Options
 
 # Each of these modules has a METHOD. The first is the default.
-_MODULES = ("stacked.recipe", "boollear", "boollear_h", "vprsvm_rknn")
+_MODULES = ("stacked", "boollear", "boollear_h", "vprsvm_rknn")
 
 METHODS: dict[str, Method] = {m.name: m for m in (import_module(f".{each}", __package__).METHOD for each in _MODULES)}
 _METHOD = Option("method", str, f"One of {', '.join(METHODS)}; the first by default.", next(iter(METHODS)), METHODS)
@@ -22,18 +22,16 @@ def options_of(**given: Any) -> Options:
     values = {name: value for name, value in given.items() if value is not None and (name, value) != (HTML.name, False)}
     for name, value in values.items():
         if name not in OPTIONS:
-            raise InputError(
-                Diagnostic("option", f"{name} is not an option", fix=did_you_mean(name, OPTIONS, "remove it"))
-            )
+            raise input_error("option", f"{name} is not an option", fix=did_you_mean(name, OPTIONS, "remove it"))
         OPTIONS[name].check(value)
     method = METHODS[values.pop("method", _METHOD.default)]
     for name in (name for name in values if name not in _names(method)):
         fix = f"it is for {' and '.join(each.name for each in METHODS.values() if name in _names(each))}"
-        raise InputError(Diagnostic("option", f"{method.name} has no {name}", fix=fix))
+        raise input_error("option", f"{method.name} has no {name}", fix=fix)
     if values.get(DECISION.name) == "first-match" and method.has_scorer:
-        raise InputError(Diagnostic("option", "first-match takes no scorer", fix="use it with the method boollear"))
+        raise input_error("option", "first-match takes no scorer", fix="use it with the method boollear")
     if values.get(VOTE.name) == "meaning" and not method.is_rules_first:
-        raise InputError(Diagnostic("option", f"{method.name} has no vote by meaning", fix="use the method stacked"))
+        raise input_error("option", f"{method.name} has no vote by meaning", fix="use the method stacked")
     if VOTE.name in values:
         values.setdefault(SECOND_LEVEL.name, True)
     values = {each.name: each.default for each in SHARED if each.default is not None} | values

@@ -7,13 +7,13 @@ from ..fitting.decisions import MIN_PRECISION
 from ..fitting.grouped_fit import Fitted
 from ..fitting.scoring import BETA, SECOND_LEVEL, VOTE, with_decision
 from ..fitting.trial import Trial
-from ..learners.boollear import Search
+from ..indexing.sample import Sample, Split
+from ..learned import Learned, LearnedRule
+from ..learning.boollear import Search
+from ..learning.cues import learn_all_cues
+from ..learning.passes import Stages
+from ..learning.rules import estimated_precision
 from ..options import Method, Options
-from ..stages.cues import learn_all_cues
-from ..stages.learned import Learned, LearnedRule
-from ..stages.passes import Stages
-from ..stages.rules import estimated_precision
-from ..stages.sample import Sample, Split
 
 
 def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: Stages) -> Learned:
@@ -24,13 +24,11 @@ def _train(sample: Sample, splits: Sequence[Split], options: Options, stages: St
         trials.append((Trial(no_rules, cues, held_out), Fitted.of(fitted, cues)))
     cues = learn_all_cues(sample, stages, "Learning SVMs")
     weights_for = fit_additive(trials, stages.workers)
-    learned = Learned(
-        no_rules, estimated_precision(Search().m, len(sample)), cues, weights_for(Fitted.of(sample, cues))
-    )
+    weights = weights_for(Fitted.of(sample, cues))
+    learned = Learned(no_rules, estimated_precision(Search().m, len(sample)), cues, weights)
     judged = [(trial, weights_for(fitted)) for trial, fitted in trials]
     return with_decision(learned, sample, splits, judged, options, stages)
 
 
-METHOD = Method(
-    "vprsvm-rknn", _train, (MIN_PRECISION, BETA, SECOND_LEVEL._replace(default=True), VOTE), learns_rules=False
-)
+_OPTIONS = MIN_PRECISION, BETA, SECOND_LEVEL._replace(default=True), VOTE
+METHOD = Method("vprsvm-rknn", _train, _OPTIONS, learns_rules=False)

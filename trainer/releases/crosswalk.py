@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from ...dsl.errors import Diagnostic, InputError
+from ...corpus.documents.history import Codes
+from ...dsl.errors import input_error
 from ...dsl.io.sheets import Row, read_rows
-from ..corpus.history import Codes
 
 _BETWEEN_CODES = re.compile(r"\s*[,;|\n]\s*")
 _PART_OF = re.compile(r"^(?:ex\b\.?|\*)\s*|\s*(?:\*|\(?\b(?:p|pt|part)\b\.?\)?)$", re.IGNORECASE)
@@ -46,11 +46,9 @@ def read_crosswalk(path: Path, old_codes: Collection[str], new_codes: Collection
         sources = [old.find(code) or code for code in given] if left.strip() else sources
         if unknown := next((code for code in targets if not new.find(code)), None):
             if any(map(old.find, given)) or re.fullmatch(r"\S*\d\S*", unknown):
-                message, fix = (
-                    f'"{unknown}" is not in the new taxonomy',
-                    "give --taxonomy the release that this leads to",
-                )
-                raise InputError(Diagnostic("crosswalk", message, str(path), line, fix=fix))
+                message = f'"{unknown}" is not in the new taxonomy'
+                fix = "give --taxonomy the release that this leads to"
+                raise input_error("crosswalk", message, path, line, fix=fix)
             continue  # a note under the table
         for code in sources if targets else filter(None, map(old.find, given)):
             codes[code] = sorted({*codes.get(code, ()), *filter(None, map(new.find, targets))})
@@ -63,7 +61,7 @@ def _columns_of(columns: list[list[str]], old: _Known, new: _Known, path: Path) 
     pairs = [(a, b) for a in range(len(columns)) for b in range(len(columns)) if a != b and of_old[a] and of_new[b]]
     if not pairs:
         message = "this has no two columns with the codes of the corpus or the folder, and with those of the taxonomy"
-        raise InputError(Diagnostic("crosswalk", message, str(path), fix="give a table of old and new codes"))
+        raise input_error("crosswalk", message, path, fix="give a table of old and new codes")
 
     def age(column: int) -> tuple[bool, int]:
         titles = " ".join(cell for cell in columns[column][:3] if not (old.find(cell) or new.find(cell)))

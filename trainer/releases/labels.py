@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dsl.errors import Diagnostic, InputError
+from ...corpus.documents.history import Move, present_codes
+from ...corpus.documents.labels import ResolvedLabels
+from ...corpus.documents.spooled import Corpus
+from ...dsl.errors import input_error
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.native.arrays import row_of_each
 from ...dsl.text.analysis import Analysis
-from ..corpus.document import whole_text
-from ..corpus.history import Move, present_codes
-from ..corpus.labels import ResolvedLabels
-from ..corpus.spooled import Corpus
+from ...dsl.text.fields import whole_text
 from .sharing import Sharing
 
 
@@ -55,11 +55,10 @@ def tell_releases(move: Move, labels: ResolvedLabels, corpus: Corpus, taxonomy: 
             if file in new_files and label not in move.codes[label]:
                 message = f"this file has codes of both releases, and {label} means something else in each"
                 fix = "give each release's documents in a file of their own"
-                raise InputError(Diagnostic("crosswalk", message, file, line, fix=fix))
+                raise input_error("crosswalk", message, file, line, fix=fix)
             move.older[label].add(checksum)
-    return sorted(
-        file for file in known.keys() - new_files - old_files if known[file] <= 0 and not any(is_fresh.values())
-    )
+    assumed = () if any(is_fresh.values()) else known.keys() - new_files - old_files
+    return sorted(file for file in assumed if known[file] <= 0)
 
 
 def carry_labels(

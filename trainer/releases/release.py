@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from ...corpus.documents.history import Codes, Move, moves_text, parse_moves
+from ...corpus.documents.labels import ResolvedLabels
+from ...corpus.documents.spooled import Corpus
+from ...dsl.editing.edited import EditedFolder
 from ...dsl.folder.generated import CROSSWALK_FILE
-from ...dsl.folder.taxonomy import TAXONOMY_FILE, Edge, Taxonomy, read_taxonomy
+from ...dsl.folder.taxonomy import Edge, Taxonomy
 from ...dsl.text.analysis import Analysis
-from ..corpus.history import Codes, Move, moves_text, parse_moves
-from ..corpus.labels import ResolvedLabels
-from ..corpus.spooled import Corpus
-from ..retraining.edits import EditedFolder
 from .crosswalk import read_crosswalk
 from .labels import carry_labels, tell_releases
 from .rules import carry_rules, peoples_lines
@@ -22,29 +22,29 @@ class Releases:
     def __init__(self, folder: EditedFolder) -> None:
         self._folder = folder
         self._moves = parse_moves(folder.texts.get(CROSSWALK_FILE, ""), folder.path / CROSSWALK_FILE)
-        self._codes, self._corrected, self._earlier = Codes(), Codes(), None
+        self._codes, self._corrected = Codes(), Codes()
         self.old_codes = {old for move in self._moves for old in move.codes}
+        self.set_aside = list[str]()
         self.moved = Codes()
         """The codes that change in this training."""
 
     def read(self, crosswalk: Path, corpus: Corpus, taxonomy: Taxonomy) -> None:
-        if TAXONOMY_FILE in self._folder.texts:
-            self._earlier = read_taxonomy(self._folder.path / TAXONOMY_FILE)
+        earlier = self._folder.taxonomy
         written = (label for label, _ in corpus.first_uses)
-        known = {*written, *ResolvedLabels(corpus, taxonomy).ids, *(self._earlier.ids if self._earlier else ())}
+        known = {*written, *ResolvedLabels(corpus, taxonomy).ids, *(earlier.ids if earlier else ())}
         self._codes = read_crosswalk(crosswalk, known | self.old_codes, taxonomy.number)
         self.old_codes |= self._codes.keys()
 
     def move(self, crosswalk: Path, taxonomy: Taxonomy) -> Iterator[str]:
         """Carry the rules over, unless the folder has made this move. Gives notes for a person."""
-        folder, earlier, codes = self._folder, self._earlier, self._codes
+        folder, earlier, codes = self._folder, self._folder.taxonomy, self._codes
         move = Move({old: new for old, new in codes.items() if new != [old]}, {})
         if not move.codes or (self._moves and move.codes.items() <= self._moves[-1].codes.items()):
             return
         # A folder that has the new taxonomy already needs only the labels of older documents carried over.
         has_moved = earlier and (earlier.ids, earlier.names) == (taxonomy.ids, taxonomy.names)
         self.moved = {} if has_moved else dict(move.codes)
-        carry_rules(folder, self.moved, taxonomy)
+        self.set_aside = carry_rules(folder, self.moved, taxonomy)
         kinds = Counter(min(len(new), 2) for new in move.codes.values())
         yield (
             f"Read {crosswalk}: {kinds[1]:,} codes are renamed or merged, {kinds[2]:,} are split,"
@@ -58,10 +58,8 @@ class Releases:
             self._corrected = {old: codes[old] for old in changed}
         move.codes.update(_former_names(earlier, codes, taxonomy) if earlier and not has_moved else {})
         self._moves.append(move)
-        targets, older = (
-            {new for each in move.codes.values() for new in each},
-            {*codes, *(earlier.ids if earlier and not has_moved else ())},
-        )
+        targets = {new for each in move.codes.values() for new in each}
+        older = {*codes, *(earlier.ids if earlier and not has_moved else ())}
         move.codes.update({code: [code] for code in (targets & older) - move.codes.keys()})
 
     def former_ids(self, former: Mapping[str, str], taxonomy: Taxonomy) -> dict[str, str]:
@@ -107,9 +105,7 @@ class Releases:
 
 def _former_names(earlier: Taxonomy, codes: Codes, taxonomy: Taxonomy) -> Codes:
     """Labels may be names too. A name that only the old release has goes where its code does."""
-    present, uses = (
-        {*taxonomy.names, *taxonomy.ids},
-        Counter(earlier.names[earlier.number[c]] for c in codes if c in earlier.number),
-    )
+    present = {*taxonomy.names, *taxonomy.ids}
+    uses = Counter(earlier.names[earlier.number[c]] for c in codes if c in earlier.number)
     pairs = zip(earlier.ids, earlier.names, strict=True)
     return {name: codes[old] for old, name in pairs if old in codes and uses[name] == 1 and name not in present}

@@ -4,23 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...dsl.folder.placement import RULES_FOLDER, file_names
+from ...corpus.documents.history import Codes
+from ...dsl.editing.edited import LEARNED, NO_RULE, EditedFolder
+from ...dsl.folder.placement import RULES_FOLDER, file_names, path_comment
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.language.outline import Item
 from ...dsl.language.postfix import conjunction_cell
 from ...dsl.language.printer import category_text
 from ...dsl.language.rule_files import append
 from ...dsl.language.syntax import asked_terms
-from ..corpus.history import Codes
-from ..retraining.edits import LEARNED, NO_RULE, EditedFolder
-from ..retraining.learned_lines import path_comment
 from .sharing import Sharing
 
 _FORMER = " (former)"
 
 
-def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> None:
-    """What cannot be placed stays under an id that the taxonomy lacks, so that the training retires it."""
+def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> list[str]:
+    """What cannot be placed stays under an id that the taxonomy lacks, for the training to retire. Gives those ids."""
     names, placed, whole = file_names(taxonomy), list[tuple[str, Item]](), dict[str, str]()
     homes = {id(item): name for name, item in folder.rules.items() if not name.startswith(f"{RULES_FOLDER}/")}
     merged = Counter(code for codes in moved.values() for code in codes if len(codes) == 1)
@@ -37,7 +36,6 @@ def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> None:
     for step in ({old: f"\t{old}" for old in whole}, {f"\t{old}": new for old, new in whole.items()}):  # ids may swap
         for old, new in step.items():
             folder.rename(old, new)
-    folder.ledger.categories |= {new: "" for new in whole.values() if new.endswith(_FORMER)}
     for code in folder.rules.blocks.keys() - {""} if moved else ():
         _without_learned(folder, code, taxonomy)
     for code, item in placed:
@@ -46,6 +44,7 @@ def carry_rules(folder: EditedFolder, moved: Codes, taxonomy: Taxonomy) -> None:
         name, comment = home or f"{RULES_FOLDER}/{names[number]}.rules", path_comment(taxonomy, number)
         block = blocks[0] if blocks else folder.rules.new_block(name, code, comment)
         append(block, replace(item, category=code, lines=list(item.lines)))
+    return [code for code in (*folder.rules.blocks, *whole.values()) if code.endswith(_FORMER)]
 
 
 def _set_nevers_aside(folder: EditedFolder, old: str) -> None:
@@ -55,16 +54,12 @@ def _set_nevers_aside(folder: EditedFolder, old: str) -> None:
             block[:] = [item for item in block if not any(item is each for each in nevers)]
             aside = folder.rules.new_block(name, old + _FORMER)
             aside += (replace(item, category=old + _FORMER) for item in nevers)
-            folder.ledger.categories[old + _FORMER] = ""
 
 
 def peoples_lines(items: list[Item]) -> list[Item]:
     """Those that say something of a category, and that training did not write."""
-    return [
-        i
-        for i in items
-        if i.role != LEARNED and i.kind not in ("blank", "category", "list") and i.lines[0].strip() != NO_RULE
-    ]
+    said = (item for item in items if item.kind not in ("blank", "category", "list"))
+    return [item for item in said if item.role != LEARNED and item.lines[0].strip() != NO_RULE]
 
 
 def _shared_out(folder: EditedFolder, old: str, codes: list[str], taxonomy: Taxonomy) -> Iterator[tuple[str, Item]]:
@@ -92,9 +87,8 @@ def _without_learned(folder: EditedFolder, code: str, taxonomy: Taxonomy) -> Non
         block[:] = [item for item in block if item.role != LEARNED] if is_peoples or folder.additions.get(code) else []
         for item in (each for each in block if each.kind == "category" and code in taxonomy.number):
             if " > " in item.comment:
-                item.comment = "  # ".join(
-                    [path_comment(taxonomy, taxonomy.number[code]), *item.comment.split("  # ")[1:]]
-                )
+                _, *notes = item.comment.split("  # ")
+                item.comment = "  # ".join([path_comment(taxonomy, taxonomy.number[code]), *notes])
                 item.lines = [f"category {category_text(code)}  {item.comment}"]
     folder.rules.blocks[code] = [each for each in folder.rules.blocks[code] if each[1]]
 

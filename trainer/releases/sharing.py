@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from ...corpus.taxonomies.subjects import subject_of
+from ...corpus.words.stop_words import stop_words
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.analysis import Analysis
-from ..matrix.names import subject_of
-from ..matrix.stop_words import stop_words
 
 _REMAINDER = re.compile(r"(?i)\b(?:other|miscellaneous|n\.?e\.?c|unspecified|sonstige\w*|autres?|otr[oa]s|altr[ie])\b")
 _NAME_WEIGHT = 2  # of a word of a code's name, beside one of a document that is labelled with it
@@ -24,9 +24,8 @@ class Sharing:
         named = {code: self._stems(" ".join(map(subject_of, each))) for code, each in names.items()}
         # A code that has examples would take everything from one that has none yet.
         shown = {code: self._stems(" ".join(examples[code])) for code in codes if all(map(examples.get, codes))}
-        of_names, of_any = (
-            Counter(stem for code in codes for stem in named[code].union(more.get(code, ()))) for more in ({}, shown)
-        )
+        of_names = Counter(stem for stems in named.values() for stem in stems)
+        of_any = Counter(stem for code in codes for stem in named[code].union(shown.get(code, ())))
         self._telling = {stem: (code, 1) for code, stems in shown.items() for stem in stems if of_any[stem] == 1}
         self._telling |= {s: (code, _NAME_WEIGHT) for code, stems in named.items() for s in stems if of_names[s] == 1}
         remainders = [old] if old in codes else [code for code in codes if _REMAINDER.search(names[code][0])]

@@ -10,13 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from ...dsl.native.arrays import Array, Lists, lists_of, starts_of
-from ..embedding.teacher import unit
-from ..stages.sample import Sample
-from .likeness import dense_likeness, likeness
-from .material import ancestry, blocks_of, highest, matrix_of, mentions, weighted_terms
-from .neighbours import fits, nearest, strangers
-from .teacher import Vectors
+from ...dsl.native.arrays import Array, lists_by, lists_of, matrix_of
+from ..indexing.sample import Sample
+from ..indexing.teacher import centred, unit
+from .likeness import dense_likeness, fits, likeness, nearest, out_of_scope
+from .material import Vectors, ancestry, blocks_of, highest, mentions, values_at, weighted_terms
 
 Features = dict[str, Array]
 
@@ -45,8 +43,7 @@ class Ballot:
     def __init__(self, sample: Sample, vectors: Vectors, votes: Sequence[Knowledge]) -> None:
         taxonomy, self._count = sample.taxonomy, len(sample.taxonomy.ids)
         self._vectors, self._terms, self._above = vectors, weighted_terms(sample), ancestry(taxonomy)
-        self._centred = unit(vectors.documents - vectors.documents.mean(axis=0))
-        self._names = unit(vectors.categories - vectors.categories.mean(axis=0))
+        self._centred, self._names = centred(vectors.documents), centred(vectors.categories)
         self._shares = 1 / np.bincount(sample.families)[sample.families]
         self._labels = matrix_of(sample.labels.given, self._count)
         self._children = matrix_of(lists_of(taxonomy.children), self._count)
@@ -54,15 +51,12 @@ class Ballot:
         self._named = mentions(sample, [(c, rule) for c, names in enumerate(sample.names) for rule in names.rules])
         self._akin, self._neighbours = _akin_words(vectors), nearest(self._centred)
         self._fits = fits(vectors, self._neighbours)
-        parts = [
-            np.concatenate(each) for each in zip(*(part for vote in votes for part in self._pairs(vote)), strict=True)
-        ]
+        blocks = (part for vote in votes for part in self._pairs(vote))
+        parts = list(map(np.concatenate, zip(*blocks, strict=True)))
         order = np.lexsort(parts[:2])
         self.documents, self.categories, self.is_put_forward, *said = (each[order] for each in parts)
         self.is_label = self._at(self._labels) > 0
-        self._lists = Lists(
-            starts_of(np.bincount(self.categories, minlength=self._count)), self.documents.astype(np.int32)
-        )
+        self._lists = lists_by(self.categories, self.documents, self._count)
         self._fixed = self._fixed_features(said[0], said[1], np.array([not parents for parents in taxonomy.parents]))
 
     def _pairs(self, vote: Knowledge) -> Iterator[tuple[Array, ...]]:
@@ -111,9 +105,8 @@ class Ballot:
     def first_features(self, vote: Knowledge) -> Features:
         sizes = np.bincount(self._labels[vote.seen].indices, minlength=self._count)
         own, total = sizes[self.categories], max(sizes.sum(), 1)
-        features = self._fixed | {
-            "inner": self._is_inner[self.categories] * (own == 0) * np.log(self._inner_share(sizes))
-        }
+        inner = self._is_inner[self.categories] * (own == 0) * np.log(self._inner_share(sizes))
+        features = self._fixed | {"inner": inner}
         if vote.scores is None:
             return features
         scores, weights = self._at(vote.scores), (self.is_label & vote.seen[self.documents]) * 1.0
@@ -136,9 +129,8 @@ class Ballot:
         is_seen = vote.seen[self.documents]
         chances = np.where(is_seen, 0, chances * self.is_put_forward)
         around = self._neighbours @ self.matrix(np.where(is_seen, self.is_label, chances))
-        weights = np.where(
-            is_seen, _REAL_WEIGHT * self.is_label, (chances > 0.05) * chances**2 * self._shares[self.documents]
-        )
+        of_vote = (chances > 0.05) * chances**2 * self._shares[self.documents]
+        weights = np.where(is_seen, _REAL_WEIGHT * self.is_label, of_vote)
         alike = 5 * dense_likeness(self._centred, self._lists, weights)
         alike_terms = 3 * np.sqrt(likeness(self._terms, self._lists, weights))
 
@@ -189,9 +181,9 @@ class Ballot:
             cosines[pairs] = np.einsum("ij,ij->i", rests[self.documents[pairs]], names[self.categories[pairs]])
         return np.maximum(cosines, 0)
 
-    def strangers(self, vote: Knowledge) -> Array:
+    def out_of_scope(self, vote: Knowledge) -> Array:
         """Which documents belong nowhere. One that names a category, or that the rules are sure of, never does."""
-        is_far = strangers(self._fits, vote.seen & (np.diff(self._labels.indptr) > 0))
+        is_far = out_of_scope(self._fits, vote.seen & (np.diff(self._labels.indptr) > 0))
         for claims in (each for each in (self._named, vote.scores) if each is not None):
             is_far &= claims.max(axis=1).toarray().ravel() < _CLAIM
         return is_far
@@ -201,9 +193,7 @@ class Ballot:
         return csr_matrix((values, (self.documents, self.categories)), self._labels.shape)
 
     def _at(self, matrix: csr_matrix) -> Array:
-        matrix = csr_matrix(matrix)
-        matrix.sort_indices()
-        return np.asarray(matrix[self.documents, self.categories]).ravel()
+        return values_at(matrix, self.documents, self.categories)
 
     def most(self, values: Array) -> Array:
         """For each pair, the highest value among its document's pairs that were put forward."""
@@ -221,6 +211,6 @@ class Ballot:
 
 def _akin_words(vectors: Vectors) -> csr_matrix:
     """By word and category: by how much the word is more like the category than most are."""
-    words, categories = (unit(each - each.mean(axis=0)) for each in (vectors.words, vectors.categories))
+    words, categories = centred(vectors.words), centred(vectors.categories)
     blocks = (each @ categories.T - _LEAST_AKIN for each in blocks_of(words, len(categories)))
     return csr_matrix(vstack([csr_matrix(each * ((each > 0) & highest(each, _MOST_AKIN))) for each in blocks]))

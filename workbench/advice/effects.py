@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...trainer.corpus.document import whole_text
+from ...dsl.text.fields import excerpt
 from ..bench import Bench
 from ..editing.standing import Effect
 
@@ -24,6 +24,5 @@ def counts_of(effect: Effect) -> dict[str, Any]:
 
 def preview(bench: Bench, number: int) -> dict[str, Any]:
     identifier, content, *_ = bench.index.store.document(number)
-    text = " ".join(whole_text(content)[: 4 * _PREVIEW].split())
-    start = text if len(text) <= _PREVIEW else text[:_PREVIEW] + "…"
+    start = excerpt(content, _PREVIEW)
     return {"number": number, "key": bench.index.store.key_of(number), "id": identifier, "start": start}

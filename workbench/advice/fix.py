@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from typing import Any
 
 from ...dsl.errors import InputError
+from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.text.fields import Content
 from ..bench import Bench
 from ..editing.edits import Edit, example_code, in_one_step
@@ -60,12 +61,11 @@ def fixes(bench: Bench, content: Content, wanted: Sequence[int]) -> dict[str, An
         if (code := example_code(each.fields, each.wanted)) == example_code(content, category not in true)
     ]
     failing = _failing_tests(version) | {f"{each.category}: {each.old}" for each in outdated}
-    rated = [
-        fix for _, fix in sorted((_rated(bench, each, failing) for each in _likeliest(found)), key=lambda e: -e[0])
-    ]
+    by_merit = sorted((_rated(bench, each, failing) for each in _likeliest(found)), key=lambda pair: -pair[0])
+    rated = [fix for _, fix in by_merit]
     harmless = [each for each in rated if not (each["harms"] or each["broken_tests"])][:1]
-    tests = [(each, True) for each in _most_specific(bench, true)]
-    tests += ((each, False) for each in _topmost(bench, start.tags - true))
+    tests = [(each, True) for each in taxonomy.most_specific(sorted(true))]
+    tests += ((each, False) for each in _topmost(taxonomy, start.tags - true))
     added = [Edit(ids[each], None, example_code(content, is_wanted)) for each, is_wanted in tests]
     return {
         "wrong": [ids[each] for each in sorted(start.tags - true)],
@@ -88,11 +88,9 @@ def _complete_attempts(moves: Moves, content: Content, true: set[int], start: _A
                         version = attempt.version.edited(move.edits)
                     except InputError:  # the rule is in a generated file
                         continue
-                    tried.append(
-                        _Attempt((*attempt.moves, move), version, tags := _tags(version, [content])[0], start.before)
-                    )
-                    if tags == attempt.tags and not move.edits[0].old:
-                        tried.pop()
+                    tags = _tags(version, [content])[0]
+                    if tags != attempt.tags or move.edits[0].old:
+                        tried.append(_Attempt((*attempt.moves, move), version, tags, start.before))
         found += (each for each in tried if each.tags == true)
         unfinished = sorted((each for each in tried if each.tags != true), key=lambda e: (len(e.tags ^ true), -e.merit))
         if is_last or not unfinished:
@@ -109,9 +107,9 @@ def _likeliest(attempts: list[_Attempt]) -> list[_Attempt]:
 
 def _next_moves(moves: Moves, attempt: _Attempt, true: set[int]) -> Iterator[Move]:
     taxonomy, missing, wrong = attempt.version.taxonomy, true - attempt.tags, attempt.tags - true
-    for category in [each for each in sorted(missing) if not missing & set(taxonomy.children[each])][:1]:
+    for category in taxonomy.most_specific(sorted(missing))[:1]:
         yield from moves.to_add(attempt.version, category)
-    for category in [each for each in sorted(wrong) if not wrong & set(taxonomy.parents[each])][:1]:
+    for category in _topmost(taxonomy, wrong)[:1]:
         yield from moves.to_remove(attempt.version, category)
 
 
@@ -134,9 +132,5 @@ def _failing_tests(version: Version) -> set[str]:
     return {f"{version.taxonomy.ids[c]}: {example_code(each.fields, each.wanted)}" for c, each in failing}
 
 
-def _most_specific(bench: Bench, categories: set[int]) -> list[int]:
-    return [each for each in sorted(categories) if not categories & set(bench.taxonomy.children[each])]
-
-
-def _topmost(bench: Bench, categories: set[int]) -> list[int]:
-    return [each for each in sorted(categories) if not categories & set(bench.taxonomy.parents[each])]
+def _topmost(taxonomy: Taxonomy, categories: set[int]) -> list[int]:
+    return [each for each in sorted(categories) if not categories & set(taxonomy.parents[each])]

@@ -14,10 +14,8 @@ from ...dsl.language.printer import NOTATIONS, expression_text, operand_text
 from ...dsl.language.syntax import ANY_WORD, And, Expression, Not, Or, Rule, Term, asked_terms, joined, terms_of
 from ...dsl.native.arrays import Array
 from ...dsl.tagging.probe import probe
-from ...dsl.text.fields import Content
+from ...dsl.text.fields import Content, text_digest, whole_text
 from ...dsl.text.markup import without_markup
-from ...trainer.corpus.corrections import text_digest
-from ...trainer.corpus.document import whole_text
 from ..bench import Bench
 from ..editing.edits import Edit, code_of
 from ..editing.versions import Version
@@ -112,36 +110,26 @@ class Moves:
 
     def to_remove(self, version: Version, category: int) -> Iterator[Move]:
         """Moves that could take a category, and those below it, from the text."""
-        fired = [
-            pair for pair in self._fired(version, version.taxonomy.with_descendants(category)) if not pair[1].never
-        ]
+        below = version.taxonomy.with_descendants(category)
+        fired = [(owner, rule) for owner, rule in self._fired(version, below) if not rule.never]
         asked = {self._forms.of(term) for _, rule in fired for term in asked_terms(rule.expression)}
         right, wrong = self._truth.split(self._bench.now.tagged(category), category)
-        against = sorted(
-            (
-                (self._against(term, category, right, wrong), term)
-                for term in self._subjects
-                if self._forms.of(term) not in asked
-            ),
-            key=lambda pair: -pair[0],
-        )[:2]
+        others = (term for term in self._subjects if self._forms.of(term) not in asked)
+        rated = ((self._against(term, category, right, wrong), term) for term in others)
+        against = sorted(rated, key=lambda pair: -pair[0])[:2]
         if 0 < len(fired) <= 3:
             yield from self._withdrawn(version, fired, against)
         leader = max((rule for _, rule in fired), key=lambda rule: rule.strength, default=None)
         context = [] if not leader or leader.expression == ANY_WORD or "$" in leader.text else [leader.expression]
-        forbidden = [(s * 0.9 ** len(each), joined(And, [*each, t])) for s, t in against for each in ([], context)] or [
-            (0, e) for e in context
-        ]
-        for sense, expression in dict.fromkeys(forbidden):
+        forbidden = [(s * 0.9 ** len(each), joined(And, [*each, t])) for s, t in against for each in ([], context)]
+        for sense, expression in dict.fromkeys(forbidden or [(0, each) for each in context]):
             code = f"never {expression_text(expression, self._notation)}"
             yield Move([Edit(version.taxonomy.ids[category], None, code)], 0.7 * sense - 0.1)
 
     def _against(self, term: Term, category: int, right: Array, wrong: Array) -> float:
         """How well a term tells that a document which got a tag should not have."""
         found = self._matches(term)
-        spared, lost = (
-            np.count_nonzero(np.isin(each, found, kind="table")) if len(found) else 0 for each in (wrong, right)
-        )
+        spared, lost = (np.isin(each, found, kind="table").sum() if len(found) else 0 for each in (wrong, right))
         meaning = max((self._sense(term, each) for each in self._wanted), default=0.4 * self._subjects[term])
         return (meaning + 0.3 * math.log1p(spared)) / (1 + lost) * 0.85 ** (len(term.words) - 1)
 
@@ -153,11 +141,9 @@ class Moves:
         for sense, condition in unless:
             edits = []
             for category, rule in rules:
-                own = self._bench.rule(rule.text)
-                inner = (
-                    rule.text[1:-1] if _is_bracketed(rule.text) and not isinstance(own.expression, Or) else rule.text
-                )
-                inner = f"({inner})" if isinstance(own.expression, Or) and not _is_bracketed(inner) else inner
+                is_or = isinstance(self._bench.rule(rule.text).expression, Or)
+                inner = rule.text[1:-1] if _is_bracketed(rule.text) and not is_or else rule.text
+                inner = f"({inner})" if is_or and not _is_bracketed(inner) else inner
                 narrowed = rule._replace(text=f"({inner} {and_} {operand_text(Not(condition), self._notation)})")
                 edits.append(Edit(ids[category], code_of(rule), code_of(narrowed)))
             yield Move(edits, sense + 0.1)

@@ -10,13 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from ...dsl.folder.generated import LEDGER_FILE
-from ...dsl.io.files import read_text
-from ...dsl.native.arrays import Array, lists_of, row_of_each, take_rows
-from ...dsl.tagging.scoring import scorer_of
-from ...trainer.evaluation.trained_on import TrainedOn
-from ...trainer.retraining.ledger import Ledger, parse_ledger
-from ...trainer.teaching.material import matrix_of
+from ...corpus.evaluation.trained_on import TrainedOn
+from ...dsl.folder.ledger import read_ledger
+from ...dsl.native.arrays import Array, lists_of, matrix_of, row_of_each, take_rows
+from ...dsl.tagging.probe import scorer_of
 from ..bench import Bench
 
 MOST_CONSIDERED = 100_000
@@ -26,8 +23,7 @@ _LEAST_DOUBT, _LEAST_NEED = 0.1, 0.2  # that any document is taken to have
 
 def picks(bench: Bench) -> Iterator[int]:
     """The numbers of the documents that nobody has labelled, the most useful first."""
-    store, truth, file = bench.index.store, bench.now.truth, bench.compiled.folder / LEDGER_FILE
-    ledger = parse_ledger(read_text(file), file) if file.exists() else Ledger()
+    store, truth, ledger = bench.index.store, bench.now.truth, read_ledger(bench.compiled.folder)
     numbers = np.unique(store.digests, return_index=True)[1]
     numbers = np.sort(numbers[np.diff(store.word_starts)[numbers] > 0][:MOST_CONSIDERED])
     if not len(numbers):
@@ -36,13 +32,11 @@ def picks(bench: Bench) -> Iterator[int]:
     is_done = TrainedOn(ledger.labelled).has(digests) | np.isin(digests, store.digests[truth.is_real])
     parts = np.array_split(numbers, len(numbers) // _AT_A_TIME + 1)
     scores = csr_matrix(vstack([scorer.score_matrix(store.contents(each), min_score=_LEAST_SCORE) for each in parts]))
-    here = np.bincount(
-        truth.given.items[truth.is_real[row_of_each(truth.given.starts)]], minlength=len(bench.taxonomy.ids)
-    )
+    real_labels = truth.given.items[truth.is_real[row_of_each(truth.given.starts)]]
+    here = np.bincount(real_labels, minlength=len(bench.taxonomy.ids))
     examples = np.maximum(here, [float(ledger.examples.get(each, 0)) for each in bench.taxonomy.ids])
-    yield from (
-        int(numbers[row]) for row in _in_order(_own_chances(scores, bench), examples, _terms(bench, numbers), is_done)
-    )
+    order = _in_order(_own_chances(scores, bench), examples, _terms(bench, numbers), is_done)
+    yield from (int(numbers[row]) for row in order)
 
 
 def _own_chances(scores: csr_matrix, bench: Bench) -> csr_matrix:
@@ -58,10 +52,8 @@ def _terms(bench: Bench, numbers: Array) -> csr_matrix:
     rows = row_of_each(starts)
     ranks = np.arange(len(places)) - starts[rows]
     kept = ranks < _FIRST_WORDS
-    terms = csr_matrix(
-        (1 / (1 + ranks[kept] / 30), (rows[kept], store.stem_of[store.words[places[kept]]])),
-        (len(numbers), int(store.stem_of.max(initial=0)) + 1),
-    )
+    cells = rows[kept], store.stem_of[store.words[places[kept]]]
+    terms = csr_matrix((1 / (1 + ranks[kept] / 30), cells), (len(numbers), int(store.stem_of.max(initial=0)) + 1))
     counts = np.bincount(terms.indices)[terms.indices]
     terms.data = np.sqrt(terms.data) * np.log((len(numbers) + 1) / counts)
     lengths = np.sqrt(np.bincount(row_of_each(terms.indptr.astype(np.int64)), terms.data**2, len(numbers)))

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...corpus.batch.sheets import LONGEST_CELL
+from ...corpus.documents.answers import CONFIRMED, FIELD, LABELS, PROPOSED, REVISION
+from ...corpus.documents.document import Cell, Document
+from ...corpus.documents.resolving import Resolver
 from ...dsl.errors import InputError
-from ...trainer.batch.sheets import LONGEST_CELL
-from ...trainer.corpus.answers import CONFIRMED, FIELD, LABELS, PROPOSED, REVISION
-from ...trainer.corpus.document import Cell, Document
-from ...trainer.corpus.resolving import Resolver
 from ..bench import Bench
 from .search import shown
 
@@ -17,20 +17,12 @@ WIDTHS = (12, 40, 11, 30, 100)
 def question_rows(bench: Bench, numbers: Sequence[int]) -> Iterator[list[Any]]:
     """A header, and a row for each document, whose most specific tags are the proposal."""
     documents, resolver = [shown(bench, number) for number in numbers], Resolver(bench.taxonomy)
-    fields = sorted(
-        dict.fromkeys(["text", *(n for each in documents for n in each["fields"])]), key=lambda n: n == "text"
-    )
+    fields = [*dict.fromkeys(name for each in documents for name in each["fields"] if name != "text"), "text"]
     yield ["id", PROPOSED, CONFIRMED, LABELS, *(name if name == "text" else FIELD + name for name in fields), REVISION]
     for document in documents:
         texts = (document["fields"].get(name, "")[: LONGEST_CELL // 2] for name in fields)
-        yield [
-            str(document["id"]),
-            _cell(bench, resolver, [tag for tag, _ in document["tags"]]),
-            "",
-            "",
-            *texts,
-            bench.compiled.tagger.revision,
-        ]
+        proposal = _cell(bench, resolver, [tag for tag, _ in document["tags"]])
+        yield [str(document["id"]), proposal, "", "", *texts, bench.compiled.tagger.revision]
 
 
 def _cell(bench: Bench, resolver: Resolver, ids: list[str]) -> str:

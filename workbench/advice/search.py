@@ -57,7 +57,6 @@ def shown(bench: Bench, number: int) -> dict[str, Any]:
     (identifier, content, *_), now, ids = bench.index.store.document(number), bench.now, bench.taxonomy.ids
     fields = {TEXT_FIELD: content} if isinstance(content, str) else {n.casefold(): text for n, text in content.items()}
     tags, true = list_of(now.tags, number), list_of(now.truth.true, number)
-    inner = {parent for category in tags for parent in bench.taxonomy.parents[category]}
     is_labelled = bool(now.truth.is_labelled[number])
     return {
         "number": number,
@@ -66,7 +65,7 @@ def shown(bench: Bench, number: int) -> dict[str, Any]:
         "id": identifier,
         "fields": fields,
         "labels": [ids[each] for each in dict.fromkeys(list_of(now.truth.given, number))] if is_labelled else None,
-        "tags": [(ids[each], each in true if is_labelled else None) for each in tags if each not in inner],
+        "tags": [(ids[each], each in true if is_labelled else None) for each in bench.taxonomy.most_specific(tags)],
     }
 
 
@@ -83,8 +82,5 @@ def search(bench: Bench, code: str, category: int | None, limit: int) -> dict[st
         document["spans"] = plain(marks[0])
         is_judged = category is not None and document["labels"] is not None
         document["is_right"] = category in list_of(bench.now.truth.true, document["number"]) if is_judged else None
-    return measures(bench, found, category) | {
-        "of": len(bench.index),
-        "model_labelled": bench.now.truth.model_labelled,
-        "documents": documents,
-    }
+    corpus = {"of": len(bench.index), "model_labelled": bench.now.truth.model_labelled}
+    return measures(bench, found, category) | corpus | {"documents": documents}

@@ -24,9 +24,8 @@ def subjects(text: str, analysis: Analysis) -> dict[Term, float]:
 
     Such a term comes early, is repeated, and is no proper name. In a title, it tends to come last: "Red Steel Corset".
     """
-    clauses = [
-        words for each in _CLAUSE_END.split(text[: 20 * _MOST_WORDS]) if (words := words_of(each, analysis.language))
-    ]
+    start = text[: 20 * _MOST_WORDS]
+    clauses = [words for each in _CLAUSE_END.split(start) if (words := words_of(each, analysis.language))]
     words = list(chain.from_iterable([*each, BREAK] for each in clauses))[:_MOST_WORDS]
     runs = [(i, tuple(words[i : i + length])) for i in range(len(words)) for length in (1, 2)]
     plain = [(i, run) for i, run in runs if BREAK not in run and split_term(" ".join(run)) == run]
@@ -35,18 +34,11 @@ def subjects(text: str, analysis: Analysis) -> dict[Term, float]:
     counts, first_line = Counter(stems[run] for _, run in runs), text.strip().partition("\n")[0]
     title = len(words_of(first_line, analysis.language))
     title = title * (title <= _TITLE_WORDS)
-    capitals = [w for w in re.findall(r"\w+", text[: 20 * _MOST_WORDS]) if w.istitle()]
-    small = {
-        stem
-        for word in re.findall(r"\w+", text[: 20 * _MOST_WORDS])
-        if not (word.istitle() or word.isupper())
-        for stem in analysis.term_forms(words_of(word, analysis.language))
-    }
-    head = (
-        max((i + len(run) for i, run in runs if i + len(run) <= len(clauses[0]) and run[-1].isalpha()), default=0)
-        if title
-        else 0
-    )
+    capitals = [word for word in re.findall(r"\w+", start) if word.istitle()]
+    lower = (word for word in re.findall(r"\w+", start) if not (word.istitle() or word.isupper()))
+    small = {stem for word in lower for stem in analysis.term_forms(words_of(word, analysis.language))}
+    ends = (i + len(run) for i, run in runs if i + len(run) <= len(clauses[0]) and run[-1].isalpha())
+    head = max(ends, default=0) if title else 0
     found: dict[tuple[str, ...], tuple[Term, float]] = {}
     for place, run in runs:
         repeats, is_last = min(counts[stems[run]] - 1, 2) / 2, place + len(run) == head

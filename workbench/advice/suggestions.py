@@ -1,6 +1,7 @@
 """The terms that would best start, narrow or widen a rule, judged by what they do to the tags."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -65,15 +66,11 @@ def suggestions(bench: Bench, code: str, category: int | None, old: str | None =
         *((t, joined(And, [expression, Not(t)])) for t in against),
         *((t, joined(And, [expression, t])) for t in beside[:5]),
     ]
-    wider = [
-        (term, joined(Or, [expression, term])) for term in advice.best(misses, _reach(misses, len(missed), holders))
-    ]
+    reaching = advice.best(misses, _reach(misses, len(missed), holders))
+    wider = [(term, joined(Or, [expression, term])) for term in reaching]
     narrow, widen = ([advice.row(*each) for each in tried] for tried in (narrower if len(wrong) else [], wider))
-    return {
-        "narrow": _ranked(bench, typed, category, code, narrow),
-        "widen": _ranked(bench, typed, category, code, widen),
-        "related": [],
-    }
+    ranked = partial(_ranked, bench, typed, category, code)
+    return {"narrow": ranked(narrow), "widen": ranked(widen), "related": []}
 
 
 def starters(bench: Bench, category: int) -> list[Row]:
@@ -104,10 +101,8 @@ def _ranked(bench: Bench, before: Standing, category: int, old: str | None, rows
     def hoped(row: Row) -> float:
         """The gain if the tag went with the matches."""
         found = bench.index.matches(bench.rule(row["code"]).expression)
-        come, gone = (
-            np.setdiff1d(np.setdiff1d(found, matches), tagged),
-            np.intersect1d(np.setdiff1d(matches, found), tagged),
-        )
+        come = np.setdiff1d(np.setdiff1d(found, matches), tagged)
+        gone = np.intersect1d(np.setdiff1d(matches, found), tagged)
         if " " in row["term"] and len(np.setxor1d(found, matches)) == 1:  # such a phrase is hardly ever met again
             return -1
         (won, added), (lost, spared) = (map(len, truth.split(each, category)) for each in (come, gone))

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ...corpus.words.stop_words import stop_words
 from ...dsl.language.syntax import Term
 from ...dsl.native.arrays import Array, take_rows
 from ...dsl.text.characters import stands_alone
 from ...dsl.text.clitics import without_possessive
 from ...dsl.text.words import BREAK, split_term
-from ...trainer.matrix.stop_words import stop_words
-from ..corpus.index import Index
+from ..indexed.index import Index
 
 _MOST_DOCUMENTS, _MOST_WORDS = 400, 300  # of a sample, and of each of its documents
 
@@ -51,8 +51,7 @@ class Sampled:
         """The telling terms that have some merit, the best first. `merits` is beside `keys`."""
         for row in np.argsort(-merits, kind="stable")[: np.count_nonzero(merits > 0)].tolist():
             at, length = int(self._places[row]), 1 + bool(self.keys[row] & 0xFFFFFFFF)
-            words = tuple(
-                without_possessive(self._index.forms[f]) for f in self._index.store.words[at : at + length].tolist()
-            )
+            forms = self._index.store.words[at : at + length].tolist()
+            words = tuple(without_possessive(self._index.forms[form]) for form in forms)
             if is_telling(words, language):
                 yield Term(words)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import tomlkit
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import input_error
 from ...dsl.folder.taxonomy import Taxonomy
 from ...dsl.io.tsv import tsv_cells, tsv_text
 
@@ -14,7 +14,7 @@ Row = dict[str, str]
 def with_category(text: str, taxonomy: Taxonomy, category: str, name: str, parent: str) -> str:
     """Each function here takes the file's text, and the taxonomy that it gives. They raise InputError."""
     if category in taxonomy.number:
-        raise InputError(Diagnostic("category", f'There is a category "{category}" already', fix="give another id"))
+        raise input_error("category", f'There is a category "{category}" already', fix="give another id")
     _check(category)
     _check(name)
     return _changed(text, category, lambda _: [{"id": category, "parent": parent, "name": name}])
@@ -28,7 +28,7 @@ def with_name(text: str, category: str, name: str) -> str:
 def with_parents(text: str, taxonomy: Taxonomy, category: str, parents: list[str]) -> str:
     below = taxonomy.with_descendants(taxonomy.number[category])
     if any(taxonomy.number[each] in below for each in parents):
-        raise InputError(Diagnostic("cycle", "A category cannot be moved under itself"))
+        raise input_error("cycle", "A category cannot be moved under itself")
 
     def moved(rows: list[Row]) -> list[Row]:
         cells = {title: cell for row in reversed(rows) for title, cell in row.items() if cell}
@@ -46,7 +46,7 @@ def with_former_name(settings: str, name: str, category: str) -> str:
 
 def _check(wording: str) -> None:
     if not wording or not wording.replace("\xa0", " ").isprintable():
-        raise InputError(Diagnostic("category", "A name or an id needs some text, on one line"))
+        raise input_error("category", "A name or an id needs some text, on one line")
 
 
 def _changed(text: str, category: str, change: Callable[[list[Row]], list[Row]]) -> str:

@@ -4,22 +4,23 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import orjson
 
-from ...dsl.errors import Diagnostic, InputError
+from ...corpus.documents.corrections import is_correction
+from ...dsl.errors import InputError, input_error
+from ...dsl.folder.formats import FORMER_DRAFT_FILE, migrated_draft
 from ...dsl.folder.lock import locked
+from ...dsl.io.cache import digest
 from ...dsl.io.files import read_text, write_atomically
-from ...trainer.corpus.corrections import is_correction
-from ...trainer.merging.git import head_file
-from ...trainer.retraining.ledger import digest
+from ...dsl.merging.git import head_file
 from .edits import Edit
 
 _DRAFTS_FOLDER, _SAVING = ".taxorule-drafts", ".saving"
-_FIRST_DRAFT_FILE = ".taxorule-draft.json"  # where folders of format 2 have their one draft
 _TRIES, _PAUSE = 600, 0.05  # for the lock, and the seconds between them
 _NO_BRANCH, _DETACHED = "no branch", "detached head"  # which no branch can be named
 
@@ -41,7 +42,7 @@ class Drafts:
     """Each git branch has a draft of its own. They can hold pasted texts, so git is told to pass them over."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._unbound = folder / _DRAFTS_FOLDER, folder / _FIRST_DRAFT_FILE
+        self._folder, self._unbound = folder / _DRAFTS_FOLDER, folder / FORMER_DRAFT_FILE
         self._head = head_file(folder)
 
     @property
@@ -80,9 +81,8 @@ class Drafts:
                     stack.enter_context(locked(self._folder))
                     break
                 except InputError as error:
-                    if not tries_left or not (
-                        error.diagnostics[0].code == "locked" or os.access(self._folder.parent, os.W_OK)
-                    ):
+                    is_passing = error.diagnostics[0].code == "locked" or os.access(self._folder.parent, os.W_OK)
+                    if not (tries_left and is_passing):
                         raise
                     time.sleep(_PAUSE)
             yield
@@ -109,11 +109,9 @@ class Drafts:
 
 def _changes_in(file: Path) -> list[Change]:
     try:
-        rows = enumerate(orjson.loads(read_text(file)))  # those of format 2 have no ids
-        changes = [
-            Change([Edit(*each) for each in edits], corrections, former, *rest or [f"{file.stem} {i}"])
-            for i, (edits, corrections, former, *rest) in rows
-        ]
+        rows = orjson.loads(read_text(file))
+        rows = migrated_draft(rows) if file.name == FORMER_DRAFT_FILE else rows
+        changes = [Change([Edit(*each) for each in edits], *rest) for edits, *rest in rows]
         if all(map(_is_sound, changes)):
             return changes
     except InputError:
@@ -121,16 +119,11 @@ def _changes_in(file: Path) -> list[Change]:
     except (ValueError, TypeError):
         pass
     message, fix = "this is not the workbench's list of unsaved changes", "move it away"
-    raise InputError(Diagnostic("draft", message, str(file), fix=fix))
+    raise input_error("draft", message, file, fix=fix)
 
 
 def _is_sound(change: Change) -> bool:
-    texts = [
-        change.id,
-        *change.bystanders,
-        *(part for edit in change.edits for part in edit),
-        *(label for each in change.former for label in each),
-    ]
+    texts = [change.id, *change.bystanders, *chain(*change.edits), *chain(*change.former)]
     return (
         all(isinstance(text, str | None) for text in texts)
         and all(edit.category and (edit.old or edit.new) for edit in change.edits)

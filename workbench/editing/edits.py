@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.editing.edited import NO_RULE
+from ...dsl.errors import InputError, input_error
 from ...dsl.folder.settings import Settings
 from ...dsl.language.outline import Item, items_of, text_of
 from ...dsl.language.parser import Parsed, Statement, parse, parse_leniently
@@ -17,7 +18,6 @@ from ...dsl.language.rule_files import Block, add_block, append, blocks_in, remo
 from ...dsl.language.syntax import Example, Rule
 from ...dsl.text.fields import TEXT_FIELD, Content
 from ...dsl.tools.rewriting import meaning_of, rewritten
-from ...trainer.retraining.edits import NO_RULE
 
 NEW_FILE = "rules/added.rules"
 
@@ -96,9 +96,7 @@ def read_rule(code: str, language: str) -> Rule:
     except InputError as error:
         raise InputError(*(replace(each, line=each.line - 1) for each in error.diagnostics)) from None
     if [each.kind for each in statements] != ["rule"]:
-        raise InputError(
-            Diagnostic("expression", "this is not one rule", fix="write one, such as (cut ^ rate ^ ¬sell)")
-        )
+        raise input_error("expression", "this is not one rule", fix="write one, such as (cut ^ rate ^ ¬sell)")
     return statements[0].value._replace(line=1)
 
 
@@ -106,19 +104,15 @@ def example_code(content: Content, is_wanted: bool) -> str:
     """A `test` line."""
     fields = {TEXT_FIELD: content} if isinstance(content, str) else content
     texts = {name: _on_one_line(text) for name, text in fields.items()}
-    return " ".join(
-        ["test", *["not"] * (not is_wanted), *(f"{n}:{t}".removeprefix(f"{TEXT_FIELD}:") for n, t in texts.items())]
-    )
+    parts = (f"{name}:{text}".removeprefix(f"{TEXT_FIELD}:") for name, text in texts.items())
+    return " ".join(["test" if is_wanted else "test not", *parts])
 
 
 def _on_one_line(text: str) -> str:
     """In quotation marks. A sentence ends wherever two line feeds stand between two words."""
     paragraphs = re.sub(r"\n([^\w\n]*)\n\s*", r" \1\n\n", text.strip()).split("\n\n")
-    return (
-        '"'
-        + r"\n\n".join(quoted(re.sub(r"[\s\0-\x1f\x7f-\x9f]+", " ", each).strip())[1:-1] for each in paragraphs)
-        + '"'
-    )
+    tidied = (re.sub(r"[\s\0-\x1f\x7f-\x9f]+", " ", each).strip() for each in paragraphs)
+    return '"' + r"\n\n".join(quoted(each)[1:-1] for each in tidied) + '"'
 
 
 def with_edits(
@@ -152,7 +146,7 @@ def _apply(files: dict[str, RuleText], edit: Edit, settings: Settings, new_file:
     if found or has_new:
         return
     if edit.old:
-        raise InputError(Diagnostic("changed", f"{edit.category} no longer has the line {edit.old}"))
+        raise input_error("changed", f"{edit.category} no longer has the line {edit.old}")
     if blocks:
         name, place, changed = *blocks[0][:2], [blocks[0][2]]
     else:

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...corpus.evaluation.measures import Outcomes, are_true
 from ...dsl.engine.ranking import label_shares
-from ...dsl.engine.stack import Scores, joined_scores
+from ...dsl.engine.scores import Scores, joined_scores
 from ...dsl.native.arrays import Array, Lists, lists_of, row_of_each, take_lists, transposed
-from ...trainer.evaluation.measures import Outcomes, are_true
-from ..corpus.index import Index
-from ..corpus.truth import Truth, with_rows
+from ..indexed.index import Index
+from ..indexed.truth import Truth, with_rows
 from .edits import Edit
 from .versions import Version
 
@@ -94,8 +94,7 @@ class Standing:
 
     def tagged(self, category: int) -> Array:
         """The sorted numbers of the documents that have a tag."""
-        starts, documents = self._by_category
-        return documents[starts[category] : starts[category + 1]].astype(np.int64)
+        return self._by_category.at(category).astype(np.int64)
 
     @cached_property
     def _by_category(self) -> Lists:
@@ -121,9 +120,8 @@ class Standing:
         documents = self.touched_by(other)
         old, new = take_lists(self.tags, documents), Lists(*self.tag(other, documents)[:2])
         true, count = take_lists(self.truth.true, documents), len(documents)
-        old_errors, new_errors = (
-            np.bincount(row_of_each(t.starts), 1 - 2 * are_true(t, true), count) for t in (old, new)
-        )
+        old_errors = np.bincount(row_of_each(old.starts), 1 - 2 * are_true(old, true), count)
+        new_errors = np.bincount(row_of_each(new.starts), 1 - 2 * are_true(new, true), count)
         kept = np.bincount(row_of_each(new.starts), are_true(new, old), count)
         is_changed = (kept != np.diff(old.starts)) | (kept != np.diff(new.starts))
         gain = (old_errors - new_errors) * self.truth.is_labelled[documents]

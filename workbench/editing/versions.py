@@ -10,13 +10,15 @@ from typing import Any
 
 import numpy as np
 
+from ...corpus.evaluation.trained_on import TrainedOn, share_present
 from ...dsl import InputError, Tagger
 from ...dsl.bundle.remembered import part_of_project
 from ...dsl.compiler.compile import compile_rule_set
 from ...dsl.engine.decide import Selection
-from ...dsl.engine.stack import Scores, joined_scores
+from ...dsl.engine.scores import Scores, joined_scores
 from ...dsl.folder.generated import LEDGER_FILE, run_of
 from ...dsl.folder.layout import is_rule_file
+from ...dsl.folder.ledger import documents_in
 from ...dsl.folder.project import Project
 from ...dsl.folder.record import LABELLED
 from ...dsl.io.files import read_text
@@ -27,17 +29,13 @@ from ...dsl.language.syntax import Block, Cue, Example, Rule
 from ...dsl.native.arrays import Array
 from ...dsl.tagging.amended import Amended, Base
 from ...dsl.tagging.loading import load_rule_set
-from ...dsl.text.fields import Content
+from ...dsl.text.fields import Content, whole_text
 from ...dsl.text.markup import without_markup
 from ...dsl.text.patterns import Patterns
 from ...dsl.text.texts import encode
 from ...dsl.text.words import is_pattern, with_unit_apart
 from ...dsl.tools.explain import explain
-from ...trainer.corpus.document import whole_text
-from ...trainer.evaluation.trained_on import TrainedOn
-from ...trainer.retraining.corpus_change import share_present
-from ...trainer.retraining.ledger import documents_in
-from ..corpus.store import Store
+from ..indexed.store import Store
 from .edits import NEW_FILE, Edit, RuleText, parsed, with_edits
 
 _BY_CATEGORY = Selection(by_score=False, regions=False)
@@ -53,9 +51,7 @@ class Compiled:
         self.files = {name: RuleText.of(file.text, file.statements) for name, file in files if not run_of(file.text)}
         self.generated = {name for name, _ in files} - self.files.keys()
         self.folder, self.new_file = (path, NEW_FILE) if path.is_dir() else (path.parent, path.name)
-        self.lists = [
-            each.value._replace(file=name) for name, file in files for each in file.statements if each.kind == "list"
-        ]
+        self.lists = project.definitions() if project else []
         self.blocks: dict[str, list[Block]] = defaultdict(list)
         for block in self.rule_set.blocks:
             self.blocks[block.category].append(block)
@@ -102,13 +98,12 @@ class Compiled:
         forms, cues = Forms(self.rule_set.settings.analysis), defaultdict(list)
         for block in self.rule_set.blocks:
             for cue in block.cues:
-                cues["" if (word := cue.term.words[0]).startswith("==") else forms[self._first_part(word)]].append(
-                    (block, cue)
-                )
+                word = cue.term.words[0]
+                cues["" if word.startswith("==") else forms[self._first_part(word)]].append((block, cue))
         return cues
 
     def _first_part(self, word: str) -> str:
-        return with_unit_apart(word)[0] if self.rule_set.settings.analysis.parts_units else word
+        return with_unit_apart(word)[0] if self.rule_set.settings.parts_units else word
 
     @cached_property
     def _patterns(self) -> list[str]:
@@ -137,11 +132,8 @@ class Version:
         gone, come = old - new, new - old
         self.changed = {category for category, _ in gone + come} - {""}
         is_broken = any(parsed(text, self.language).faults for _, text in come)
-        if (
-            is_broken
-            or self._not_rules(gone) != self._not_rules(come)
-            or not self.changed <= self.taxonomy.number.keys()
-        ):
+        is_known = self.changed <= self.taxonomy.number.keys()
+        if is_broken or not is_known or self._not_rules(gone) != self._not_rules(come):
             raise NeedsCompiling
         for category in self.changed:
             self.blocks(category)
@@ -185,15 +177,12 @@ class Version:
             found = [replace(each, cues=[]) for each in own if each.file not in gone and (each.rules or each.examples)]
             for name, file in edited.items():
                 for place in file.places.get(category, ()):
-                    block, before = (
-                        blocks_of(parsed(file.blocks[place], self.language).statements, name)[0][0],
-                        file.lines_before[place],
-                    )
+                    block = blocks_of(parsed(file.blocks[place], self.language).statements, name)[0][0]
+                    before = file.lines_before[place]
                     rules = [rule._replace(line=rule.line + before) for rule in block.rules]
                     found.append(Block(category, name, block.line + before, rules, examples=block.examples))
-            if fill_in_lists(
-                [each for each in found if each.file in edited], self.compiled.lists, self.compiled.folder
-            ):
+            unfilled = [each for each in found if each.file in edited]
+            if fill_in_lists(unfilled, self.compiled.lists, self.compiled.folder):
                 raise NeedsCompiling
             self._blocks[category] = sorted(found, key=lambda block: block.file.split("/"))
         return self._blocks[category]
@@ -205,12 +194,8 @@ class Version:
     def examples(self) -> list[tuple[int, Example]]:
         """The `test` lines of all categories."""
         ids = self.changed | {block.category for block in self.compiled.rule_set.blocks if block.examples}
-        return [
-            (self.taxonomy.number[c], each)
-            for c in sorted(ids)
-            for block in self._quickly(c)
-            for each in block.examples
-        ]
+        blocks = (block for category in sorted(ids) for block in self._quickly(category))
+        return [(self.taxonomy.number[block.category], each) for block in blocks for each in block.examples]
 
     def _quickly(self, category: str) -> list[Block]:
         return self.blocks(category) if category in self.changed else self.compiled.blocks.get(category, [])

@@ -13,8 +13,6 @@ from ...dsl.io.files import file_stamp, read_text
 from ...dsl.language.calls import fault_in_calls
 from ...dsl.language.parser import Statement
 from ...dsl.language.printer import NOTATIONS, category_text
-from ...dsl.language.spans import spans_of
-from ...dsl.language.syntax import ListName
 from ...dsl.tools.check import check
 from ...dsl.tools.formatter import formatted
 from ..advice.search import measures
@@ -71,11 +69,9 @@ class Folder:
             rows = read_text(table := self._path / TAXONOMY_FILE).split("\n")
             lines = (i for i, row in enumerate(rows, 1) if row.partition("\t")[0] == statement.value)
             return Place(table, next(lines, 1))
-        lines = self.file(file).text.split("\n")
-        whole = statement and spans_of(statement, lines, self._project.settings.language)
-        for expression, extent, _ in whole.walk() if whole else ():
-            if isinstance(expression, ListName) and tuple(extent[:2]) <= (line, column) <= tuple(extent[2:]):
-                return self._lists().get(expression.name)
+        for found in re.finditer(r"\$([\w-]+)", "".join(self.file(file).text.split("\n")[line - 1 : line])):
+            if found.start() < column <= found.end() + 1:
+                return self._lists().get(found[1])
         return None
 
     def about(self, file: Path, line: int) -> str | None:
@@ -112,9 +108,4 @@ class Folder:
         return None, ""
 
     def _lists(self) -> dict[str, Place]:
-        return {
-            statement.value.name: Place(self._project.base / name, statement.extent.line)
-            for name, file in self._project.files.items()
-            for statement in file.statements
-            if statement.kind == "list"
-        }
+        return {each.name: Place(self._project.base / each.file, each.line) for each in self._project.definitions()}

@@ -59,9 +59,8 @@ def _statement_at(line: int, file: RuleFile) -> Extent | None:
 def _unknown_names(found: Diagnostic, file: RuleFile) -> list[Extent]:
     if found.code not in ("unknown-category", "unknown-list") or not (whole := _statement_at(found.line, file)):
         return []
-    tokens = [
-        each for each in tokens_of(file.text.split("\n")[whole.line - 1 : whole.last_line]) if each.type != "NEWLINE"
-    ]
+    lines = file.text.split("\n")[whole.line - 1 : whole.last_line]
+    tokens = [each for each in tokens_of(lines) if each.type != "NEWLINE"]
     names = tokens[1:2] if found.code == "unknown-category" else [t for t in tokens if t == found.message.split()[-1]]
     starts = ((whole.line - 1 + (each.line or 1), each.column or 1, len(each)) for each in names)
     return [Extent(line, column, line, column + length) for line, column, length in starts]

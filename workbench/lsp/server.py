@@ -46,10 +46,8 @@ class Server(LanguageServer):
     def _folder(self, uri: str) -> Folder:
         home = _home(uri)
         folder = self._folders.setdefault(home, Folder(home, self._corpora))
-        documents = self.workspace.text_documents.values()
-        folder.read(
-            {_path(each.uri): "\n".join(self._lines(each.uri)) for each in documents if _home(each.uri) == home}
-        )
+        uris = [each.uri for each in self.workspace.text_documents.values() if _home(each.uri) == home]
+        folder.read({_path(each): "\n".join(self._lines(each)) for each in uris})
         return folder
 
     def _lines(self, uri: str) -> list[str]:

@@ -7,7 +7,7 @@ import secrets
 import socket
 from pathlib import Path
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import input_error
 from ...dsl.io.cache import Shelf
 
 
@@ -20,7 +20,7 @@ def listener_for(folder: Path, address: str) -> tuple[socket.socket, str]:
         ip = None
     if not (ip and ip.is_loopback and port.isdecimal() and int(port) < 1 << 16):
         message = "the workbench can write files, so it listens only on loopback"
-        raise InputError(Diagnostic("listen", message, fix="give an address such as 127.0.0.1:8080"))
+        raise input_error("listen", message, fix="give an address such as 127.0.0.1:8080")
     shelf, key = Shelf("workbenches"), hashlib.sha256(bytes(folder.resolve())).hexdigest()
     last_port, token = shelf.get(key) or (0, secrets.token_urlsafe(24))
     family, listener = socket.AF_INET6 if ip.version == 6 else socket.AF_INET, None

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...dsl.errors import Diagnostic, InputError
+from ...dsl.errors import input_error
 from ...dsl.text.fields import Content
 from ..advice.effects import effect_figures
 from ..advice.fix import fixes
@@ -68,9 +68,8 @@ class Calls:
             numbers, marked = views.CORPUS_LISTS[name](bench) if name in views.CORPUS_LISTS else [], None
         else:
             number = bench.category(category)
-            lists = (
-                views.rule_lists(bench, [number])[0].get(rule, {}) if rule else views.category_view(bench, number)[1]
-            )
+            of_rule = views.rule_lists(bench, [number])[0].get(rule, {}) if rule else {}
+            lists = of_rule if rule else views.category_view(bench, number)[1]
             numbers, marked = lists.get(name, []), bench.taxonomy.with_descendants(number)
         listed = list(map(int, numbers[page * _PAGE : (page + 1) * _PAGE]))
         return {"total": len(numbers), "size": _PAGE, "documents": views.documents_view(bench, listed, marked)}
@@ -161,14 +160,13 @@ class Calls:
         if not isinstance(step, Change):
             return step and {"id": step.id, "title": step.title}
         conflict = self._bench.conflicts.get(step.id)
+        is_changed = conflict and conflict.code == "changed"
         return {
             "id": step.id,
             "edits": [each._asdict() for each in step.edits],
             "corrections": views.corrections_view(self._bench, step),
             "conflict": conflict and conflict.message,
-            "theirs": [self._theirs(each, step) for each in step.edits]
-            if conflict and conflict.code == "changed"
-            else None,
+            "theirs": [self._theirs(each, step) for each in step.edits] if is_changed else None,
         }
 
     def _theirs(self, edit: Edit, change: Change) -> str | None:
@@ -180,7 +178,7 @@ class Calls:
         if new and not new.startswith("test "):
             self._bench.rule(new)
         elif new and len(new.splitlines()) > 1:
-            raise InputError(Diagnostic("expression", "a test takes one line"))
+            raise input_error("expression", "a test takes one line")
         return Edit(self._id(category), old, new or None)
 
     def _id(self, category: str) -> str:
@@ -188,10 +186,10 @@ class Calls:
 
     def _number(self, key: str) -> int:
         if (number := self._bench.index.store.number_of(key)) is None:
-            raise InputError(Diagnostic("document", "The corpus has no such document"))
+            raise input_error("document", "The corpus has no such document")
         return number
 
     def _refuse_while_training(self) -> None:
         if self._retraining.is_running:
             message, fix = "The folder is being retrained", "your changes are kept, so wait until it ends"
-            raise InputError(Diagnostic("busy", message, fix=fix))
+            raise input_error("busy", message, fix=fix)

@@ -3,8 +3,8 @@
 import hashlib
 from typing import Any
 
+from ...corpus.documents.corrections import correction_of
 from ...dsl.native.arrays import Array
-from ...trainer.corpus.corrections import correction_of
 from ..bench import Bench
 from .views import CORPUS_LISTS, category_view, coding_view, documents_view, overview, rule_lists, rules_of
 

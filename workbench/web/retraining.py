@@ -1,13 +1,16 @@
 """Retrains the folder in the background, on the workbench's corpus, and says how far it is."""
 
+import sys
 import threading
+from functools import partial
 from typing import Any
 
+from ...corpus.documents.reading import read_documents
+from ...corpus.parallel.workers import Workers
+from ...dsl.editing.recovery import writing
 from ...dsl.errors import InputError
-from ...trainer.corpus.documents import read_documents
-from ...trainer.job import Job
-from ...trainer.retraining.recovery import writing
-from ...trainer.running.workers import Workers
+from ...trainer.job import run
+from ...trainer.options import Job
 from ..bench import Bench
 
 
@@ -31,11 +34,10 @@ class Retraining:
     def _run(self) -> None:
         bench, outcome = self._bench, ["Training failed. The terminal says why."]
         try:
+            job = Job(bench.path, read_documents(bench.corpora, bench.columns))
             with writing(bench.path):
-                job = Job(bench.path, {})
-                job.run(job.read(read_documents(bench.corpora, bench.columns)), None, Workers(report=self._report))
-            changes = ", ".join(f"{job.counts[kind]:,} {kind}" for kind in ("kept", "added", "removed"))
-            outcome = [f"Retrained. Learned rules: {changes}.", *job.notes]
+                _, lines = run(job, Workers(report=self._report), partial(print, file=sys.stderr))
+            outcome = [f"Retrained. {lines.summary}", *job.notes]
         except (InputError, OSError) as error:
             outcome = ["Training stopped, and the folder is as it was.", str(error)]
             if isinstance(error, InputError) and error.diagnostics[0].code == "partial-corpus":

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ...corpus.evaluation.coding import TOP, Coding
 from ...dsl.folder.record import baseline_in
 from ...dsl.folder.weights import fitted_cell
 from ...dsl.language.printer import term_text
 from ...dsl.language.syntax import Rule
-from ...dsl.native.arrays import Array, row_of_each, take_lists
-from ...trainer.evaluation.coding import TOP, Coding
+from ...dsl.native.arrays import Array, row_of_each, take_lists, take_rows
 from ..advice.effects import preview
 from ..advice.search import commonest, marks_of, shown
 from ..bench import Bench
@@ -26,10 +26,8 @@ _MOST_RANKED = 10_000  # documents; an even spread of so many tells a share to w
 def overview(bench: Bench) -> dict[str, Any]:
     """The taxonomy, with each category's counts of true, given and right tags among the labelled documents."""
     now, taxonomy = bench.now, bench.taxonomy
-    baseline, share = (
-        baseline_in(bench.compiled.rule_set.settings.record),
-        bench.compiled.trained_share(bench.index.store),
-    )
+    baseline = baseline_in(bench.compiled.rule_set.settings.record)
+    share = bench.compiled.trained_share(bench.index.store)
     counts = np.array([*now.outcomes, np.bincount(now.tags.items, minlength=len(taxonomy.ids))]).T.tolist()
     return {
         "folder": bench.path.resolve().name,
@@ -91,21 +89,15 @@ def category_view(bench: Bench, category: int) -> tuple[dict[str, Any], dict[str
         "rules": rules,
         "cues": [(term_text(cue.term) + " (with its rule)" * cue.is_tied, cue.weight) for cue in cues],
         "sizes": {name: len(numbers) for name, numbers in lists.items()},
-        "labelled_instead": _labels(bench, wrong),
+        "labelled_instead": commonest(bench, take_lists(truth.given, wrong).items),
         "tagged_instead": commonest(bench, _most_specific_wrong_tags(bench, missed)),
     }
     return view, lists
 
 
-def _labels(bench: Bench, documents: Array) -> list[tuple[str, int]]:
-    return commonest(bench, take_lists(bench.now.truth.given, documents).items) if len(documents) else []
-
-
 def _most_specific_wrong_tags(bench: Bench, documents: Array) -> Array:
-    tags = take_lists(bench.now.tags, documents).items
-    is_right = take_lists(bench.now.tags._replace(items=bench.now.is_right), documents).items
-    is_leaf = take_lists(bench.now.tags._replace(items=bench.now.is_most_specific), documents).items
-    return tags[is_leaf & ~is_right]
+    now, places = bench.now, take_rows(bench.now.tags.starts, documents)[1]
+    return now.tags.items[places][now.is_most_specific[places] & ~now.is_right[places]]
 
 
 def doubts(bench: Bench) -> Array:
@@ -141,9 +133,8 @@ def documents_view(bench: Bench, numbers: Sequence[int], categories: set[int] | 
         for category in sorted(concerned if categories is None else concerned & categories)
         for place, (_, rule) in enumerate(rules_of(bench, category))
     ]
-    for document, marks in zip(
-        documents, marks_of(bench, [each[2].expression for each in rules], contents), strict=True
-    ):
+    found = marks_of(bench, [rule.expression for _, _, rule in rules], contents)
+    for document, marks in zip(documents, found, strict=True):
         document["marks"] = [(*rules[i][:2], [tuple(span) for span in spans]) for i, spans in marks.items()]
     return documents
 
@@ -151,15 +142,9 @@ def documents_view(bench: Bench, numbers: Sequence[int], categories: set[int] | 
 def corrections_view(bench: Bench, change: Change) -> list[dict[str, Any]]:
     """Each with its labels before and after, and with its document if the corpus has that."""
     found = (bench.index.store.number_of(f"0-{row.get('digest', '')[:12]}") for row in change.corrections)
-    return [
-        {
-            "labels": row["labels"],
-            "former": former,
-            "id": row.get("id"),
-            "document": None if n is None else preview(bench, n),
-        }
-        for row, former, n in zip(change.corrections, change.former, found, strict=True)
-    ]
+    documents = (None if number is None else preview(bench, number) for number in found)
+    rows = zip(change.corrections, change.former, documents, strict=True)
+    return [{"labels": row["labels"], "former": old, "id": row.get("id"), "document": each} for row, old, each in rows]
 
 
 def coding_view(bench: Bench) -> dict[str, Any]:

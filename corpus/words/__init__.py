@@ -1,0 +1,1 @@
+"""A corpus as numbered words, and the stop words among them."""

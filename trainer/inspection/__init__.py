@@ -1,1 +1,0 @@
-"""Tools that judge the rules of a folder against a corpus."""

@@ -1,1 +1,0 @@
-"""What is learned for one category at a time: rules and cues."""

@@ -1,0 +1,1 @@
+"""The third step: the rules and the cues of each category."""

@@ -1,0 +1,1 @@
+"""The first step of a training: the folder, the documents and the categories."""

@@ -1,1 +1,0 @@
-"""Runs a learner over all categories of a sample of documents."""

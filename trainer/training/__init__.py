@@ -1,1 +1,0 @@
-"""Turns a corpus and people's guidance into a sample, and runs a method on it."""
