@@ -32,7 +32,7 @@ class Questions(NamedTuple):
         rank = 1 if answer in _YES else int(answer) if answer.isdecimal() else 0 if answer in _NO else -1
         proposals = [_plain(cells[each]) for each in self.proposals]
         if not 0 <= rank <= len(proposals) or (rank and self.ours and not proposals[rank - 1]):
-            choice = "yes or the number of a ranked code" if self.ours else "yes"
+            choice = "yes or the number of a code that this row ranks" if self.ours else "yes"
             fix = f"write {choice}, or leave it empty; other categories go under {LABELS}"
             raise input_error("confirmed", f'{CONFIRMED} is "{cells[self.confirmed]}"', file, line, fix=fix)
         if counts_rejections and answer and not (rank or labels):

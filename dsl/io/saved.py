@@ -68,10 +68,10 @@ def _blocks(path: Path) -> Iterator[str]:
             decoded = UnicodeDammit(block, user_encodings=[*seen, "utf-8"])
             text = decoded.unicode_markup or ""
             seen = seen if block.isascii() else [decoded.original_encoding or "utf-8"]
-            line += text.count("\n")
+            line += text.partition("\0")[0].count("\n")
             if "\0" in text:
-                message = "this is not text, or is UTF-16 without a byte order mark"
-                raise input_error("encoding", message, path, fix="save it as UTF-8")
+                message = "this line has a NUL character, as in a binary file or in UTF-16 without a byte order mark"
+                raise input_error("encoding", message, path, line, fix="delete it, or save the file as UTF-8")
             yield text.replace("\r\n", "\n").replace("\r", "\n")
 
 

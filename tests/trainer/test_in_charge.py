@@ -223,6 +223,51 @@ def test_a_narrowed_rule_keeps_its_confidence_and_gets_no_narrower_learned_twin(
     assert [text for text in rules if "slaughter" in text and "¬slaughter" not in text] == ["(slaughter)"]
 
 
+def jobs():
+    """Surgeons are doctors unless they are dental, and "ward sister" is only ever a nurse."""
+    titles = {
+        "doctors": ["surgeon", "physician", "cardiologist", "general practitioner"],
+        "dentists": ["dental surgeon", "orthodontist", "dental hygienist"],
+        "nurses": ["ward sister", "midwife", "matron"],
+        "cooks": ["chef", "kitchen porter", "baker"],
+    }
+    rng = random.Random(0)
+    for label in rng.choices(list(titles), k=400):
+        words = rng.choice(["senior", "trainee", "agency"]), rng.choice(titles[label]), rng.choice(["in Leeds", ""])
+        yield {"text": " ".join(words), "labels": [label]}
+
+
+JOBS = "id\tparent\tname\nhealth\t\tHealth\ncooks\t\tCooks\n" + "".join(
+    f"{each}\thealth\t{each.title()}\n" for each in ("doctors", "dentists", "nurses")
+)
+
+
+@pytest.mark.parametrize("options", [(), ("--max-rules", 500)])
+def test_a_rule_with_exceptions_that_is_narrowed_does_not_come_back_without_them(taxorule, train, options):
+    folder = train(jobs(), JOBS)
+    assert "(surgeon ^ ¬dental)" in rules_of(folder, "doctors")
+    edit(folder, r"¬dental\)", "¬dental ^ ¬tree)")
+    assert "doctors" not in ids(Tagger.load(folder).tag("tree surgeon"))
+    assert taxorule("train", folder.parent / "train.jsonl", "--out", folder, *options).status == 0
+    tagger = Tagger.load(folder)
+    assert ["doctors" in ids(tagger.tag(text)) for text in ("tree surgeon", "surgeon")] == [False, True]
+
+
+def test_no_wider_rule_takes_the_place_of_a_rejected_one(train):
+    folder = train((each for each in jobs() if "ward" not in each["text"]), JOBS)
+    (folder / "a.rules").write_text('category nurses\nreject ("ward sister")\n')
+    before = rules_of(folder, "nurses")
+    train(jobs(), JOBS)
+    assert (rules_of(folder, "nurses"), Tagger.load(folder).tag("ward sister")) == (before, [])
+
+
+def test_a_few_cues_do_not_mean_few_rules(taxorule, tmp_path):
+    corpus, folder = write_lines(tmp_path / "a.jsonl", jobs()), tmp_path / "out"
+    assert taxorule("train", corpus, "--max-cues", 1, "--out", folder).status == 0
+    assert max(len(block.cues) for block in load_rule_set(folder).blocks) == 1
+    assert json.loads(taxorule("eval", folder, corpus, "--json").out)["micro_f1"] > 0.95
+
+
 def test_a_rejected_exact_rule_does_not_come_back_as_its_stem(train):
     folder = train(news(300))
     edit(folder, r"    \(wheat\) @.*", "    reject (=wheat)")

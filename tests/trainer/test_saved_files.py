@@ -222,6 +222,12 @@ def test_a_code_page_is_recognised(tmp_path, encoding, text):
     assert texts_in(file) == ["plain", text]
 
 
+def test_a_nul_character_is_refused_at_its_line(tmp_path):
+    (file := tmp_path / "a.csv").write_bytes(b"text,label\nnurse,a\ncook\0 x,b\nchef,b\n")
+    with pytest.raises(InputError, match=r"a\.csv:3.*NUL character"):
+        texts_in(file)
+
+
 def rewritten(file, *pairs):
     with zipfile.ZipFile(file) as book:
         parts = {name: book.read(name) for name in book.namelist()}

@@ -69,10 +69,11 @@ def tools_of(sample: Sample) -> Callable[[], Tools]:
 
 
 def draft_category(search: Search, most_cues: int, tools: Tools, sample: Sample, category: int) -> Draft:
-    """With `most_cues` of 0, the cues only guide the rules, and a rule needs no matches of its own."""
+    """All cues guide the rules, however few are kept. With `most_cues` of 0, a rule needs no matches of its own."""
     if (guide := sample.guide(category)).is_manual:
         return NO_DRAFT
-    cues, names = fit_cues(most_cues or MOST_CUES, tools.cue_problem, sample, category), sample.names[category]
+    cues, names = fit_cues(max(most_cues, MOST_CUES), tools.cue_problem, sample, category), sample.names[category]
+    kept = fit_cues(most_cues, tools.cue_problem, sample, category) if 0 < most_cues < len(cues.terms) else cues
     rules = [rule for rule in names.rules if not guide.forbids(rule)]
     named = len(rules)
     if sample.own_sizes[category] or not sample.taxonomy.children[category]:
@@ -81,17 +82,17 @@ def draft_category(search: Search, most_cues: int, tools: Tools, sample: Sample,
         known = set(map(frozenset, rules))
         rules += (rule for rule in found if frozenset(rule) not in known and not guide.forbids(rule))
     if not rules:
-        return NO_DRAFT._replace(cues=cues)
+        return NO_DRAFT._replace(cues=kept)
     weight_of = dict(zip(cues.terms.tolist(), cues.weights.tolist(), strict=True))
     weights = np.array([sum(weight_of.get(term, 0.0) for term in rule) for rule in rules])
     counts = counts_of(rules, tools.searcher, sample, category)
     for i in np.argsort(-counts[:, 0] * weights, kind="stable")[:_MOST_QUALIFIED].tolist():
         better = exact_spelling(rules[i], counts[i], tools.searcher, sample, category)
         better = better or with_exceptions(rules[i], counts[i], cues, tools.searcher, sample, category)
-        if better and not guide.forbids(better):
+        if better:
             rules[i], counts[i] = better, counts_of([better], tools.searcher, sample, category)[0]
     draft = _measured(Draft(cues, rules, counts, *[weights] * 3), named, most_cues > 0, sample, category)
-    return _without_needless(draft, search, sample, category)
+    return _without_needless(draft._replace(cues=kept), search, sample, category)
 
 
 def counts_of(rules: Sequence[Literals], searcher: Searcher, sample: Sample, category: int) -> Array:
@@ -186,7 +187,7 @@ def _without_needless(draft: Draft, search: Search, sample: Sample, category: in
             j = j if j != i and right[j] >= MOST_OF_THEM * right[i] else best_parts.setdefault(head, i)
             is_kept[i], worths[j] = is_kept[i] and j == i, max(worths[j], worths[i])
         is_kept[i] &= right[i] > 0 or rule[0] not in shadowed
-    kept = np.flatnonzero(is_kept | is_name)
+    kept = np.flatnonzero((is_kept | is_name) & ~np.array(list(map(sample.guide(category).forbids, draft.rules))))
     rules = [draft.rules[i] for i in kept.tolist()]
     return Draft(draft.cues, rules, draft.counts[kept], draft.families[kept], draft.weights[kept], worths[kept])
 

@@ -2,24 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import compress
 
 from ...dsl.folder.weights import fitted_rules
 from ...dsl.language.canonical import Forms
 from ...dsl.language.logic import Logic
 from ...dsl.language.syntax import Expression, Rule, Term, asked_terms
+from ...dsl.tagging.probe import matching_documents
 from ..methods.training import Training
 from ..reading.guidance import Guidance
 
 
 class Rulings:
     def __init__(self, guidance: Guidance, training: Training) -> None:
-        number, self.forms = training.sample.taxonomy.number, Forms(training.options.analysis)
+        taxonomy, self._analysis = training.sample.taxonomy, training.options.analysis
+        number, self.forms, self._struck = taxonomy.number, Forms(self._analysis), defaultdict[int, list[str]](list)
         self.implies = Logic(self.forms).implies
         self._rejected, self._peoples = defaultdict[int, list[Expression]](list), defaultdict[int, list[Rule]](list)
         for category, rule, _ in guidance.rules:
             self._peoples[number[category]] += [rule] * (not rule.never)
         for category, expression in guidance.rejections:
-            self._rejected[number[category]].append(expression)
+            self._rejected[own := number[category]].append(expression)
+            for each in taxonomy.with_ancestors([own]) if training.options.method.is_rules_first else [own]:
+                self._struck[each].append(" ".join(word for term in asked_terms(expression) for word in term.words))
+
+    def reviving(self, category: int, rules: list[Expression]) -> set[Expression]:
+        """Those that fire on the bare words of a rejected rule, as wider ones do."""
+        if not (rules and (texts := self._struck.get(category))):
+            return set()
+        return set(compress(rules, map(len, matching_documents(rules, texts, self._analysis))))
 
     def allows(self, category: int, rule: Expression) -> bool:
         """Whether a rule is neither rejected nor narrower than one that is."""

@@ -100,9 +100,12 @@ class Steadying:
         }
 
     def _fresh(self, category: int, rules: list[LearnedRule]) -> list[tuple[Expression, LearnedRule]]:
-        """Those that people's rules and rejections leave room for."""
-        written = ((self._training.expression(category, rule), rule) for rule in rules)
-        return [each for each in written if self._rulings.leaves_room(category, each[0], each[1].confidence)]
+        """Those that people's rules and rejections leave room for. No newcomer may stand in for a rejected rule."""
+        written, old = [(self._training.expression(category, rule), rule) for rule in rules], self._old_rules(category)
+        new = [each for each, _ in written if category in self._comparable and self._forms.of(each) not in old]
+        reviving = self._rulings.reviving(category, new)
+        allowed = (each for each in written if each[0] not in reviving)
+        return [each for each in allowed if self._rulings.leaves_room(category, each[0], each[1].confidence)]
 
     def _rules(self, category: int) -> list[tuple[Expression, LearnedRule]]:
         """An old rule stays while it is nearly worth its line. Beside steady cues, a new one must clearly be."""
