@@ -1,31 +1,20 @@
-"""What the vote by meaning gains, and what it costs.
+"""What the vote by meaning gains, and how many documents its model reads.
 
-    python -m benchmarks.meaning [CORPUS...]
-    python -m benchmarks.meaning speed
-
-`speed` sets it against the same model reading every text of banking77, and against a model of BERT-base's size.
+python -m benchmarks.meaning [CORPUS...]
 """
 
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from taxorule.dsl import Tagger
-from taxorule.dsl.embedding.encoder import load_encoder
-from taxorule.dsl.embedding.models import ENGLISH, find_model
 from taxorule.dsl.engine.decide import Selection
-from taxorule.dsl.native.jit import stop_interpreting
 
 from .material import CODING_CORPORA, DATA, LANGUAGES, default_model, taxorule, texts_of, tool, train
-from .measure import check, print_header, print_row
-
-_BERT_BASE = "google-bert/bert-base-uncased"
-_ROUNDS = 5
+from .measure import print_header, print_row
 
 
 def voting_model(name: str, scratch: Path) -> Path:
@@ -53,48 +42,9 @@ def accuracy(names: list[str]) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             plain, _ = figures(name, default_model(name, Path(scratch)))
             voted, share = figures(name, voting_model(name, Path(scratch)))
-        pairs = ("" if np.isnan(a) else f"{a:.3f} to **{b:.3f}**" for a, b in zip(plain, voted, strict=True))
+        pairs = ("" if np.isnan(a) else f"{a:.3f}/{b:.3f}" for a, b in zip(plain, voted, strict=True))
         print_row([name, *pairs, f"{share:.0%}"])
 
 
-def speed(scratch: Path) -> None:
-    """The entrants take turns on each fifth of the test split, so no text is met twice."""
-    plain, voting = (Tagger.load(each("banking77", scratch)) for each in (default_model, voting_model))
-    small, large = (load_encoder(find_model(each, print)) for each in (ENGLISH, _BERT_BASE))
-    stop_interpreting()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    entrants: dict[str, Callable[[list[str]], object]] = {
-        "default model": plain.tag_batch,
-        "`--vote meaning`": voting.tag_batch,
-        "all-MiniLM-L6-v2 on every text": small.encode,
-        "BERT-base on every text": large.encode,
-    }
-    corpus, texts = tool("score")["Corpus"](DATA / "corpora/banking77"), texts_of("banking77")
-    seconds, answers = dict.fromkeys(entrants, 0.0), {}
-    for run in entrants.values():
-        run([f"{text} please" for text in texts_of("banking77", "train")[::50]])
-    for turn in range(_ROUNDS):
-        for title, run in entrants.items():
-            started = time.perf_counter()
-            answers[title, turn] = run(texts[turn::_ROUNDS])
-            seconds[title] += time.perf_counter() - started
-    pairs = (
-        pair
-        for turn in range(_ROUNDS)
-        for pair in zip(corpus.test[turn::_ROUNDS], answers["`--vote meaning`", turn], strict=True)
-    )
-    check(corpus.score({d["id"]: [tag.category for tag in tags] for d, tags in pairs})["micro_f1"] > 0.93, "micro-F1")
-    print_header("on banking77", "texts/s", "× the small model")
-    for title, taken in seconds.items():
-        print_row([title, f"{len(texts) / taken:,.0f}", f"{seconds['all-MiniLM-L6-v2 on every text'] / taken:,.2f}"])
-
-
-def main(names: list[str]) -> None:
-    if names == ["speed"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            return speed(Path(scratch))
-    accuracy(names or list(dict.fromkeys([*CODING_CORPORA, *LANGUAGES])))
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    accuracy(sys.argv[1:] or list(dict.fromkeys([*CODING_CORPORA, *LANGUAGES])))
