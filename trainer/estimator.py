@@ -18,7 +18,8 @@ from ..corpus.documents.resolving import Resolver
 from ..corpus.parallel.workers import Workers, usable_cores
 from ..corpus.taxonomies.reading import read_any_taxonomy
 from ..dsl import Tagger
-from ..dsl.compiler.compile import compile_rule_set
+from ..dsl.compiler.compile import linked
+from ..dsl.compiler.parts import Compiler
 from ..dsl.editing.edited import ATTRIBUTES_FILE, read_texts
 from ..dsl.editing.recovery import write_files, writing
 from ..dsl.errors import input_error
@@ -80,7 +81,8 @@ class RuleClassifier(ClassifierMixin, BaseEstimator):
             with writing(folder):
                 run(Job(folder, documents, given, taxonomy), Workers(jobs), partial(print, file=sys.stderr))
             self.files_, rule_set = read_texts(folder), load_rule_set(folder)
-        self.tagger_, self.scorer_ = Tagger(compile_rule_set(rule_set)), scorer_of(rule_set)
+        part = Compiler(rule_set.settings).part(rule_set.blocks)
+        self.tagger_, self.scorer_ = Tagger(linked(rule_set, part)), scorer_of(rule_set, part)
         named = Resolver(rule_set.taxonomy).resolve(Document(0, "", (str(each),)) for each in self.classes_)
         self.columns_ = np.array([rule_set.taxonomy.number.get((each.labels or [""])[0], -1) for each in named])
         self.below_ = _columns_below(rule_set.taxonomy, self.columns_.tolist())

@@ -33,10 +33,9 @@ def compare(
     if moved := new_ids(old, new):
         old = with_new_ids(old, moved)
         taggers[0] = Tagger(compile_rule_set(old))
-    cues = [
-        Counter((block.category, *cue[:2], cue.is_tied) for block in each.blocks for cue in block.cues)
-        for each in (old, new)
-    ]
+    placed = [{(block.category, block.file, block.line): block.cues for block in each.blocks} for each in (old, new)]
+    differing = ([(at[0], own) for at, own in a.items() if own != b.get(at)] for a, b in (placed, placed[::-1]))
+    cues = [Counter((category, *cue[:2], cue.is_tied) for category, own in each for cue in own) for each in differing]
     edges = [{edge[:2] for edge in each.taxonomy.edges()} for each in (old, new)]
     settings = {
         name: [getattr(each.settings, name) for each in (old, new)]

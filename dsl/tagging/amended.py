@@ -36,7 +36,7 @@ class Base:
 
     def __init__(self, rule_set: RuleSet, part: Part | None = None) -> None:
         """`part` has the rule set's blocks, if they are compiled already."""
-        part = part or Compiler(rule_set.settings).part(rule_set.blocks)
+        self.part = part = part or Compiler(rule_set.settings).part(rule_set.blocks)
         self.rule_set, self.model, self.edited = rule_set, linked(rule_set, part), edited_in(rule_set, part)
         self.workspace, self.states = Workspace(self.model, Lexicon(self.model)), States(self.model)
         self.reader = reader_of(self.model)

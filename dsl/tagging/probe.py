@@ -6,7 +6,8 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from ..compiler.compile import compile_rule_set
+from ..compiler.compile import compile_rule_set, linked
+from ..compiler.parts import Part
 from ..folder.rule_set import RuleSet
 from ..folder.settings import Settings
 from ..folder.taxonomy import flat_taxonomy
@@ -32,9 +33,9 @@ def matching_documents(expressions: Sequence[Expression], texts: Iterable[Conten
     return np.split(matrix.indices, matrix.indptr[1:-1])
 
 
-def scorer_of(rule_set: RuleSet) -> Tagger:
+def scorer_of(rule_set: RuleSet, part: Part) -> Tagger:
     """It tags every category that has a score, however low, and whatever the decision and the second level say."""
     if weights := deepcopy(rule_set.weights):
         weights.thresholds[:] = 0
     flat = replace(rule_set.settings, decision="flat")
-    return Tagger(compile_rule_set(replace(rule_set, settings=flat, weights=weights, neighbours=None)))
+    return Tagger(linked(replace(rule_set, settings=flat, weights=weights, neighbours=None), part))

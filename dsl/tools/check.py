@@ -12,6 +12,7 @@ from ..errors import Diagnostic
 from ..folder.generated import is_untouched
 from ..folder.project import Project, RuleFile
 from ..folder.rule_set import RuleSet
+from ..folder.weights import fitted_cell
 from ..io.cache import Shelf, digest
 from ..language.canonical import Forms
 from ..language.logic import Logic, needs_a_term
@@ -134,7 +135,7 @@ def _in_logic(rule_set: RuleSet) -> Iterator[Finding]:
         barring = [each for ancestor in above for each in nevers.get(ancestor, ())]
         strongest = sorted(rules, key=lambda each: -each.rule.strength)
         first: dict[tuple[bool, str], LocatedRule] = {}
-        related = _Related(strongest, forms)
+        related, learned = _Related(strongest, forms), rule_set.weights.fitted[category] if rule_set.weights else ""
         for located in strongest:
             rule = located.rule
             bars = (each for each in barring if not rule.never and logic.implies(rule.expression, each.rule.expression))
@@ -147,7 +148,7 @@ def _in_logic(rule_set: RuleSet) -> Iterator[Finding]:
             elif bar := next(bars, None):
                 message = f"wherever this fires, the `never` rule at {bar} does too"
                 yield Finding(located, "contradiction", message, "remove this, or narrow that")
-            elif wider := next(widers, None):
+            elif (wider := next(widers, None)) and not (learned and fitted_cell([rule]) in learned.split("|")):
                 yield Finding(located, "subsumed", f"wherever this fires, the rule at {wider} does too", "remove it")
             if category in manual and (rule.confidence or 1) < _LEAST_MANUAL:
                 message = "this category is @manual, so it has no threshold, and even this weak rule tags by itself"

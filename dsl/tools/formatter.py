@@ -9,10 +9,12 @@ from ..errors import Diagnostic, InputError
 from ..folder.generated import is_untouched
 from ..folder.layout import folder_of_file, rule_files
 from ..folder.settings import settings_in
+from ..io.cache import Shelf
 from ..io.files import read_text
 from ..language.outline import Item, outline
 from ..language.parser import tokens_of
 from ..language.printer import NOTATIONS, Notation
+from ..language.remembered import digest_of
 from ..language.statements import OPENERS
 
 INDENT = "    "
@@ -22,14 +24,17 @@ _NO_SPACE_AFTER = ("NOT", "FIELD", *OPENERS)
 def misformatted(rules: Path) -> dict[Path, str]:
     """The right text of each file that lacks it. Raises InputError if any does not parse."""
     folder = rules if rules.is_dir() else folder_of_file(rules)
-    notation = NOTATIONS[settings_in(folder).notation]
+    name, tidy = settings_in(folder).notation, Shelf("formatted")
     changes: dict[Path, str] = {}
     faults: list[Diagnostic] = []
     for file in rule_files(rules) if rules.is_dir() else [rules]:
         try:
             text = read_text(file)
-            if not is_untouched(text) and (right := formatted(text, str(file), notation)) != text:
+            if is_untouched(text) or tidy.get(key := digest_of(text, name)):
+                continue
+            if (right := formatted(text, str(file), NOTATIONS[name])) != text:
                 changes[file] = right
+            tidy.put(key, right == text)
         except InputError as error:
             faults += error.diagnostics
     if faults:

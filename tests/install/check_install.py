@@ -41,15 +41,22 @@ def test_train_serve_and_tag(tmp_path, monkeypatch, source):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="changes to the image's user")
-def test_the_dockerfiles_commands():
+@pytest.mark.parametrize(
+    ("extras", "sample", "words", "says"),
+    [("", "2", "barrel", '"oil"'), ("[meaning]", "neighbours-2", "old gull", '"birds"')],
+)
+def test_the_dockerfiles_commands(extras, sample, words, says):
     """Paths move under a scratch folder, and addresses to loopback. The user can write only to its /tmp."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
-        text = re.sub(r"(?<=[ =])/(src|opt|rules|tmp)", rf"{scratch}/\1", (ROOT / "Dockerfile").read_text())
+        text = re.sub(r"(?<=[ =\"])/(src|opt|rules|tmp)", rf"{scratch}/\1", (ROOT / "Dockerfile").read_text())
         steps = [line.split(" ", 1) for line in text.replace("\\\n", "").splitlines() if line[:1].isupper()]
         shutil.copytree(ROOT, f"{scratch}/src", ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
+        building = os.environ | {"EXTRAS": extras}
         for command in (argument for name, argument in steps if name == "RUN"):
-            run("sh", "-c", re.sub("^python", os.environ.get("IMAGE_PYTHON", "/usr/bin/python3"), command))
+            run(
+                "sh", "-c", re.sub("^python", os.environ.get("IMAGE_PYTHON", "/usr/bin/python3"), command), env=building
+            )
         last = dict(steps)
         Path(scratch, "tmp").mkdir()
         Path(scratch, "tmp").chmod(0o777)
@@ -60,7 +67,7 @@ def test_the_dockerfiles_commands():
             "-m",
             "taxorule.cli",
             "compile",
-            ROOT / "tests/formats/2/rules",
+            ROOT / "tests/formats" / sample / "rules",
             "--out",
             env["TAXORULE_RULES"],
         )
@@ -69,9 +76,8 @@ def test_the_dockerfiles_commands():
         with Server(command=json.loads(last["ENTRYPOINT"]), ports=FREE_PORTS, env=env, **user) as server:
             env = os.environ | env | {"TAXORULE_HEALTH": server.ports["health"]}
             assert run(*json.loads(last["HEALTHCHECK"].partition("CMD")[2]), env=env, **user) == "SERVING\n"
-            assert '"oil"' in run(
-                "taxorule", "client", "--address", server.address, "--text", "barrel", env=env, **user
-            )
+            asking = "client", "--address", server.address, "--text", words, "--top", 1
+            assert says in run("taxorule", *asking, env=env, **user)
         assert server.process.returncode == 0
         assert "Compiling" not in server.log
 

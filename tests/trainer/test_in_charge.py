@@ -9,10 +9,11 @@ import pytest
 
 from taxorule.dsl import Tagger
 from taxorule.dsl.folder.taxonomy import Edge, build_taxonomy
+from taxorule.dsl.folder.weights import fitted_cell
 from taxorule.dsl.language.canonical import Forms
 from taxorule.dsl.tagging.loading import load_rule_set
 from taxorule.trainer.indexing.names import readings_of
-from tests.folders import FILLER, TAXONOMY, TOPICS, ids, news, sample_of, write_lines
+from tests.folders import FILLER, TAXONOMY, TOPICS, ids, news, sample_of, write_folder, write_lines
 from tests.shared import SHARED, needs_shared, shared_lines
 
 
@@ -259,6 +260,15 @@ def test_no_wider_rule_takes_the_place_of_a_rejected_one(train):
     before = rules_of(folder, "nurses")
     train(jobs(), JOBS)
     assert (rules_of(folder, "nurses"), Tagger.load(folder).tag("ward sister")) == (before, [])
+
+
+def test_check_finds_a_persons_subsumed_rule_but_none_that_the_scorer_weighs(taxorule, tmp_path):
+    rules = 'category a\n(crude ^ oil) @0.6\n("crude oil") @0.2\n(crude ^ oil ^ ¬olive) @0.2\n'
+    fitted = fitted_cell(load_rule_set(write_folder(tmp_path, rules)).blocks[0].rules[:2])
+    scorer = f"kind\tgated\ncategory\tbias\trules\na\t-2\t{fitted}\n"
+    write_folder(tmp_path, rules, "scorer = 'scorer.tsv'", "id\tparent\tname\na\t\tOil\n", scorer)
+    findings = json.loads(taxorule("check", tmp_path, "--json").out)["findings"]
+    assert [(each["line"], each["code"]) for each in findings] == [(4, "subsumed")]
 
 
 def test_a_few_cues_do_not_mean_few_rules(taxorule, tmp_path):

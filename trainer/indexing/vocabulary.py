@@ -58,15 +58,8 @@ class _Grams(NamedTuple):
     example: Array  # int64, by run: a position at which it is spelt in its usual way
 
 
-class _Chosen(NamedTuple):
-    """Terms of one length."""
-
-    first: Array
-    words: Array
-    is_plain: Array
-    is_unspaced: Array
-    is_rule: Array
-    scales: Array
+_Chosen = list[Array]
+"""For terms of one length: where each first occurs, its words, and then the other columns of a Vocabulary."""
 
 
 def masses_of(words: Words) -> Array:
@@ -121,7 +114,7 @@ def choose_vocabulary(stream: Stream, choice: Choice, documents: int, workers: W
             is_rule = (starts_well | (is_negator[words[:, 0]] & (length > 1))) & ends_well & has_word
             is_rule &= ~is_cut_short(examples, examples - 1) & ~is_cut_short(examples + length - 1, examples + length)
             columns = grams.first[frequent], words, is_plain, unspaced, is_rule, scales
-            found.append(_Chosen(*(each[chosen] for each in columns)))
+            found.append([each[chosen] for each in columns])
             grows = np.zeros(len(grams.first) + 1, bool)
             may_grow = np.where(is_stop[words[:, 0]], takes_all_words and length < longest_phrase, longest_phrase > 1)
             grows[frequent] = fits & (unspaced | (may_grow & (length <= longest_phrase)))
@@ -129,17 +122,17 @@ def choose_vocabulary(stream: Stream, choice: Choice, documents: int, workers: W
             positions, owners, shorter = positions[is_alive], owners[is_alive], grams.at[is_alive]
         return found
 
-    by_length = list(map(_in_order, zip(*workers.map(choose, range(parts)), strict=True)))
-    lengths = np.concatenate([np.full(len(each.words), each.words.shape[1]) for each in by_length])
-    items = np.concatenate([each.words.ravel() for each in by_length])
-    columns = (np.concatenate([each[i] for each in by_length]) for i in range(2, 6))
-    return Vocabulary(Lists(starts_of(lengths), items), *columns)
+    by_length = map(_in_order, zip(*workers.map(choose, range(parts)), strict=True))
+    _, words, *columns = zip(*by_length, strict=True)
+    lengths = np.concatenate([np.full(len(each), each.shape[1]) for each in words])
+    items = np.concatenate([each.ravel() for each in words])
+    return Vocabulary(Lists(starts_of(lengths), items), *map(np.concatenate, columns))
 
 
 def _in_order(parts: tuple[_Chosen, ...]) -> _Chosen:
-    joined = _Chosen(*map(np.concatenate, zip(*parts, strict=True)))
-    order = np.argsort(joined.first)
-    return _Chosen(*(column[order] for column in joined))
+    joined = list(map(np.concatenate, zip(*parts, strict=True)))
+    order = np.argsort(joined[0])
+    return [column[order] for column in joined]
 
 
 def with_phrases(vocabulary: Vocabulary, stream: Stream, count: int) -> Vocabulary:

@@ -28,7 +28,7 @@ def picks(bench: Bench) -> Iterator[int]:
     numbers = np.sort(numbers[np.diff(store.word_starts)[numbers] > 0][:MOST_CONSIDERED])
     if not len(numbers):
         return
-    digests, scorer = store.digests[numbers], scorer_of(bench.compiled.rule_set)
+    digests, scorer = store.digests[numbers], scorer_of(bench.compiled.rule_set, bench.compiled.base.part)
     is_done = TrainedOn(ledger.labelled).has(digests) | np.isin(digests, store.digests[truth.is_real])
     parts = np.array_split(numbers, len(numbers) // _AT_A_TIME + 1)
     scores = csr_matrix(vstack([scorer.score_matrix(store.contents(each), min_score=_LEAST_SCORE) for each in parts]))
