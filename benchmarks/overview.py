@@ -5,6 +5,7 @@
 BERT is only timed, with 8-bit weights as the small model has, and without the layer that would classify.
 """
 
+import re
 import sys
 import tempfile
 import time
@@ -14,6 +15,7 @@ from typing import NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
+import Stemmer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
@@ -31,6 +33,7 @@ from .measure import check, print_header, print_row, use_one_core
 _CORPUS, _ROUNDS = "banking77", 5
 _BERT_BASE, _PUBLISHED = "google-bert/bert-base-uncased", 0.937
 _SMALL = "MiniLM on every text, and a regression"
+_WORD = re.compile(r"[^\W_]+").findall
 
 Answering = Callable[[list[str]], list[str]]
 
@@ -50,8 +53,9 @@ def ours(bundle: Path) -> Entrant:
 
 
 def entrants_of(texts: list[str], labels: list[str], scratch: Path) -> dict[str, Entrant]:
+    stem = Stemmer.Stemmer("english").stemWords
     features = make_union(
-        TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
+        TfidfVectorizer(tokenizer=lambda t: stem(_WORD(t)), token_pattern=None, ngram_range=(1, 2), sublinear_tf=True),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True, min_df=2),
     )
     svm = make_pipeline(features, LinearSVC(dual=True, tol=0.1, random_state=0)).fit(texts, labels)
@@ -113,7 +117,7 @@ def main(charts: list[str]) -> None:
     check(min(accuracies.values()) > 0.9, "first answers")
     print_header("tagger", "first answer", "texts/s", "× MiniLM")
     for title, rate in rates.items():
-        print_row([title, f"{accuracies[title]:.3f}", f"{rate:,.0f}", f"{rate / rates[_SMALL]:,.1f}"])
+        print_row([title, f"{accuracies[title]:.3f}", f"{rate:,.0f}", f"{rate / rates[_SMALL]:.3g}"])
     for path in charts:
         draw(rates, accuracies, path)
 

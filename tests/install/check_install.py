@@ -52,11 +52,9 @@ def test_the_dockerfiles_commands(extras, sample, words, says):
         text = re.sub(r"(?<=[ =\"])/(src|opt|rules|tmp)", rf"{scratch}/\1", (ROOT / "Dockerfile").read_text())
         steps = [line.split(" ", 1) for line in text.replace("\\\n", "").splitlines() if line[:1].isupper()]
         shutil.copytree(ROOT, f"{scratch}/src", ignore=shutil.ignore_patterns(".*", "build", "__pycache__"))
-        building = os.environ | {"EXTRAS": extras}
+        building, python = os.environ | {"EXTRAS": extras}, os.environ.get("IMAGE_PYTHON", "/usr/bin/python3")
         for command in (argument for name, argument in steps if name == "RUN"):
-            run(
-                "sh", "-c", re.sub("^python", os.environ.get("IMAGE_PYTHON", "/usr/bin/python3"), command), env=building
-            )
+            run("sh", "-c", re.sub("^python", python, command), env=building)
         last = dict(steps)
         Path(scratch, "tmp").mkdir()
         Path(scratch, "tmp").chmod(0o777)
