@@ -30,7 +30,7 @@ from .material import DATA, default_model, tool
 from .meaning import voting_model
 from .measure import check, print_header, print_row, use_one_core
 
-_CORPUS, _ROUNDS = "banking77", 5
+_CORPUS, _ROUNDS = "banking77", 10
 _BERT_BASE, _PUBLISHED = "google-bert/bert-base-uncased", 0.937
 _SMALL = "MiniLM on every text, and a regression"
 _WORD = re.compile(r"[^\W_]+").findall
@@ -75,7 +75,7 @@ def entrants_of(texts: list[str], labels: list[str], scratch: Path) -> dict[str,
 
 
 def rates_of(entrants: dict[str, Entrant], seen: list[str], unseen: list[str]) -> dict[str, float]:
-    """The entrants take turns on each fifth of the unseen texts, so none meets a text twice."""
+    """The entrants take turns on each tenth of the unseen texts, so none meets a text twice."""
     for entrant in entrants.values():
         entrant.timed([f"{text} please" for text in seen[::50]])
     seconds = dict.fromkeys(entrants, 0.0)

@@ -82,8 +82,8 @@ class Encoder:
             return tokenizer.encode(text.lower() if recipe.lowercases else text).ids
 
         # The prompt's tokens are all that it shares with a text that starts with it. The rest is its closing mark.
-        pairs = zip(tokens_of(recipe.prompt), tokens_of(f"{recipe.prompt} a"), strict=False)
-        skipped = 0 if recipe.pools_prompt or not recipe.prompt else sum(a == b for a, b in pairs)
+        prompted = () if recipe.pools_prompt or not recipe.prompt else (recipe.prompt, f"{recipe.prompt} a")
+        skipped = sum(a == b for a, b in zip(*map(tokens_of, prompted), strict=False))
         for text in texts:
             ids = np.array([tokens_of(recipe.prompt + text)], np.int64)
             places = np.arange(ids.size, dtype=np.int64)[None]
