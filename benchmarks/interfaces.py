@@ -56,7 +56,7 @@ class Trial:
         yield "`compile`, the first time", run("compile", folder, "--out", bundle)
         self.category = Tagger.load(bundle).rank(text)[0].category
         for each in (("tag", bundle, test, "--reasons", "--top", 1), ("explain", bundle, text), ("check", folder)):
-            run(*each, says="e")  # so that kernels are compiled
+            run(*each)  # so that kernels are compiled
         yield "`tag` one text, from the bundle", run("tag", bundle, self.one, says='"tags"')
         yield "`explain`, from the bundle", run("explain", bundle, text, "--json", says=self.category)
         shutil.copytree(folder, self.scratch / "before")

@@ -43,7 +43,8 @@ class Entrant(NamedTuple):
     first_answers: Answering | None  # None if its figure is the published one
 
 
-def ours(bundle: Path) -> Entrant:
+def ours(bundle: Path, seen: list[str]) -> Entrant:
+    Tagger.load(bundle).tag_batch(seen)  # so that all kernels are compiled
     tagger = Tagger.load(bundle)
 
     def first_answers(texts: list[str]) -> list[str]:
@@ -66,8 +67,8 @@ def entrants_of(texts: list[str], labels: list[str], scratch: Path) -> dict[str,
         return regression.predict(small.encode(some))
 
     return {
-        "taxorule": ours(default_model(_CORPUS, scratch)),
-        "taxorule with --vote meaning": ours(voting_model(_CORPUS, scratch)),
+        "taxorule": ours(default_model(_CORPUS, scratch), texts),
+        "taxorule with --vote meaning": ours(voting_model(_CORPUS, scratch), texts),
         "linear SVM on words and characters": Entrant(svm.predict, svm.predict),
         _SMALL: Entrant(by_vectors, by_vectors),
         "fine-tuned BERT": Entrant(large.encode, None),
@@ -106,8 +107,8 @@ def main(charts: list[str]) -> None:
     seen, unseen = ([each["text"] for each in part] for part in (corpus.train, corpus.test))
     labels, truth = ([each["labels"][0] for each in part] for part in (corpus.train, corpus.test))
     with tempfile.TemporaryDirectory() as scratch:
-        entrants = entrants_of(seen, labels, Path(scratch))
         stop_interpreting()
+        entrants = entrants_of(seen, labels, Path(scratch))
         use_one_core()
         rates = rates_of(entrants, seen, unseen)
         accuracies = {

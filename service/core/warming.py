@@ -26,7 +26,7 @@ from .json_replies import JsonReplies
 
 
 def compile_all() -> None:
-    """Serve a tiny rule set of each kind: without a scorer, and with each scorer and a second level."""
+    """Serve a tiny rule set of each kind: without a scorer, and with each scorer, slips and a second level."""
     stop_interpreting()
     JsonReplies()
     blocks, one = [Block("a", rules=[Rule(Term(("a", "b*"), "title"), 0.5)])], lists_of([[0]])
@@ -34,7 +34,7 @@ def compile_all() -> None:
     for kind in KINDS.values():
         weights, index = default_weights(1, True, kind), Neighbours(1, 0.5, ["1"], one, ["a"], one, one.items + 1)
         weights.regions[:] = 0.5
-        rule_sets.append(RuleSet(Settings(), flat_taxonomy("a"), blocks, weights, index))
+        rule_sets.append(RuleSet(Settings(known_words="word\t1\n"), flat_taxonomy("a"), blocks, weights, index))
     for rule_set in rule_sets:
         Answers(Tagger(load_bundle(dump_bundle(rule_set), "")), Limits(*[1 << 20] * 6)).warm_up()
     _compile_vote_by_meaning(rule_sets[1])
