@@ -65,7 +65,7 @@ class Trial:
         yield "`test` after an edit", run("test", folder, "--json", says=f'"tests": {len(self.edit()) - 2}')
         yield "`check` after an edit", run("check", folder, says=self.edit())
         yield "`compile` after an edit", run("compile", folder, "--out", self.scratch / self.edit())
-        yield "`fmt --check`", run("fmt", folder, "--check")
+        yield "`fmt --check`, the first time", run("fmt", folder, "--check")
         yield "`diff`, with the documents", run("diff", self.scratch / "before", folder, "--corpus", test, says="qxz")
         yield "`export`", run("export", folder, "--to", "lucene", says="qxz")
         yield "`tag` all", run("tag", bundle, test)
